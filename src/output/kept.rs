@@ -1,0 +1,160 @@
+//! A command's output, addressed by byte as if it were whole, though its middle may be gone.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+
+use anyhow::Result;
+
+/// How much is read at once: small enough to stay in the processor's cache.
+pub const BLOCK_BYTES: u64 = 256 << 10;
+
+/// A byte of the whole output, and the number of the line that it is in.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Place {
+    pub byte: u64,
+    pub line: u64,
+}
+
+enum Source {
+    File(File),
+    Memory(String),
+}
+
+struct Part {
+    span: Range<u64>,
+    source: Source,
+}
+
+/// Reading moves the files' cursors, so one thread reads at a time.
+pub struct Kept {
+    /// In order. A hole between two is output that was dropped.
+    parts: Vec<Part>,
+    /// The places whose line is known without counting: the start, and that of each segment.
+    pub(super) marks: Vec<Place>,
+    /// Where the text that may still change begins.
+    pub(super) settled: u64,
+}
+
+impl Kept {
+    pub fn from_text(text: String) -> Kept {
+        let settled = text.len() as u64;
+        Kept {
+            parts: vec![Part { span: 0..settled, source: Source::Memory(text) }],
+            marks: vec![Place::default()],
+            settled,
+        }
+    }
+
+    pub(super) fn from_segments(mut segments: Vec<(Place, File)>) -> io::Result<Kept> {
+        segments.sort_unstable_by_key(|(start, _)| start.byte);
+        let mut kept = Kept { parts: Vec::new(), marks: Vec::new(), settled: 0 };
+        for (start, file) in segments {
+            kept.settled = start.byte + file.metadata()?.len();
+            kept.marks.push(start);
+            kept.parts.push(Part { span: start.byte..kept.settled, source: Source::File(file) });
+        }
+        Ok(kept)
+    }
+
+    /// Adds the lines of a running command that are not on disk yet.
+    pub fn with_pending(mut self, text: String) -> Kept {
+        let start = self.end();
+        self.parts.push(Part { span: start..start + text.len() as u64, source: Source::Memory(text) });
+        self
+    }
+
+    /// All of it, in batches of whole lines where they fit. One line says what was dropped.
+    pub fn each_batch(&self, mut take: impl FnMut(&str)) -> Result<()> {
+        let mut place = Place::default();
+        let mut in_line = false;
+        while let Some(stretch) = self.stretch_from(place.byte) {
+            if stretch.start > place.byte {
+                let resumed = self.mark_at(stretch.start);
+                take(&format!("{}{}\n", if in_line { "\n" } else { "" }, dropped(place.line..resumed.line)));
+                place = resumed;
+            }
+            let (span, mut text) = self.text(place.byte..place.byte + BLOCK_BYTES)?;
+            if span.is_empty() {
+                place.byte = stretch.end;
+                continue;
+            }
+            text.truncate(text.rfind('\n').map_or(text.len(), |at| at + 1));
+            take(&text);
+            in_line = !text.ends_with('\n');
+            place = Place { byte: span.start + text.len() as u64, line: place.line + count_lines(text.as_bytes()) };
+        }
+        if in_line {
+            take("\n");
+        }
+        Ok(())
+    }
+
+    pub(super) fn end(&self) -> u64 {
+        self.parts.last().map_or(0, |part| part.span.end)
+    }
+
+    /// The unbroken bytes around `byte`, or else the next such.
+    pub(super) fn stretch_from(&self, byte: u64) -> Option<Range<u64>> {
+        let mut stretches = self.parts.chunk_by(|part, next| part.span.end == next.span.start);
+        stretches.find_map(|parts| {
+            let stretch = parts.first()?.span.start..parts.last()?.span.end;
+            (byte < stretch.end && !stretch.is_empty()).then_some(stretch)
+        })
+    }
+
+    /// The last mark at or before `byte`.
+    pub(super) fn mark_at(&self, byte: u64) -> Place {
+        self.marks.iter().rfind(|mark| mark.byte <= byte).copied().unwrap_or_default()
+    }
+
+    /// The first unbroken bytes within `span`, and where they start.
+    pub(super) fn bytes(&self, span: Range<u64>) -> io::Result<(u64, Vec<u8>)> {
+        let stretch = self.stretch_from(span.start).unwrap_or_default();
+        let span = span.start.max(stretch.start)..span.end.min(stretch.end);
+        let mut bytes = vec![0; span.end.saturating_sub(span.start) as usize];
+        for part in &self.parts {
+            let shared = span.start.max(part.span.start)..span.end.min(part.span.end);
+            if shared.is_empty() {
+                continue;
+            }
+            let into = &mut bytes[(shared.start - span.start) as usize..(shared.end - span.start) as usize];
+            let from = shared.start - part.span.start;
+            match &part.source {
+                Source::Memory(text) => into.copy_from_slice(&text.as_bytes()[from as usize..][..into.len()]),
+                Source::File(file) => {
+                    let mut file = file;
+                    file.seek(SeekFrom::Start(from))?;
+                    file.read_exact(into)?;
+                }
+            }
+        }
+        Ok((span.start, bytes))
+    }
+
+    /// Like `bytes`, less the characters that the span cuts through.
+    pub(super) fn text(&self, span: Range<u64>) -> io::Result<(Range<u64>, String)> {
+        let (start, mut bytes) = self.bytes(span)?;
+        let cut = bytes.iter().take_while(|&&byte| byte & 0xc0 == 0x80).count();
+        bytes.drain(..cut);
+        let text = String::from_utf8(bytes).or_else(|error| match error.utf8_error().error_len() {
+            None => Ok(String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]).into_owned()),
+            Some(_) => Err(io::Error::other("the kept output is damaged")),
+        })?;
+        let start = start + cut as u64;
+        Ok((start..start + text.len() as u64, text))
+    }
+}
+
+pub fn count_lines(bytes: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', bytes).count() as u64
+}
+
+/// Stands in for the lines that the writer dropped.
+pub fn dropped(lines: Range<u64>) -> String {
+    let what = match lines.is_empty() {
+        true => format!("the middle of line {} was", lines.start),
+        false => format!("lines {} to {} were", lines.start, lines.end - 1),
+    };
+    format!("[... {what} not kept: only the first and last 32 MiB of a command's output are]")
+}

@@ -1,0 +1,65 @@
+//! Holds all kept output to one limit, by removing the oldest.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+use std::time::SystemTime;
+
+use super::shelf::{Shelf, id_of};
+
+const MAX_BYTES: u64 = 512 << 20;
+/// The least that a file takes on disk. Counting it also bounds the number of files.
+const BLOCK_BYTES: u64 = 4096;
+
+pub struct Quota {
+    shelf: Shelf,
+    pub(super) limit: u64,
+    /// What may be added before the shelf is measured again.
+    allowance: u64,
+}
+
+impl Quota {
+    pub fn new(shelf: Shelf) -> Self {
+        Quota { shelf, limit: MAX_BYTES, allowance: 0 }
+    }
+
+    /// Tells of a finished command's output.
+    pub fn add(&mut self, bytes: u64) {
+        let bytes = bytes.next_multiple_of(BLOCK_BYTES);
+        self.allowance = self.allowance.checked_sub(bytes).unwrap_or_else(|| self.make_room());
+    }
+
+    /// Frees a sixteenth of the limit, so that measuring is rare, and returns it as the next allowance.
+    /// No more is allowed even when there is room, because a twin may be filling the same folder.
+    fn make_room(&self) -> u64 {
+        let room = self.limit / 16;
+        let mut outputs: HashMap<String, (SystemTime, u64)> = HashMap::new();
+        for entry in self.shelf.folders().into_iter().flat_map(fs::read_dir).flatten().flatten() {
+            let path = entry.path();
+            if let (Some(id), Some((changed, bytes))) = (id_of(&path), measure(&path)) {
+                let output = outputs.entry(id.to_owned()).or_insert((changed, 0));
+                *output = (output.0.max(changed), output.1 + bytes);
+            }
+        }
+        let mut total: u64 = outputs.values().map(|(_, bytes)| bytes).sum();
+        let mut oldest_first: Vec<_> = outputs.into_iter().collect();
+        oldest_first.sort_unstable_by_key(|(_, (changed, _))| *changed);
+        for (id, (_, bytes)) in oldest_first {
+            if total + room > self.limit && !self.shelf.running().contains(&id) {
+                self.shelf.remove(&id);
+                total -= bytes;
+            }
+        }
+        room
+    }
+}
+
+/// When a file, or a folder of files, last changed, and its size.
+fn measure(path: &Path) -> Option<(SystemTime, u64)> {
+    let metadata = fs::symlink_metadata(path).ok()?;
+    let bytes = match metadata.is_dir() {
+        true => fs::read_dir(path).ok()?.flatten().flat_map(|entry| entry.metadata()).map(|file| file.len()).sum(),
+        false => metadata.len(),
+    };
+    Some((metadata.modified().ok()?, bytes.next_multiple_of(BLOCK_BYTES)))
+}

@@ -1,0 +1,93 @@
+//! Where output lies on disk.
+//!
+//! Output is cut into segments, so that a flood's middle can be dropped without rewriting anything. The first is
+//! `ID.out`, and for most commands the only one. Later ones are `ID.more/BYTE-LINE`, named by where they start.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::kept::{Kept, Place};
+use super::writer::Writer;
+
+const FIRST: &str = "out";
+const LATER: &str = "more";
+
+#[derive(Clone, Debug)]
+pub struct Shelf {
+    passing: PathBuf,
+    lasting: PathBuf,
+    /// The ids that are still being written, which the quota leaves alone.
+    running: Arc<Mutex<HashSet<String>>>,
+}
+
+impl Shelf {
+    /// `passing` holds output for this server's life, `lasting` that of failed commands and scripts.
+    pub fn new(passing: PathBuf, lasting: PathBuf) -> Self {
+        Shelf { passing, lasting, running: Arc::default() }
+    }
+
+    pub fn writer(&self, id: &str) -> Writer {
+        Writer::new(self.clone(), id)
+    }
+
+    /// The output as it is now. Its files stay open, so the writer may go on, move or drop them.
+    pub fn open(&self, id: &str) -> Option<Kept> {
+        // In the order that a finishing writer moves them, so that neither is missed.
+        let first = self.paths(id, FIRST).find_map(|path| File::open(path).ok())?;
+        let later = self.paths(id, LATER).find_map(|path| fs::read_dir(path).ok());
+        let later = later.into_iter().flatten().flatten().filter_map(|entry| {
+            let name = entry.file_name();
+            let (byte, line) = name.to_str()?.split_once('-')?;
+            Some((Place { byte: byte.parse().ok()?, line: line.parse().ok()? }, File::open(entry.path()).ok()?))
+        });
+        Kept::from_segments(later.chain([(Place::default(), first)]).collect()).ok()
+    }
+
+    pub fn remove(&self, id: &str) {
+        self.paths(id, FIRST).for_each(|path| drop(fs::remove_file(path)));
+        self.paths(id, LATER).for_each(|path| drop(fs::remove_dir_all(path)));
+    }
+
+    pub(super) fn folders(&self) -> [&Path; 2] {
+        [&self.passing, &self.lasting]
+    }
+
+    pub(super) fn running(&self) -> MutexGuard<'_, HashSet<String>> {
+        self.running.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Where a running command's segment goes.
+    pub(super) fn segment(&self, id: &str, start: Place) -> io::Result<PathBuf> {
+        let first = self.paths(id, FIRST).next().ok_or_else(|| io::Error::other("the command's id is not valid"))?;
+        Ok(match start.byte {
+            0 => first,
+            byte => first.with_extension(LATER).join(format!("{byte}-{}", start.line)),
+        })
+    }
+
+    pub(super) fn make_lasting(&self, id: &str) -> io::Result<()> {
+        fs::create_dir_all(&self.lasting)?;
+        for kind in [LATER, FIRST] {
+            if let [from, to] = &self.paths(id, kind).collect::<Vec<_>>()[..]
+                && from.exists()
+            {
+                fs::rename(from, to)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The passing path, then the lasting one; none for an id that we could not have made.
+    fn paths(&self, id: &str, kind: &str) -> impl Iterator<Item = PathBuf> {
+        let valid = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+        self.folders().into_iter().filter(move |_| valid).map(move |folder| folder.join(format!("{id}.{kind}")))
+    }
+}
+
+/// The id of the command that a file or folder on the shelf belongs to.
+pub(super) fn id_of(path: &Path) -> Option<&str> {
+    path.extension().filter(|&kind| kind == FIRST || kind == LATER).and(path.file_stem()?.to_str())
+}

@@ -1,0 +1,1 @@
+//! Kept output against real files.

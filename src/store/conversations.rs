@@ -1,0 +1,110 @@
+//! Named groups of commands.
+
+use anyhow::{Context, Result, ensure};
+use diesel::prelude::*;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::schema::{commands, conversations};
+use super::{HistoryRow, Store, checked_limit, run_dir, time};
+
+const ACTIVE: &str = "active";
+/// Labels and statuses come back in every listing.
+const MAX_LABEL_CHARS: usize = 2_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Conversation {
+    pub id: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub started_at: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ended_at: Option<String>,
+}
+
+impl Store {
+    /// This server's later commands belong to it.
+    pub fn start_conversation(&mut self, label: Option<&str>) -> Result<i64> {
+        check_length("label", label.unwrap_or_default())?;
+        let values = (
+            conversations::label.eq(label),
+            conversations::status.eq(ACTIVE),
+            conversations::started_at.eq(time::now()),
+            conversations::run_dir.eq(&self.run_dir),
+        );
+        let id = self.link.keep(|db| {
+            diesel::insert_into(conversations::table).values(values).execute(db)?;
+            conversations::table.select(conversations::id).order(conversations::id.desc()).first(db)
+        })?;
+        self.link.conversation = Some(id);
+        Ok(id)
+    }
+
+    /// With no `id`, ends this server's conversation, or else the newest that was left open before a restart.
+    pub fn end_conversation(&mut self, id: Option<i64>, status: &str) -> Result<i64> {
+        check_length("status", status)?;
+        let id = match id.or(self.link.conversation) {
+            Some(id) => id,
+            None => self.left_open()?.context("no conversation is active; start one with start_conversation")?,
+        };
+        let values = (conversations::status.eq(status), conversations::ended_at.eq(time::now()));
+        let changed = self.link.keep(|db| diesel::update(conversations::table.find(id)).set(values).execute(db))?;
+        ensure!(changed > 0, unknown(id));
+        self.link.conversation.take_if(|current| *current == id);
+        Ok(id)
+    }
+
+    /// Newest first.
+    pub fn conversations(&mut self, limit: i64) -> Result<Vec<Conversation>> {
+        use conversations::{ended_at, id, label, started_at, status, table};
+        let newest =
+            table.select((id, label, status, started_at, ended_at)).order(id.desc()).limit(checked_limit(limit)?);
+        let rows: Vec<(_, _, _, _, _)> = self.link.run(|db| newest.load(db))?;
+        let shown = rows.into_iter().map(|row| Conversation {
+            id: row.0,
+            label: row.1,
+            status: row.2,
+            started_at: time::shown(row.3),
+            ended_at: time::shown(row.4),
+        });
+        Ok(shown.collect())
+    }
+
+    pub fn conversation_commands(&mut self, id: i64, offset: i64, limit: i64) -> Result<Vec<HistoryRow>> {
+        ensure!(offset >= 0, "`offset` is {offset}; it must be at least 0");
+        let limit = checked_limit(limit)?;
+        let rows = self.list(|| {
+            let rows = commands::table.filter(commands::conversation_id.eq(id));
+            rows.order((commands::sequence_num, commands::id)).offset(offset).limit(limit).into_boxed()
+        })?;
+        if rows.is_empty() {
+            let count: i64 = self.link.run(|db| conversations::table.find(id).count().get_result(db))?;
+            ensure!(count > 0, unknown(id));
+        }
+        Ok(rows)
+    }
+
+    /// The newest active conversation that is not a live twin's.
+    fn left_open(&mut self) -> Result<Option<i64>> {
+        let active = conversations::table.filter(conversations::status.eq(ACTIVE)).order(conversations::id.desc());
+        let active: Vec<(i64, Option<String>)> =
+            self.link.run(|db| active.select((conversations::id, conversations::run_dir)).load(db))?;
+        let is_twins = |dir: &String| *dir != self.run_dir && run_dir::is_alive(dir);
+        Ok(active.into_iter().find(|(_, dir)| !dir.as_ref().is_some_and(is_twins)).map(|(id, _)| id))
+    }
+}
+
+fn unknown(id: i64) -> String {
+    format!("there is no conversation {id}; list_conversations shows the known ones")
+}
+
+fn check_length(argument: &str, text: &str) -> Result<()> {
+    ensure!(
+        text.chars().nth(MAX_LABEL_CHARS).is_none(),
+        "`{argument}` is over the limit of {MAX_LABEL_CHARS} characters"
+    );
+    Ok(())
+}

@@ -1,0 +1,167 @@
+//! The connection, and what takes its place when the file is locked, damaged or not ours to write.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use diesel::prelude::*;
+
+use super::fault::Fault;
+use super::{StoreOptions, aside, open};
+
+/// Notices that nobody has taken yet; a flapping disk must not pile them up.
+const MAX_NOTICES: usize = 4;
+
+enum State {
+    /// Not opened yet, or locked at the last try.
+    Closed,
+    File(SqliteConnection),
+    /// For `history` and `doctor`, which mend nothing.
+    ReadOnly(SqliteConnection),
+    Memory {
+        db: SqliteConnection,
+        reason: String,
+    },
+}
+
+pub struct Link {
+    pub options: StoreOptions,
+    /// The conversation that this server's commands join. Its number means nothing in a replaced database.
+    pub conversation: Option<i64>,
+    state: State,
+    /// How long the call in hand may wait for a lock.
+    wait: Duration,
+    notices: Vec<String>,
+}
+
+impl Link {
+    pub fn new(options: StoreOptions) -> Link {
+        Link { options, conversation: None, state: State::Closed, wait: open::LOCK_WAIT, notices: Vec::new() }
+    }
+
+    pub fn read_only(options: StoreOptions) -> Result<Link> {
+        let mut link = Link::new(options);
+        link.state = State::ReadOnly(open::for_reading(&link.options.path).with_context(|| link.trouble())?);
+        Ok(link)
+    }
+
+    /// Runs `work`, and once more if the database had to be replaced.
+    pub fn run<T>(&mut self, work: impl Fn(&mut SqliteConnection) -> QueryResult<T>) -> Result<T> {
+        self.run_within(open::LOCK_WAIT, work)
+    }
+
+    /// Like `run`, but waits only so long for a lock.
+    pub fn run_within<T>(
+        &mut self,
+        wait: Duration,
+        work: impl Fn(&mut SqliteConnection) -> QueryResult<T>,
+    ) -> Result<T> {
+        self.wait = wait;
+        self.attempt(&work)
+            .or_else(|error| self.recover(error).and_then(|()| self.attempt(&work)))
+            .map_err(|error| anyhow!("{}: {error:#}", self.trouble()))
+    }
+
+    /// Like `run`, for a change that the caller is promised will last.
+    pub fn keep<T>(&mut self, work: impl Fn(&mut SqliteConnection) -> QueryResult<T>) -> Result<T> {
+        // Taking the write lock is what shows that a file is read-only.
+        self.run(|db| db.immediate_transaction(|_| Ok(())))?;
+        if let Some(reason) = self.why_in_memory() {
+            bail!("nothing can be saved: {reason}");
+        }
+        self.run(|db| db.immediate_transaction(&work))
+    }
+
+    /// Why the file is not in use, if it is not.
+    pub fn why_in_memory(&self) -> Option<&str> {
+        match &self.state {
+            State::Memory { reason, .. } => Some(reason),
+            _ => None,
+        }
+    }
+
+    pub fn notify(&mut self, notice: String) {
+        tracing::warn!("{notice}");
+        if self.notices.len() < MAX_NOTICES && !self.notices.contains(&notice) {
+            self.notices.push(notice);
+        }
+    }
+
+    pub fn take_notice(&mut self) -> Option<String> {
+        (!self.notices.is_empty()).then(|| std::mem::take(&mut self.notices).join("; "))
+    }
+
+    fn trouble(&self) -> String {
+        format!("the database {} cannot be used", self.options.path.display())
+    }
+
+    fn attempt<T>(&mut self, work: &impl Fn(&mut SqliteConnection) -> QueryResult<T>) -> Result<T> {
+        match &mut self.state {
+            State::File(db) | State::ReadOnly(db) | State::Memory { db, .. } => {
+                db.set_busy_timeout(self.wait);
+                Ok(work(db)?)
+            }
+            State::Closed => self.connect().and_then(|()| self.attempt(work)),
+        }
+    }
+
+    fn connect(&mut self) -> Result<()> {
+        let opened = open::for_writing(&self.options, self.wait)?;
+        self.state = State::File(opened.db);
+        if let Some(copy) = opened.copy {
+            self.notify(format!(
+                "the history and scripts of powershell-terminal-mcp were moved in; the database as it was is in {}",
+                copy.display()
+            ));
+        }
+        Ok(())
+    }
+
+    /// Gives the error back unless another database has taken this one's place.
+    fn recover(&mut self, error: anyhow::Error) -> Result<()> {
+        match (&self.state, Fault::of(&error)) {
+            (State::ReadOnly(_) | State::Memory { .. }, _) | (_, Fault::Passing) | (State::File(_), Fault::Other) => {
+                Err(error)
+            }
+            (_, Fault::Damaged) => self.replace_damaged().or_else(|error| match Fault::of(&error) {
+                Fault::Passing => Err(error),
+                _ => self.use_memory(&error),
+            }),
+            (_, Fault::ReadOnly) => {
+                self.use_memory(&error)?;
+                self.rescue_scripts(self.options.path.clone());
+                Ok(())
+            }
+            (State::Closed, Fault::Other) => self.use_memory(&error),
+        }
+    }
+
+    fn replace_damaged(&mut self) -> Result<()> {
+        self.state = State::Closed;
+        self.conversation = None;
+        let Some(kept) = aside::move_damaged(&self.options.path, &self.options.home)? else { return self.connect() };
+        self.notify(format!(
+            "the history database was damaged, so a new one was begun; it is kept as {}",
+            kept.display()
+        ));
+        self.connect()?;
+        self.rescue_scripts(kept);
+        Ok(())
+    }
+
+    fn rescue_scripts(&mut self, from: PathBuf) {
+        if let State::File(db) | State::Memory { db, .. } = &mut self.state
+            && let Err(error) = aside::rescue_scripts(db, &from)
+        {
+            tracing::warn!("no scripts could be read from {}: {error:#}", from.display());
+        }
+    }
+
+    fn use_memory(&mut self, cause: &anyhow::Error) -> Result<()> {
+        let reason = format!("{}: {cause:#}", self.trouble());
+        self.notify(format!("history lasts only until this server exits, since {reason}"));
+        self.conversation = None;
+        self.state = State::Memory { db: open::in_memory()?, reason };
+        Ok(())
+    }
+}

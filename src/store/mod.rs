@@ -1,0 +1,81 @@
+//! History, conversations and scripts, in one SQLite database that several servers may share.
+
+mod aside;
+mod conversations;
+mod fault;
+mod history;
+mod link;
+mod open;
+mod record;
+mod retention;
+mod run_dir;
+mod schema;
+mod scripts;
+#[cfg(test)]
+mod tests;
+mod time;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+pub use self::conversations::Conversation;
+pub use self::history::{HistoryQuery, HistoryRow, StoredCommand};
+use self::link::Link;
+use self::record::Backlog;
+pub use self::record::{CommandEnd, NewCommand, Source};
+use self::retention::Retention;
+pub use self::run_dir::RunDir;
+pub use self::scripts::Script;
+
+/// Rows in one answer, whatever `limit` asks for: with long commands that is already tens of megabytes.
+const MAX_ROWS: i64 = 20_000;
+
+pub struct StoreOptions {
+    pub path: PathBuf,
+    pub home: PathBuf,
+    /// The id of this server's [`RunDir`].
+    pub server_id: String,
+    /// `None` when the owner has not set it.
+    pub retention_days: Option<u32>,
+}
+
+pub struct Store {
+    link: Link,
+    /// Stored whole in our rows, since a twin that reads them may have another home.
+    run_dir: String,
+    backlog: Backlog,
+    retention: Retention,
+}
+
+impl Store {
+    /// Never fails: the terminal must work without its history. [`Store::take_notice`] tells what went wrong.
+    pub fn open(options: StoreOptions) -> Store {
+        let mut store = Store::with_link(Link::new(options));
+        store.expire_if_due();
+        store
+    }
+
+    /// Changes nothing. A file that does not exist reads as an empty history.
+    pub fn read_only(path: &Path, home: &Path) -> Result<Store> {
+        let options =
+            StoreOptions { path: path.into(), home: home.into(), server_id: String::new(), retention_days: None };
+        Link::read_only(options).map(Store::with_link)
+    }
+
+    fn with_link(link: Link) -> Store {
+        let run_dir = run_dir::parent(&link.options.home).join(&link.options.server_id);
+        let run_dir = std::path::absolute(&run_dir).unwrap_or(run_dir).to_string_lossy().into_owned();
+        Store { link, run_dir, backlog: Backlog::default(), retention: Retention::default() }
+    }
+
+    /// What has happened to the database unasked, once.
+    pub fn take_notice(&mut self) -> Option<String> {
+        self.link.take_notice()
+    }
+}
+
+fn checked_limit(limit: i64) -> Result<i64> {
+    anyhow::ensure!(limit >= 1, "`limit` is {limit}; it must be at least 1");
+    Ok(limit.min(MAX_ROWS))
+}

@@ -1,0 +1,164 @@
+//! Opens a database file: finds out whose it is, and brings it up to date.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+use diesel::connection::SimpleConnection;
+use diesel::dsl::sql;
+use diesel::migration::MigrationSource;
+use diesel::prelude::*;
+use diesel::sql_types::{BigInt, Text};
+use diesel::sqlite::Sqlite;
+use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
+
+use super::fault::Fault;
+use super::{StoreOptions, aside, history, retention};
+use crate::platform::create_private_file;
+
+const MIGRATIONS: EmbeddedMigrations = embed_migrations!();
+
+/// How long a call waits for another program's lock: far longer than a twin holds one, short enough not to stall a command.
+pub const LOCK_WAIT: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Contents {
+    Nothing,
+    /// The tables of powershell-terminal-mcp.
+    Earlier,
+    Behind,
+    Current,
+}
+
+pub struct Opened {
+    pub db: SqliteConnection,
+    /// Where the file was copied, if this call moved it in.
+    pub copy: Option<PathBuf>,
+}
+
+pub fn for_writing(options: &StoreOptions, wait: Duration) -> Result<Opened> {
+    if !options.path.exists() {
+        // SQLite would make it readable by all. Its own error says more than these would.
+        let _ = options.path.parent().map(fs::create_dir_all);
+        let _ = create_private_file(&options.path);
+    }
+    let mut db = connect(&uri(&options.path, "rwc"))?;
+    db.set_busy_timeout(wait);
+    // Foreign keys are off because moved-in rows may name conversations that are gone.
+    db.batch_execute("PRAGMA foreign_keys = OFF")?;
+    let mut copy = None;
+    match db.transaction(inspect)? {
+        Contents::Current => {}
+        Contents::Nothing => {
+            // There is nothing to lose yet, and waiting for the disk would be most of the start-up time.
+            db.batch_execute("PRAGMA synchronous = OFF")?;
+            use_write_ahead_log(&mut db, wait)?;
+            db.immediate_transaction(migrate)?;
+        }
+        Contents::Behind => db.immediate_transaction(migrate)?,
+        Contents::Earlier => copy = move_in(&mut db, options)?,
+    }
+    use_write_ahead_log(&mut db, wait)?;
+    db.batch_execute("PRAGMA synchronous = NORMAL")?;
+    Ok(Opened { db, copy })
+}
+
+pub fn for_reading(path: &Path) -> Result<SqliteConnection> {
+    if !path.try_exists()? {
+        return in_memory();
+    }
+    let mut db = connect(&uri(path, "ro"))?;
+    match db.transaction(inspect)? {
+        Contents::Nothing => return in_memory(),
+        Contents::Behind => bail!("it is from an older release; run one command with this release to update it"),
+        Contents::Earlier => db.batch_execute(
+            "CREATE TEMP VIEW commands AS SELECT *, NULL AS command_id, NULL AS source, NULL AS session,
+             NULL AS cwd, NULL AS duration_ms, NULL AS run_dir FROM main.commands",
+        )?,
+        Contents::Current => {}
+    }
+    Ok(db)
+}
+
+pub fn in_memory() -> Result<SqliteConnection> {
+    let mut db = connect(":memory:")?;
+    migrate(&mut db)?;
+    Ok(db)
+}
+
+pub fn connect(uri: &str) -> Result<SqliteConnection> {
+    let mut db = SqliteConnection::establish(uri)?;
+    db.set_busy_timeout(LOCK_WAIT);
+    history::register_functions(&mut db)?;
+    Ok(db)
+}
+
+/// Escapes every byte, so that nothing in a path is taken for a part of the URI.
+pub fn uri(path: &Path, mode: &str) -> String {
+    let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+    format!("file:{escaped}?mode={mode}")
+}
+
+/// Only reads, so a file that it refuses is untouched.
+fn inspect(db: &mut SqliteConnection) -> Result<Contents> {
+    let tables: Vec<String> = sql::<Text>("SELECT name FROM sqlite_schema WHERE type = 'table'").load(db)?;
+    if tables.is_empty() {
+        return Ok(Contents::Nothing);
+    }
+    let known = MigrationSource::<Sqlite>::migrations(&MIGRATIONS).map_err(|error| anyhow!(error))?;
+    let is_known = |version: &String| known.iter().any(|known| known.name().version().to_string() == *version);
+    let format: i64 = sql::<BigInt>("PRAGMA user_version").get_result(db)?;
+    let mut applied: Vec<String> = Vec::new();
+    if tables.iter().any(|name| name == "__diesel_schema_migrations") {
+        applied = sql::<Text>("SELECT version FROM __diesel_schema_migrations").load(db)?;
+    }
+    if format > known.len() as i64 || !applied.iter().all(is_known) {
+        bail!("it was written by a newer release; update pwsh-terminal, or set `database.path` to another file");
+    }
+    if applied.is_empty() {
+        db.batch_execute(
+            "SELECT id, conversation_id, sequence_num, command_text, exit_code, success, status, line_count,
+             output_text, executed_at FROM commands LIMIT 0",
+        )
+        .context("it belongs to another program; set `database.path` to another file")?;
+        return Ok(Contents::Earlier);
+    }
+    Ok(if applied.len() < known.len() { Contents::Behind } else { Contents::Current })
+}
+
+fn migrate(db: &mut SqliteConnection) -> Result<()> {
+    db.run_pending_migrations(MIGRATIONS).map_err(|error| anyhow!(error))?;
+    Ok(())
+}
+
+/// Copies and migrates under one write lock, so that of two servers only one does either.
+fn move_in(db: &mut SqliteConnection, options: &StoreOptions) -> Result<Option<PathBuf>> {
+    let mut copy = None;
+    let outcome = db.immediate_transaction(|db| {
+        if inspect(db)? == Contents::Earlier {
+            copy = Some(aside::copy(&options.path)?);
+            migrate(db)?;
+            retention::spare_moved_in(db, options.retention_days)?;
+        }
+        anyhow::Ok(())
+    });
+    if outcome.is_err() {
+        // The original is as it was, and the next try makes its own copy.
+        let _ = copy.take().map(fs::remove_file);
+    }
+    outcome.map(|()| copy)
+}
+
+/// SQLite does not wait for a lock here, as that could deadlock with a twin doing the same.
+fn use_write_ahead_log(db: &mut SqliteConnection, wait: Duration) -> Result<()> {
+    let deadline = Instant::now() + wait;
+    loop {
+        match db.batch_execute("PRAGMA journal_mode = WAL").map_err(anyhow::Error::from) {
+            Err(error) if Fault::of(&error) == Fault::Passing && Instant::now() < deadline => {
+                std::thread::sleep(Duration::from_millis(2));
+            }
+            outcome => return outcome,
+        }
+    }
+}

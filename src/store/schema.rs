@@ -1,0 +1,51 @@
+//! The columns that queries use. Nearly all are nullable, since a moved-in row may hold anything.
+
+diesel::table! {
+    commands (id) {
+        id -> BigInt,
+        conversation_id -> Nullable<BigInt>,
+        sequence_num -> Nullable<BigInt>,
+        command_text -> Nullable<Text>,
+        exit_code -> Nullable<BigInt>,
+        success -> Nullable<Bool>,
+        status -> Nullable<Text>,
+        line_count -> Nullable<BigInt>,
+        output_text -> Nullable<Text>,
+        executed_at -> Nullable<Double>,
+        command_id -> Nullable<Text>,
+        source -> Nullable<Text>,
+        session -> Nullable<Text>,
+        cwd -> Nullable<Text>,
+        duration_ms -> Nullable<BigInt>,
+        run_dir -> Nullable<Text>,
+    }
+}
+
+diesel::table! {
+    conversations (id) {
+        id -> BigInt,
+        label -> Nullable<Text>,
+        status -> Nullable<Text>,
+        started_at -> Nullable<Double>,
+        ended_at -> Nullable<Double>,
+        run_dir -> Nullable<Text>,
+    }
+}
+
+diesel::table! {
+    scripts (name) {
+        name -> Nullable<Text>,
+        content -> Nullable<Text>,
+        created_at -> Nullable<Double>,
+        updated_at -> Nullable<Double>,
+        times_used -> Nullable<BigInt>,
+        last_used_at -> Nullable<Double>,
+    }
+}
+
+diesel::table! {
+    moved_in (last_command) {
+        last_command -> BigInt,
+        inherited_days -> Nullable<BigInt>,
+    }
+}
