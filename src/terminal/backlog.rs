@@ -1,0 +1,94 @@
+//! Plain text that the screen has not looked at yet. Most of a flood is dropped here, unread.
+
+use std::collections::VecDeque;
+
+use alacritty_terminal::vte::ansi::{ClearMode, Handler};
+use memchr::{memchr, memchr_iter, memrchr_iter};
+
+use super::ESC;
+use super::emulator::{Emulator, Parser};
+
+/// Text is dropped a block at a time; small blocks leave little extra to read.
+const BLOCK_BYTES: usize = 16 << 10;
+
+#[derive(Default)]
+struct Block {
+    bytes: Vec<u8>,
+    line_feeds: usize,
+}
+
+#[derive(Default)]
+pub struct Backlog {
+    blocks: VecDeque<Block>,
+    bytes: usize,
+    line_feeds: usize,
+    /// Text before the first block was dropped.
+    gap: bool,
+}
+
+impl Backlog {
+    pub fn push(&mut self, text: &[u8], parser: &mut Parser, emulator: &mut Emulator) {
+        let line_feeds = memchr_iter(b'\n', text).count();
+        match self.blocks.back_mut() {
+            Some(last) if last.bytes.len() < BLOCK_BYTES => {
+                last.bytes.extend_from_slice(text);
+                last.line_feeds += line_feeds;
+            }
+            _ => self.blocks.push_back(Block { bytes: text.to_vec(), line_feeds }),
+        }
+        self.bytes += text.len();
+        self.line_feeds += line_feeds;
+        while self.blocks.len() > 2 {
+            let full = self.bytes > emulator.scrollback.max_bytes();
+            let kept_rows = if full { 0 } else { emulator.scrollback.max_rows };
+            // Reading resumes at a CR in the second block, where the column is known.
+            let later_rows = self.line_feeds - self.blocks[0].line_feeds - self.blocks[1].line_feeds;
+            if later_rows > kept_rows + 2 * emulator.rows() && memchr(b'\r', &self.blocks[1].bytes).is_some() {
+                keep_pen(&self.pop(), parser, emulator);
+                self.gap = true;
+            } else if full {
+                self.read_block(parser, emulator);
+            } else {
+                break;
+            }
+        }
+    }
+
+    pub fn catch_up(&mut self, parser: &mut Parser, emulator: &mut Emulator) {
+        while !self.blocks.is_empty() {
+            self.read_block(parser, emulator);
+        }
+    }
+
+    fn read_block(&mut self, parser: &mut Parser, emulator: &mut Emulator) {
+        let block = self.pop();
+        let mut start = 0;
+        if std::mem::take(&mut self.gap) {
+            start = memchr(b'\r', &block).unwrap_or(0);
+            keep_pen(&block[..start], parser, emulator);
+            emulator.clear_screen(ClearMode::All);
+            emulator.clear_screen(ClearMode::Saved);
+            emulator.place(0, 0);
+        }
+        parser.advance(emulator, &block[start..]);
+    }
+
+    fn pop(&mut self) -> Vec<u8> {
+        let block = self.blocks.pop_front().unwrap_or_default();
+        self.bytes -= block.bytes.len();
+        self.line_feeds -= block.line_feeds;
+        block.bytes
+    }
+}
+
+/// Applies only the changes of pen in dropped text, from its last reset on.
+fn keep_pen(text: &[u8], parser: &mut Parser, emulator: &mut Emulator) {
+    let is_reset = |&at: &usize| matches!(text[at + 2..], [b'm', ..] | [b'0', b'm' | b';', ..]);
+    let text = &text[memrchr_iter(ESC, text).find(is_reset).unwrap_or(0)..];
+    for at in memchr_iter(ESC, text) {
+        let length = text[at..].iter().position(u8::is_ascii_alphabetic).unwrap_or(0);
+        if text[at + length] == b'm' {
+            parser.advance(emulator, &text[at..=at + length]);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! A terminal without I/O: bytes become frames, frames become a screen, and keys become bytes.
+
+mod backlog;
+mod emulator;
+mod fence;
+mod framer;
+mod keys;
+mod mark;
+mod query;
+mod reading;
+mod resize;
+mod row;
+mod screen;
+mod scrollback;
+mod sequence;
+mod snapshot;
+
+use std::ops::RangeInclusive;
+
+use anyhow::{Result, ensure};
+use bytes::Bytes;
+
+pub use framer::{Frame, Framer};
+pub use keys::Key;
+pub use mark::Mark;
+pub use query::Query;
+pub use screen::{Screen, View};
+pub use snapshot::Replay;
+
+const ESC: u8 = 0x1b;
+/// Narrower than this no prompt fits; wider or taller, a screen costs megabytes.
+const COLS: RangeInclusive<i64> = 10..=500;
+const ROWS: RangeInclusive<i64> = 2..=200;
+
+/// A terminal's size, in cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size {
+    pub cols: u16,
+    pub rows: u16,
+}
+
+impl Size {
+    pub fn new(cols: i64, rows: i64) -> Result<Size> {
+        for (name, value, range) in [("cols", cols, COLS), ("rows", rows, ROWS)] {
+            ensure!(range.contains(&value), "`{name}` must be from {} to {}, not {value}", range.start(), range.end());
+        }
+        Ok(Size { cols: cols as u16, rows: rows as u16 })
+    }
+}
+
+/// Valid UTF-8 with whole escape sequences, safe to hand to a tab as it is.
+#[derive(Clone, Debug)]
+pub struct Text {
+    pub bytes: Bytes,
+    /// Holds only printable text, tab, CR, LF, SGR and erase-in-line, so it cannot change an earlier line.
+    pub plain: bool,
+}
+
+impl Text {
+    /// One of the server's own short messages.
+    pub fn own(text: &str) -> Text {
+        Text { bytes: Bytes::copy_from_slice(text.as_bytes()), plain: false }
+    }
+}

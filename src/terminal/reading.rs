@@ -1,0 +1,87 @@
+//! The screen and its scrollback as plain text.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::emulator::Emulator;
+use super::row::{self, Row};
+
+/// A place in the text that survives scrolling and resizing.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    line: u64,
+    /// In bytes. A reader further along a line than this can count gets the excess again.
+    offset: u16,
+    /// Of the line up to `offset`: a line that was redrawn is given again whole.
+    checksum: u8,
+}
+
+impl Place {
+    fn after(line: u64, text: &str) -> Place {
+        let text = &text[..text.floor_char_boundary(u16::MAX.into())];
+        let mut hasher = DefaultHasher::new();
+        text.trim_end().hash(&mut hasher);
+        Place { line, offset: text.len() as u16, checksum: hasher.finish() as u8 }
+    }
+
+    fn pack(self) -> u64 {
+        self.line << 24 | u64::from(self.offset) << 8 | u64::from(self.checksum)
+    }
+
+    fn unpack(cursor: u64) -> Place {
+        Place { line: cursor >> 24, offset: (cursor >> 8) as u16, checksum: cursor as u8 }
+    }
+}
+
+pub fn screen(emulator: &Emulator) -> String {
+    let rows = (0..emulator.rows()).map(|index| row::text(emulator.cells(index)));
+    rows.fold(String::new(), |all, row| all + row.trim_end_matches(' ') + "\n").trim_end_matches('\n').to_owned()
+}
+
+pub fn last_lines(emulator: &Emulator, count: usize) -> String {
+    let screen = emulator.screen_rows();
+    let first = emulator.scrollback.rows().iter().rev().map(|row| row.line).filter(distinct()).take(count).last();
+    let mut lines = lines_from(emulator, &screen, first.unwrap_or(emulator.scrollback.next_line));
+    while lines.pop_if(|(_, text)| text.trim_end().is_empty()).is_some() {}
+    join(&lines[lines.len().saturating_sub(count)..])
+}
+
+fn distinct() -> impl FnMut(&u64) -> bool {
+    let mut last = None;
+    move |line| last.replace(*line) != Some(*line)
+}
+
+/// The text from `cursor` on, and the cursor at its end.
+pub fn since(main: &Emulator, cursor: Option<u64>) -> (String, u64) {
+    let screen = main.screen_rows();
+    let cursor_row = main.cursor().0;
+    let cursor_line = screen[cursor_row].line;
+    let from = Place::unpack(cursor.unwrap_or(0));
+    let mut lines = lines_from(main, &screen, from.line.min(cursor_line));
+    while lines.pop_if(|(line, text)| *line > cursor_line && text.trim_end().is_empty()).is_some() {}
+    let end = lines.last().map_or_else(Place::default, |(line, text)| Place::after(*line, text.trim_end_matches(' ')));
+    lines.retain(|(line, _)| *line >= from.line);
+    if let Some((line, text)) = lines.first_mut()
+        && let Some(seen) = text.get(..from.offset.into())
+        && Place::after(*line, seen).pack() == from.pack()
+    {
+        text.drain(..usize::from(from.offset));
+    }
+    (join(&lines), end.pack())
+}
+
+/// The logical lines numbered `first` and later.
+fn lines_from(emulator: &Emulator, screen: &[Row], first: u64) -> Vec<(u64, String)> {
+    let past = emulator.scrollback.rows();
+    let rows = past.range(past.partition_point(|row| row.line < first)..).chain(screen);
+    let mut lines: Vec<(u64, String)> = Vec::new();
+    for row in rows.filter(|row| row.line >= first) {
+        let mut text = lines.pop_if(|(line, _)| *line == row.line).map(|(_, text)| text).unwrap_or_default();
+        row.write_text(&mut text);
+        lines.push((row.line, text));
+    }
+    lines
+}
+
+fn join(lines: &[(u64, String)]) -> String {
+    lines.iter().map(|(_, text)| text.trim_end_matches(' ')).collect::<Vec<_>>().join("\n")
+}

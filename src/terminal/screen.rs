@@ -1,0 +1,125 @@
+//! What the terminal shows and has shown.
+
+use alacritty_terminal::term::TermMode;
+use bytes::Bytes;
+
+use super::backlog::Backlog;
+use super::emulator::{Emulator, Parser};
+use super::scrollback::Scrollback;
+use super::{Query, Replay, Size, Text, reading, resize, row, snapshot};
+
+/// The screen and its scrollback. Plain text is not looked at until something depends on it.
+pub struct Screen {
+    parser: Parser,
+    emulator: Emulator,
+    backlog: Backlog,
+}
+
+/// What the screen says about the program that is running.
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    /// The alternate screen is showing, or a program such as top repaints the main one.
+    pub full_screen: bool,
+    pub application_cursor: bool,
+    pub bracketed_paste: bool,
+    /// The cursor's row, up to the cursor.
+    pub before_cursor: String,
+}
+
+impl Screen {
+    pub fn new(size: Size, max_lines: usize) -> Self {
+        let emulator = Emulator::new(size, Scrollback::new(max_lines));
+        Screen { parser: Parser::new(), emulator, backlog: Backlog::default() }
+    }
+
+    pub fn feed(&mut self, text: &Text) {
+        if text.plain && !self.emulator.has_region() {
+            self.backlog.push(&text.bytes, &mut self.parser, &mut self.emulator);
+        } else {
+            self.current();
+            self.parser.advance(&mut self.emulator, &text.bytes);
+        }
+    }
+
+    pub fn answer(&mut self, query: &Query) -> Vec<u8> {
+        query.answer(self.current()).into_bytes()
+    }
+
+    /// Tabs wrap and scroll in their own way when resized, so they need a snapshot afterwards.
+    pub fn resize(&mut self, size: Size) {
+        let current = self.current();
+        if (current.cols(), current.rows()) != (size.cols.into(), size.rows.into()) {
+            self.emulator = resize::resized(&mut self.emulator, size, &mut self.parser);
+        }
+    }
+
+    /// Pins `label` to the cursor's line, where snapshots repeat it, and returns its sequence for live tabs.
+    pub fn anchor(&mut self, label: &str) -> Bytes {
+        let sequence = format!("\x1b]7770;{label}\x1b\\");
+        let emulator = self.current();
+        emulator.homings = 0;
+        if !emulator.has(TermMode::ALT_SCREEN) {
+            emulator.pin(sequence.clone());
+        }
+        sequence.into()
+    }
+
+    /// The sequences that undo what a command left on, if it left anything. They are not yet fed.
+    pub fn tidy(&mut self) -> Option<Text> {
+        let emulator = self.current();
+        emulator.homings = 0;
+        let undo = snapshot::undo_leftovers(emulator);
+        (!undo.is_empty()).then(|| Text::own(&undo))
+    }
+
+    /// Opens with a full reset, so it also brings a tab back in step.
+    pub fn snapshot(&mut self, replay: Replay) -> Vec<u8> {
+        let emulator = self.current();
+        snapshot::snapshot(emulator, replay, is_repainted(emulator)).into_bytes()
+    }
+
+    /// The screen's rows, right-trimmed, with no blank rows at the end.
+    pub fn text(&mut self) -> String {
+        reading::screen(self.current())
+    }
+
+    /// The last `lines` lines, screen included, with wraps joined.
+    pub fn scrollback(&mut self, lines: usize) -> String {
+        reading::last_lines(self.current(), lines)
+    }
+
+    /// The main screen's text from a cursor that an earlier call gave, or all of it; and the new cursor.
+    pub fn since(&mut self, cursor: Option<u64>) -> (String, u64) {
+        self.current().on_main_screen(|main| reading::since(main, cursor))
+    }
+
+    /// The cursor that [`Screen::since`] would give now.
+    pub fn cursor(&mut self) -> u64 {
+        self.since(Some(u64::MAX)).1
+    }
+
+    /// Counted from 0.
+    pub fn cursor_row(&mut self) -> u16 {
+        self.current().cursor().0 as u16
+    }
+
+    pub fn view(&mut self) -> View {
+        let emulator = self.current();
+        View {
+            full_screen: emulator.has(TermMode::ALT_SCREEN) || is_repainted(emulator),
+            application_cursor: emulator.has(TermMode::APP_CURSOR),
+            bracketed_paste: emulator.has(TermMode::BRACKETED_PASTE),
+            before_cursor: row::text(emulator.cells_before_cursor()),
+        }
+    }
+
+    pub(super) fn current(&mut self) -> &mut Emulator {
+        self.backlog.catch_up(&mut self.parser, &mut self.emulator);
+        &mut self.emulator
+    }
+}
+
+/// Going home once is only a clear, unless the cursor is hidden too, as top has it from its first frame.
+fn is_repainted(emulator: &Emulator) -> bool {
+    emulator.homings > u32::from(emulator.has(TermMode::SHOW_CURSOR))
+}

@@ -1,0 +1,161 @@
+//! Reads one escape sequence and decides its fate.
+//!
+//! Only what the screen and a tab both act on, and neither answers, is let through.
+
+use super::query::{ANSI_MODES, PRIVATE_MODES, Question, SYNCHRONISED_UPDATE, Slot};
+use super::{COLS, ESC, Mark};
+
+/// Room for an SGR that sets every attribute and three true colours.
+const MAX_CONTROL_BYTES: usize = 256;
+/// Room for a hyperlink with the longest address that browsers take in practice.
+const MAX_OSC_BYTES: usize = 4096;
+/// No repeat, insertion or scroll can usefully exceed the widest screen.
+const MAX_COUNT: u16 = *COLS.end() as u16;
+const BEL: u8 = 0x07;
+const CAN: u8 = 0x18;
+const SUB: u8 = 0x1a;
+/// DECSTR, which the screen lacks, spelled out.
+const SOFT_RESET: &str = "\x1b[m\x1b(B\x0f\x1b7\x1b[r\x1b[?6l\x1b8\x1b[4l\x1b[?1l\x1b>\x1b[?7;25h";
+
+pub enum Fate {
+    Plain,
+    Keep,
+    Drop,
+    Replace(String),
+    Ask(Question),
+    Mark(Mark),
+    /// Drop it, and what remains of it.
+    Skip(Unwanted),
+}
+
+/// The kind of sequence whose remainder is being dropped.
+#[derive(Clone, Copy)]
+pub enum Unwanted {
+    Control,
+    Osc,
+    OtherString,
+}
+
+impl Unwanted {
+    /// How many of `bytes` still belong to it, if it ends there. An ESC always ends it, and is left to be read.
+    pub fn end(self, bytes: &[u8]) -> Option<usize> {
+        let at = match self {
+            Unwanted::Control => bytes.iter().position(|byte| !matches!(byte, 0x20..0x40)),
+            Unwanted::Osc => bytes.iter().position(|byte| matches!(*byte, ESC | CAN | SUB | BEL)),
+            Unwanted::OtherString => memchr::memchr3(ESC, CAN, SUB, bytes),
+        }?;
+        Some(at + usize::from(matches!(bytes[at], BEL | 0x40..0x7f)))
+    }
+}
+
+/// The length and fate of the sequence that opens `bytes`, or `None` if more must arrive first.
+#[inline]
+pub fn read(bytes: &[u8], nonce: &str) -> Option<(usize, Fate)> {
+    Some(match *bytes.get(1)? {
+        b'[' => return read_control(bytes),
+        b']' => return read_osc(bytes, nonce),
+        b'P' | b'X' | b'^' | b'_' => (2, Fate::Skip(Unwanted::OtherString)),
+        b'7' | b'8' | b'D' | b'E' | b'H' | b'M' | b'c' | b'=' | b'>' => (2, Fate::Keep),
+        b'Z' => (2, Fate::Ask(Question::Features)),
+        0x30..0x7f => (2, Fate::Drop),
+        set @ 0x20..0x30 => match (set, *bytes.get(2)?) {
+            (b'(' | b')', b'0' | b'B') => (3, Fate::Keep),
+            (_, 0x30..0x7f) => (3, Fate::Drop),
+            _ => (2, Fate::Drop),
+        },
+        _ => (1, Fate::Drop),
+    })
+}
+
+#[inline]
+fn read_control(bytes: &[u8]) -> Option<(usize, Fate)> {
+    let mut numeric = true;
+    for (at, &byte) in bytes.iter().enumerate().skip(2) {
+        match byte {
+            _ if at == MAX_CONTROL_BYTES => return Some((at, Fate::Skip(Unwanted::Control))),
+            b'0'..=b';' => {}
+            b'm' | b'K' if numeric => return Some((at + 1, Fate::Plain)),
+            0x20..0x40 => numeric = false,
+            0x40..0x7f => return Some((at + 1, control(str::from_utf8(&bytes[2..at]).unwrap_or_default(), byte))),
+            _ => return Some((at, Fate::Drop)),
+        }
+    }
+    None
+}
+
+fn control(body: &str, action: u8) -> Fate {
+    let (prefix, rest) = body.split_at(usize::from(body.starts_with(['<', '=', '>', '?'])));
+    let (params, suffix) = rest.split_at(rest.find(|c| !matches!(c, '0'..='9' | ';')).unwrap_or(rest.len()));
+    let first = params.split(';').next().map_or(0, number);
+    let private = prefix == "?";
+    match (prefix, suffix, action) {
+        ("", "", b'@' | b'I' | b'L' | b'M' | b'P' | b'S' | b'T' | b'X' | b'Z' | b'b') if first > MAX_COUNT => {
+            Fate::Replace(format!("\x1b[{MAX_COUNT}{}", action as char))
+        }
+        ("", "", b'@'..=b'M' | b'P' | b'S' | b'T' | b'X' | b'Z' | b'`'..=b'b' | b'd'..=b'g' | b'r' | b's' | b'u')
+        | ("", " ", b'q') => Fate::Keep,
+        ("?", "", b'J' | b'K') => Fate::Replace(format!("\x1b[{first}{}", action as char)),
+        ("" | "?", "", b'h' | b'l') => modes(prefix, params, action as char),
+        ("", "!", b'p') => Fate::Replace(SOFT_RESET.into()),
+        ("" | "?", "$", b'p') => Fate::Ask(Question::Mode { private, number: first }),
+        ("", "", b'n') if first == 5 => Fate::Ask(Question::Status),
+        ("" | "?", "", b'n') if first == 6 => Fate::Ask(Question::Cursor { private }),
+        ("", "", b'c') if first == 0 => Fate::Ask(Question::Features),
+        (">", "", b'c') if first == 0 => Fate::Ask(Question::Model),
+        (">", "", b'q') if first == 0 => Fate::Ask(Question::Version),
+        ("", "", b't') if first == 18 => Fate::Ask(Question::SizeInCells),
+        _ => Fate::Drop,
+    }
+}
+
+fn number(digits: &str) -> u16 {
+    digits.bytes().fold(0, |sum: u16, digit| sum.saturating_mul(10).saturating_add(u16::from(digit - b'0')))
+}
+
+/// Keeps the modes that the screen knows. That leaves out ConPTY's win32-input-mode, and all that make a tab report.
+fn modes(prefix: &str, params: &str, action: char) -> Fate {
+    let known: &[_] = if prefix.is_empty() { &ANSI_MODES } else { &PRIVATE_MODES };
+    let is_known = |mode| known.iter().any(|(known, _)| *known == mode);
+    let spell = |mode| match (prefix, mode) {
+        ("?", 47 | 1047) => format!("\x1b[?1049{action}"),
+        ("?", 1048) => if action == 'h' { "\x1b7" } else { "\x1b8" }.into(),
+        ("?", SYNCHRONISED_UPDATE) => format!("\x1b[?{mode}{action}"),
+        _ if is_known(mode) => format!("\x1b[{prefix}{mode}{action}"),
+        _ => String::new(),
+    };
+    let asked = params.split(';').map(number);
+    if asked.clone().all(is_known) { Fate::Keep } else { Fate::Replace(asked.map(spell).collect()) }
+}
+
+fn read_osc(bytes: &[u8], nonce: &str) -> Option<(usize, Fate)> {
+    let window = &bytes[..bytes.len().min(MAX_OSC_BYTES)];
+    let Some(end) = (2..window.len()).find(|&at| matches!(window[at], ESC | CAN | SUB | BEL)) else {
+        return (window.len() == MAX_OSC_BYTES).then_some((MAX_OSC_BYTES, Fate::Skip(Unwanted::Osc)));
+    };
+    let terminator = match bytes[end] {
+        BEL => "\x07",
+        ESC if *bytes.get(end + 1)? == b'\\' => "\x1b\\",
+        _ => return Some((end, Fate::Drop)),
+    };
+    let body = str::from_utf8(&bytes[2..end]).ok().filter(|body| !body.contains(char::is_control));
+    Some((end + terminator.len(), body.map_or(Fate::Drop, |body| osc(body, terminator, nonce))))
+}
+
+fn osc(body: &str, terminator: &'static str, nonce: &str) -> Fate {
+    let (code, rest) = body.split_once(';').unwrap_or((body, ""));
+    let fields = rest.split(';');
+    let ask = |slots| Fate::Ask(Question::Colours { slots, terminator });
+    match code.parse::<u8>() {
+        Ok(133) => Mark::parse(rest, nonce).map_or(Fate::Drop, Fate::Mark),
+        Ok(4) if rest.contains('?') => {
+            let pairs = fields.clone().zip(fields.skip(1)).step_by(2).filter(|(_, value)| *value == "?");
+            ask(pairs.filter_map(|(index, _)| index.parse().ok().map(Slot::Palette)).collect())
+        }
+        Ok(first @ 10..=12) if rest.contains('?') => {
+            ask((first..=12).zip(fields).filter(|(_, value)| *value == "?").map(|(n, _)| Slot::Special(n)).collect())
+        }
+        // Titles, hyperlinks and colours.
+        Ok(0..=2 | 4 | 8 | 10..=12 | 104 | 110..=112) => Fate::Keep,
+        _ => Fate::Drop,
+    }
+}

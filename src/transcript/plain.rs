@@ -1,0 +1,76 @@
+//! The fast way for plain lines that are sure to leave the screen: strip their colours, and skip the grid.
+
+use memchr::{memchr, memchr3};
+
+use super::grid::Grid;
+use super::ink::is_red_after;
+
+/// Longer than this, an SGR may have more parameters than the parser takes, so the parser decides.
+const MAX_SGR_BYTES: usize = 32;
+
+/// `text` is whole lines, and a screenful of plain ones follows it.
+pub fn pass(mut text: &str, grid: &mut Grid) {
+    grid.outbox.lines.text.reserve(text.len());
+    while !text.is_empty() {
+        if grid.is_at_fresh_end() {
+            grid.give_screen();
+            while grid.outbox.is_flowing()
+                && let Some(length) = strip_line(text, grid)
+            {
+                text = &text[length..];
+            }
+        }
+        let (line, rest) = text.split_at(memchr(b'\n', text.as_bytes()).map_or(text.len(), |end| end + 1));
+        grid.draw(line.as_bytes());
+        text = rest;
+    }
+}
+
+/// Gives the first line and returns its length, unless it redraws itself.
+#[inline]
+fn strip_line(text: &str, grid: &mut Grid) -> Option<usize> {
+    let out = &mut grid.outbox.lines.text;
+    let start = out.len();
+    let Some((length, had_red, red)) = strip(text, grid.red, out) else {
+        out.truncate(start);
+        return None;
+    };
+    grid.red = red;
+    grid.outbox.end_written_line(start, had_red);
+    Some(length)
+}
+
+/// Returns the line's length, whether it had red text, and whether the pen is red after it.
+#[inline]
+fn strip(text: &str, mut red: bool, out: &mut String) -> Option<(usize, bool, bool)> {
+    let bytes = text.as_bytes();
+    let (mut at, mut had_red) = (0, false);
+    loop {
+        if *bytes.get(at)? != 0x1b {
+            let end = at + memchr3(0x1b, b'\r', b'\n', &bytes[at..])?;
+            had_red |= red && bytes[at..end].iter().any(|byte| !matches!(byte, b' ' | b'\t'));
+            out.push_str(&text[at..end]);
+            at = end;
+        }
+        match &bytes[at..] {
+            [b'\r', b'\n', ..] => return Some((at + 2, had_red, red)),
+            // A file with CRLF line ends, through a terminal that adds its own CR.
+            [b'\r', b'\r', b'\n', ..] => return Some((at + 3, had_red, red)),
+            [0x1b, b'[', b'K', ..] => at += 3,
+            [0x1b, b'[', rest @ ..] => {
+                let length = rest.iter().take(MAX_SGR_BYTES).position(|byte| !matches!(byte, b'0'..=b'9' | b';'))?;
+                if rest[length] != b'm' {
+                    return None;
+                }
+                red = is_red_after(red, rest[..length].split(|&byte| byte == b';').map(number));
+                at += length + 3;
+            }
+            _ => return None,
+        }
+    }
+}
+
+#[inline]
+fn number(digits: &[u8]) -> u16 {
+    digits.iter().fold(0, |sum: u16, digit| sum.saturating_mul(10).saturating_add(u16::from(digit - b'0')))
+}
