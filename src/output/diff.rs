@@ -128,7 +128,19 @@ impl Kept {
 }
 
 fn compare(old: &[u64], new: &[u64]) -> Vec<DiffOp> {
-    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + SEARCH_TIME))
+    let mut changes =
+        similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + SEARCH_TIME));
+    // When `similar` slides a change along equal lines, its place on the other side goes stale.
+    let (mut old_end, mut new_end) = (0, 0);
+    for change in &mut changes {
+        match change {
+            DiffOp::Insert { old_index, .. } => *old_index = old_end,
+            DiffOp::Delete { new_index, .. } => *new_index = new_end,
+            DiffOp::Equal { .. } | DiffOp::Replace { .. } => {}
+        }
+        (old_end, new_end) = (old_end + change.old_range().len(), new_end + change.new_range().len());
+    }
+    changes
 }
 
 fn rows_of(hunk: &[DiffOp], old: &Side, new: &Side) -> impl Iterator<Item = Row> {

@@ -5,7 +5,7 @@ use diesel::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::schema::{commands, conversations};
+use super::schema::{AnyText, commands, conversations};
 use super::{HistoryRow, Store, checked_limit, run_dir, time};
 
 const ACTIVE: &str = "active";
@@ -62,11 +62,11 @@ impl Store {
         use conversations::{ended_at, id, label, started_at, status, table};
         let newest =
             table.select((id, label, status, started_at, ended_at)).order(id.desc()).limit(checked_limit(limit)?);
-        let rows: Vec<(_, _, _, _, _)> = self.link.run(|db| newest.load(db))?;
+        let rows: Vec<(_, Option<AnyText>, Option<AnyText>, _, _)> = self.link.run(|db| newest.load(db))?;
         let shown = rows.into_iter().map(|row| Conversation {
             id: row.0,
-            label: row.1,
-            status: row.2,
+            label: row.1.map(String::from),
+            status: row.2.map(String::from),
             started_at: time::shown(row.3),
             ended_at: time::shown(row.4),
         });

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::record::{INTERRUPTED, RUNNING};
-use super::schema::commands;
+use super::schema::{AnyText, commands};
 use super::{Source, Store, checked_limit, run_dir, time};
 
 /// A command may be a mebibyte long; a listing of them must still fit in a model's context.
@@ -104,7 +104,7 @@ impl HistoryQuery {
 diesel::define_sql_function!(fn upper_case(text: Text) -> Text);
 
 pub fn register_functions(db: &mut SqliteConnection) -> QueryResult<()> {
-    upper_case_utils::register_impl(db, |text: String| text.to_uppercase())
+    upper_case_utils::register_impl(db, |text: AnyText| String::from(text).to_uppercase())
 }
 
 #[derive(Queryable, Selectable)]
@@ -112,11 +112,11 @@ pub fn register_functions(db: &mut SqliteConnection) -> QueryResult<()> {
 struct Record {
     id: i64,
     command_id: Option<String>,
-    command_text: Option<String>,
+    command_text: Option<AnyText>,
     source: Option<String>,
     session: Option<String>,
     cwd: Option<String>,
-    status: Option<String>,
+    status: Option<AnyText>,
     exit_code: Option<i64>,
     success: Option<bool>,
     executed_at: Option<f64>,
@@ -128,13 +128,13 @@ impl Record {
     fn into_row(self, own_run_dir: &str) -> HistoryRow {
         let server_lives = || self.run_dir.as_ref().is_some_and(|dir| dir == own_run_dir || run_dir::is_alive(dir));
         HistoryRow {
-            status: match self.status {
+            status: match self.status.map(String::from) {
                 Some(status) if status == RUNNING && !server_lives() => INTERRUPTED.into(),
                 Some(status) => status,
                 None => "unknown".into(),
             },
             command_id: self.command_id.unwrap_or_else(|| self.id.to_string()),
-            command_text: self.command_text.unwrap_or_default(),
+            command_text: self.command_text.map(String::from).unwrap_or_default(),
             // The earlier product had one session, and recorded only the AI's commands.
             source: if self.source.as_deref() == Some(Source::Person.as_str()) { Source::Person } else { Source::Ai },
             session: self.session.unwrap_or_else(|| "main".into()),
@@ -163,13 +163,13 @@ impl Store {
             commands::table
                 .filter(commands::command_id.eq(id).or(moved_in))
                 .select((Record::as_select(), commands::line_count, commands::output_text))
-                .first::<(Record, _, _)>(db)
+                .first::<(Record, _, Option<AnyText>)>(db)
                 .optional()
         })?;
         Ok(found.map(|(record, line_count, output)| StoredCommand {
             row: record.into_row(&self.run_dir),
             line_count,
-            output,
+            output: output.map(String::from),
         }))
     }
 

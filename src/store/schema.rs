@@ -1,5 +1,25 @@
 //! The columns that queries use. Nearly all are nullable, since a moved-in row may hold anything.
 
+use diesel::deserialize::{self, FromSql, FromSqlRow};
+use diesel::sql_types::Text;
+use diesel::sqlite::{Sqlite, SqliteValue};
+
+/// Text that a moved-in row may hold. Read as a `String`, one bad byte would fail a whole listing.
+#[derive(FromSqlRow)]
+pub struct AnyText(String);
+
+impl FromSql<Text, Sqlite> for AnyText {
+    fn from_sql(mut value: SqliteValue<'_, '_, '_>) -> deserialize::Result<Self> {
+        Ok(AnyText(value.read_text().to_owned()))
+    }
+}
+
+impl From<AnyText> for String {
+    fn from(text: AnyText) -> String {
+        text.0
+    }
+}
+
 diesel::table! {
     commands (id) {
         id -> BigInt,

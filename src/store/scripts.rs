@@ -7,7 +7,7 @@ use diesel::sql_types::{BigInt, Nullable};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::schema::scripts;
+use super::schema::{AnyText, scripts};
 use super::{Store, time};
 
 /// A script is held in memory whole on its way to the shell.
@@ -34,7 +34,7 @@ pub struct Script {
 #[derive(Queryable, Selectable)]
 #[diesel(table_name = scripts)]
 struct Record {
-    name: Option<String>,
+    name: Option<AnyText>,
     created_at: Option<f64>,
     updated_at: Option<f64>,
     times_used: Option<i64>,
@@ -44,7 +44,7 @@ struct Record {
 impl Record {
     fn into_script(self, content: Option<String>) -> Script {
         Script {
-            name: self.name.unwrap_or_default(),
+            name: self.name.map(String::from).unwrap_or_default(),
             created_at: time::shown(self.created_at),
             updated_at: time::shown(self.updated_at),
             times_used: self.times_used.unwrap_or_default(),
@@ -105,7 +105,7 @@ impl Store {
     }
 
     fn script(&mut self, name: &str) -> Result<Script> {
-        let found: Option<(Record, Option<String>)> = self.link.run(|db| {
+        let found: Option<(Record, Option<AnyText>)> = self.link.run(|db| {
             scripts::table
                 .filter(scripts::name.eq(name))
                 .select((Record::as_select(), scripts::content))
@@ -113,7 +113,7 @@ impl Store {
                 .optional()
         })?;
         let (record, content) = found.ok_or_else(|| self.unknown_script(name))?;
-        Ok(record.into_script(Some(content.unwrap_or_default())))
+        Ok(record.into_script(Some(content.map(String::from).unwrap_or_default())))
     }
 
     fn unknown_script(&mut self, name: &str) -> anyhow::Error {

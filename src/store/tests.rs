@@ -1,1 +1,0 @@
-//! The store against real SQLite files.
