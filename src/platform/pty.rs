@@ -1,0 +1,73 @@
+//! What a terminal offers on every platform.
+
+use std::io;
+use std::time::Duration;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+/// Which console runs the shell on Windows. Elsewhere it has no effect.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Backend {
+    /// Microsoft's current ConPTY, shipped beside the exe.
+    #[cfg_attr(all(windows, feature = "winpty"), default)]
+    Winpty,
+    /// The console that is part of Windows.
+    #[cfg_attr(not(all(windows, feature = "winpty")), default)]
+    System,
+}
+
+#[derive(Debug)]
+pub enum PtyEvent {
+    Output(Bytes),
+    /// The shell's process ended: sent once, after its last output. A signal gives 128 plus its number.
+    Exited(i32),
+}
+
+/// Called on the reader's thread. By blocking, it slows the shell down.
+pub type Sink = Box<dyn FnMut(PtyEvent) + Send>;
+
+/// A shell in a terminal. No method blocks. Dropping it ends the whole tree, detached children too.
+pub trait Pty: Send {
+    /// The shell's process id.
+    fn pid(&self) -> u32;
+    /// Types `bytes`, in order. Fails, with none of them typed, when too much input is waiting.
+    fn write(&mut self, bytes: Bytes) -> io::Result<()>;
+    /// Drops the input that is waiting, and presses Ctrl+C.
+    fn interrupt(&mut self);
+    fn resize(&mut self, cols: u16, rows: u16);
+    /// Looks at whether a program waits for input. `portable` leaves out what only Linux can see.
+    fn probe(&mut self, portable: bool) -> Probe;
+    /// The shell and its descendants.
+    fn processes(&self) -> Vec<u32>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Probe {
+    pub reading: Reading,
+    pub echo: Echo,
+    /// The processor time of the whole tree, given when `reading` is unknown.
+    pub cpu: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux can tell"))]
+pub enum Reading {
+    /// All input has been consumed, and the foreground job is blocked on the terminal.
+    Yes,
+    No,
+    /// There is no way to see, or the reader only relays keys to somewhere else, as ssh does.
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(windows, allow(dead_code, reason = "ConPTY does not show the console's modes"))]
+pub enum Echo {
+    On,
+    /// No echo, line by line: a password.
+    Hidden,
+    /// No echo, key by key.
+    Raw,
+    Unknown,
+}

@@ -1,0 +1,169 @@
+//! Decides whether the foreground job waits for someone to type.
+
+use std::ffi::CString;
+use std::fs;
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::time::{Duration, Instant};
+
+use libc::pid_t;
+
+use super::process::{Process, numbered_entries, read, walk};
+use super::waits::{Thread, epolled, inspect};
+use crate::platform::Reading;
+use crate::platform::unix::spawn::ProcessTree;
+use crate::platform::unix::terminal::Terminal;
+use crate::platform::unix::{poll, watch};
+
+const DEV_TTY: u64 = libc::makedev(5, 0);
+const DEV_PTMX: u64 = libc::makedev(5, 2);
+/// /proc counts processor time in hundredths of a second, whatever the kernel's own clock.
+const TICK: Duration = Duration::from_millis(10);
+/// An older sample of processor time says nothing about now.
+const SAMPLE_LIFE: Duration = Duration::from_millis(500);
+
+#[derive(Default)]
+pub struct Observer {
+    /// The processor time of the processes beside the listener, at the last look.
+    sample: Option<(Instant, u64)>,
+}
+
+impl Observer {
+    pub fn reading(&mut self, tree: &ProcessTree, terminal: &Terminal) -> Reading {
+        // Input first: a thread that is blocked after the input has gone has dealt with it.
+        if has_unread(&terminal.slave) {
+            return Reading::No;
+        }
+        let Ok(device) = terminal.slave.metadata().map(|slave| slave.rdev()) else { return Reading::Unknown };
+        // SAFETY: the descriptor is open.
+        let foreground = unsafe { libc::tcgetpgrp(terminal.master.as_raw_fd()) };
+        let job: Vec<Member> = walk(tree)
+            .into_iter()
+            .filter(|process| process.group == foreground)
+            .map(|process| Member::inspect(process, device))
+            .collect();
+        let Some(listener) = job.iter().find(|member| member.listens) else {
+            return if job.iter().any(|member| member.hidden) { Reading::Unknown } else { Reading::No };
+        };
+        let pid = listener.process.pid;
+        if listener.relays || (is_transparent(terminal) && has_far_end(pid)) {
+            return Reading::Unknown;
+        }
+        // pwsh's background jobs share its group, and must not hide its own questions.
+        let only_listens = pid != tree.root && self.is_busy(&job, &[pid, tree.root]);
+        // Unread output may be a query, whose answer is all that the program waits for.
+        if only_listens || has_unread(&terminal.master) { Reading::No } else { Reading::Yes }
+    }
+
+    pub fn cpu(&mut self, tree: &ProcessTree) -> Duration {
+        TICK * walk(tree).iter().map(|process| process.ticks).sum::<u64>() as u32
+    }
+
+    /// Whether the job is working now, or any process but the `excused` has worked since the last look.
+    fn is_busy(&mut self, job: &[Member], excused: &[pid_t]) -> bool {
+        let others = job.iter().map(|member| &member.process).filter(|process| !excused.contains(&process.pid));
+        let ticks = others.map(|process| process.ticks).sum();
+        let earlier = self.sample.replace((Instant::now(), ticks));
+        job.iter().any(|member| member.running)
+            || earlier.is_some_and(|(taken, before)| taken.elapsed() < SAMPLE_LIFE && ticks > before)
+    }
+}
+
+/// A process of the foreground job, by what any of its threads does.
+struct Member {
+    process: Process,
+    running: bool,
+    hidden: bool,
+    listens: bool,
+    /// Waits at once for the terminal and for the network or another terminal.
+    relays: bool,
+}
+
+impl Member {
+    fn inspect(process: Process, device: u64) -> Self {
+        let pid = process.pid;
+        let (mut running, mut hidden, mut listens, mut relays) = (process.waits_for_disk, false, false, false);
+        for &thread in &process.threads {
+            match inspect(pid, thread) {
+                Thread::Running => running = running || !is_housekeeping(pid, thread),
+                Thread::Hidden => hidden = true,
+                Thread::Blocked(descriptors) => {
+                    let awaited = open_files(pid, descriptors);
+                    if awaited.iter().any(|file| [device, DEV_TTY].map(Open::Device).contains(file)) {
+                        listens = true;
+                        relays |= awaited.iter().any(|file| file.leads_elsewhere(pid));
+                    }
+                }
+            }
+        }
+        Self { process, running, hidden, listens, relays }
+    }
+}
+
+#[derive(PartialEq)]
+enum Open {
+    Device(u64),
+    Socket(RawFd),
+    /// An epoll, an eventfd or the like.
+    Anonymous(RawFd),
+    Other,
+}
+
+impl Open {
+    fn of(pid: pid_t, descriptor: RawFd) -> Self {
+        match fs::metadata(format!("/proc/{pid}/fd/{descriptor}")) {
+            Ok(file) if file.file_type().is_char_device() => Self::Device(file.rdev()),
+            Ok(file) if file.file_type().is_socket() => Self::Socket(descriptor),
+            Ok(file) if !file.file_type().is_fifo() && file.size() == 0 => Self::Anonymous(descriptor),
+            _ => Self::Other,
+        }
+    }
+
+    /// Local sockets do not count: event loops wake themselves through them.
+    fn leads_elsewhere(&self, pid: pid_t) -> bool {
+        let Self::Socket(descriptor) = self else { return *self == Self::Device(DEV_PTMX) };
+        let path = CString::new(format!("/proc/{pid}/fd/{descriptor}")).unwrap_or_default();
+        let mut protocol = [0u8; 32];
+        // SAFETY: both strings are terminated, and the size is that of the buffer.
+        unsafe {
+            libc::getxattr(
+                path.as_ptr(),
+                c"system.sockprotoname".as_ptr(),
+                protocol.as_mut_ptr().cast(),
+                protocol.len(),
+            )
+        };
+        ["TCP", "MPTCP", "UDP"].iter().any(|name| protocol.starts_with(name.as_bytes()))
+    }
+}
+
+/// What the descriptors are, with the contents of any epoll among them.
+fn open_files(pid: pid_t, descriptors: Vec<RawFd>) -> Vec<Open> {
+    let expand = |descriptor| match Open::of(pid, descriptor) {
+        Open::Anonymous(epoll) => epolled(pid, epoll).into_iter().map(|inner| Open::of(pid, inner)).collect(),
+        file => vec![file],
+    };
+    descriptors.into_iter().flat_map(expand).collect()
+}
+
+/// Unlike FIONREAD, `poll` first waits for bytes that are still on their way through the kernel.
+fn has_unread(end: &fs::File) -> bool {
+    let mut watched = [watch(end, libc::POLLIN)];
+    poll(&mut watched, 0) && watched[0].revents & (libc::POLLIN | libc::POLLHUP) == libc::POLLIN
+}
+
+/// A relay turns off even Ctrl+C and the mapping of newlines, which the terminal at its far end takes over.
+fn is_transparent(terminal: &Terminal) -> bool {
+    terminal.modes().is_ok_and(|modes| modes.c_lflag & libc::ISIG == 0 && modes.c_oflag & libc::OPOST == 0)
+}
+
+/// Finds the relays that read each side on a thread of its own, as `docker exec -it` does.
+fn has_far_end(pid: pid_t) -> bool {
+    let mut open = numbered_entries(&format!("/proc/{pid}/fd")).map(|descriptor| Open::of(pid, descriptor));
+    open.any(|file| matches!(file, Open::Socket(_) | Open::Device(DEV_PTMX)))
+}
+
+/// .NET recompiles hot code in the background for a good while after pwsh has started a program.
+fn is_housekeeping(pid: pid_t, thread: pid_t) -> bool {
+    read(&format!("/proc/{pid}/task/{thread}/comm")).is_ok_and(|name| name.starts_with(".NET Tiered"))
+}

@@ -1,0 +1,76 @@
+//! A shell in a Unix pseudo-terminal.
+
+use std::io;
+use std::os::fd::AsFd;
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+use super::kernel::{self, Observer};
+use super::reader::read_until_exit;
+use super::spawn::{ProcessTree, spawn};
+use super::terminal::Terminal;
+use super::writer::Writer;
+use crate::platform::{Backend, Launch, Probe, Pty, PtyEvent, Reading, Sink};
+
+pub fn describe_console(_backend: Backend) -> String {
+    "the system's pseudo-terminal".to_owned()
+}
+
+/// A Unix terminal passes bytes on in order.
+pub fn paints_frames(_backend: Backend) -> bool {
+    false
+}
+
+pub fn open_pty(launch: Launch, cols: u16, rows: u16, _backend: Backend, mut sink: Sink) -> io::Result<Box<dyn Pty>> {
+    let terminal = Arc::new(Terminal::open(cols, rows)?);
+    let source = Arc::clone(&terminal);
+    let (tree, dropped) = spawn(&launch, [terminal.slave.as_fd(); 3], Some(terminal.master.as_fd()), move |tree| {
+        if let Some(code) = read_until_exit(&[&source.master], tree, |_, bytes| sink(PtyEvent::Output(bytes))) {
+            sink(PtyEvent::Exited(code));
+        }
+    })?;
+    let writer = Writer::new(Arc::clone(&terminal), dropped);
+    Ok(Box::new(UnixPty { tree, terminal, writer, observer: Observer::default() }))
+}
+
+struct UnixPty {
+    tree: ProcessTree,
+    terminal: Arc<Terminal>,
+    writer: Writer,
+    observer: Observer,
+}
+
+impl Pty for UnixPty {
+    fn pid(&self) -> u32 {
+        self.tree.root as u32
+    }
+
+    fn write(&mut self, bytes: Bytes) -> io::Result<()> {
+        self.writer.write(bytes)
+    }
+
+    fn interrupt(&mut self) {
+        self.writer.interrupt();
+    }
+
+    fn resize(&mut self, cols: u16, rows: u16) {
+        self.terminal.resize(cols, rows);
+    }
+
+    fn probe(&mut self, portable: bool) -> Probe {
+        let reading = if portable {
+            Reading::Unknown
+        } else if self.writer.has_backlog() {
+            Reading::No
+        } else {
+            self.observer.reading(&self.tree, &self.terminal)
+        };
+        let cpu = (reading == Reading::Unknown).then(|| self.observer.cpu(&self.tree));
+        Probe { reading, echo: self.terminal.echo(), cpu }
+    }
+
+    fn processes(&self) -> Vec<u32> {
+        kernel::processes(&self.tree).into_iter().map(|pid| pid as u32).collect()
+    }
+}

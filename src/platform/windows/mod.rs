@@ -1,0 +1,1 @@
+//! Windows: two consoles, Job Objects and a rebuilt environment.
