@@ -6,6 +6,8 @@ mod fence;
 mod framer;
 mod keys;
 mod mark;
+#[cfg(test)]
+pub mod old_conpty;
 mod query;
 mod reading;
 mod resize;
@@ -14,6 +16,8 @@ mod screen;
 mod scrollback;
 mod sequence;
 mod snapshot;
+#[cfg(test)]
+pub mod tests;
 
 use std::ops::RangeInclusive;
 

@@ -33,16 +33,23 @@ impl Echo {
         self.lines.is_empty()
     }
 
-    /// If `line` ends with the next line of input, the length of what precedes that.
+    /// If `line` ends with the next line of input, the length of the prompt before that.
     pub fn find(&mut self, line: &str) -> Option<usize> {
         let before = line.trim_end().strip_suffix(self.lines.front()?.trim_end());
         let found = match self.prompt.take() {
-            Some(prompt) => before.filter(|before| before.trim_end() == prompt.trim_end()).or_else(|| {
-                // The program does not echo.
-                self.lines.clear();
-                None
-            }),
-            None => before.filter(|before| before.is_empty() || before.ends_with([' ', '>', ':'])),
+            Some(prompt) => {
+                // Read-Host leaves stale copies between the two when its input wraps on the last row.
+                let prompt = prompt.trim_end();
+                let follows = |before: &&str| before.starts_with(prompt) && (!prompt.is_empty() || before.is_empty());
+                let found = before.filter(follows).map(|_| prompt.len());
+                if found.is_none() {
+                    self.lines.clear();
+                }
+                found
+            }
+            None => before
+                .filter(|text| text.is_empty() || text.ends_with([' ', '>', ':']))
+                .map(|text| text.trim_end().len()),
         };
         self.missed = if found.is_some() { 0 } else { self.missed + 1 };
         if found.is_some() {
@@ -51,6 +58,6 @@ impl Echo {
         } else if self.missed > PATIENCE_LINES {
             self.lines.clear();
         }
-        found.map(str::len)
+        found
     }
 }

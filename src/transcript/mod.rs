@@ -9,6 +9,8 @@ mod lines;
 mod outbox;
 mod plain;
 mod row;
+#[cfg(test)]
+mod tests;
 
 use std::mem;
 

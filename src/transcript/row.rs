@@ -50,9 +50,7 @@ impl Row {
     /// Whether text, not padding or a rule, runs into the last of `width` columns.
     pub fn overflows(&self, width: usize) -> bool {
         match self.cells[..] {
-            [first, .., before, last] if self.len() == width => {
-                [before, last] != [' '; 2] && !(first == last && !last.is_alphanumeric() && last != ' ')
-            }
+            [first, .., last] if self.len() == width => last != ' ' && (last != first || last.is_alphanumeric()),
             _ => false,
         }
     }
