@@ -1,0 +1,10 @@
+//! The parts of the server that are fuzzed, and their properties, included by path so that the rest is not built.
+
+#[path = "../../src/terminal/tests/properties.rs"]
+pub mod streams;
+#[path = "../../src/terminal/mod.rs"]
+pub mod terminal;
+#[path = "../../src/transcript/mod.rs"]
+pub mod transcript;
+#[path = "../../src/transcript/tests/properties.rs"]
+pub mod transcripts;
