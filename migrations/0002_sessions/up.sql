@@ -10,7 +10,8 @@ ALTER TABLE commands ADD COLUMN run_dir TEXT;
 ALTER TABLE conversations ADD COLUMN run_dir TEXT;
 
 CREATE UNIQUE INDEX commands_by_id ON commands (command_id) WHERE command_id IS NOT NULL;
-CREATE INDEX commands_by_time ON commands (executed_at);
+-- With the text in it, a search reads this index alone, and none of the output that moved-in rows hold.
+CREATE INDEX commands_by_time ON commands (executed_at, id, command_text);
 CREATE INDEX commands_by_conversation ON commands (conversation_id, sequence_num) WHERE conversation_id IS NOT NULL;
 
 -- One row if the database was moved in.

@@ -83,7 +83,8 @@ impl Kept {
         let context = context.min(MAX_CONTEXT);
         let (mut old, mut new) = (Side::new(older), Side::new(self));
         while matches!((old.advance()?, new.advance()?), (Some(one), Some(other)) if one == other) {
-            if old.lines.len() > context {
+            // One more than the context, since a hunk that only adds lines is placed by the line before it.
+            if old.lines.len() > context + 1 {
                 old.forget_first();
                 new.forget_first();
             }
@@ -128,19 +129,7 @@ impl Kept {
 }
 
 fn compare(old: &[u64], new: &[u64]) -> Vec<DiffOp> {
-    let mut changes =
-        similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + SEARCH_TIME));
-    // When `similar` slides a change along equal lines, its place on the other side goes stale.
-    let (mut old_end, mut new_end) = (0, 0);
-    for change in &mut changes {
-        match change {
-            DiffOp::Insert { old_index, .. } => *old_index = old_end,
-            DiffOp::Delete { new_index, .. } => *new_index = new_end,
-            DiffOp::Equal { .. } | DiffOp::Replace { .. } => {}
-        }
-        (old_end, new_end) = (old_end + change.old_range().len(), new_end + change.new_range().len());
-    }
-    changes
+    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + SEARCH_TIME))
 }
 
 fn rows_of(hunk: &[DiffOp], old: &Side, new: &Side) -> impl Iterator<Item = Row> {
