@@ -1,76 +1,143 @@
 //! Reduces a command's output to a bounded answer that keeps the cause of a failure.
+//!
+//! Output passes through a `Window`. What leaves it is searched in bulk, and the `Archive` saves the little that may
+//! matter. At the end, a test run is summed up by one of the `runners`; anything else goes to the `general` reducer.
 
+mod archive;
+mod general;
 mod kind;
+mod line;
+mod pick;
+mod repeats;
+mod runners;
 mod settings;
+mod signs;
+mod summary;
+#[cfg(test)]
+mod tests;
+mod window;
+mod worth;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use aho_corasick::AhoCorasick;
 
 use crate::transcript::Lines;
+use archive::Archive;
+use general::{Goal, Offer};
 use kind::Kind;
+use runners::Runners;
 pub use settings::{Settings, Thresholds, Truncation};
+use signs::Signs;
+use summary::Summary;
+use window::Window;
 
-/// Room for the marker between head and tail.
-const GAP_BYTES: usize = 64;
-
+/// The settings, ready for use by every session.
 pub struct Rules {
     settings: Settings,
+    owners_patterns: OnceLock<Option<AhoCorasick>>,
 }
 
 impl Rules {
     pub fn new(settings: Settings) -> Self {
-        Self { settings }
+        Self { settings, owners_patterns: OnceLock::new() }
+    }
+
+    fn owners_patterns(&self) -> Option<&AhoCorasick> {
+        let build = || {
+            let patterns: Vec<_> = self.settings.error_patterns.iter().filter(|text| !text.is_empty()).collect();
+            (!patterns.is_empty()).then(|| AhoCorasick::builder().ascii_case_insensitive(true).build(patterns).ok())?
+        };
+        self.owners_patterns.get_or_init(build).as_ref()
+    }
+
+    fn signs(&self, line: &str, red: bool) -> Signs {
+        if !self.settings.auto_send_errors {
+            return Signs::default();
+        }
+        let mut signs = Signs::read(line, red);
+        if self.owners_patterns().is_some_and(|patterns| patterns.is_match(line)) {
+            (signs.owners, signs.alarm, signs.shape) = (true, true, !signs.shape);
+        }
+        signs
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reduced {
+    /// No blank line or `\n` at either end.
     pub text: String,
     pub omitted_lines: u64,
 }
 
+/// Makes the output of one result.
 pub struct Reducer {
     rules: Arc<Rules>,
+    kind: Kind,
+    explicit_bytes: Option<usize>,
     budget: usize,
-    threshold: usize,
     first_line: u64,
-    head: String,
-    tail: String,
-    bytes: usize,
-    lines: usize,
+    window: Window,
+    archive: Archive,
+    runners: Runners,
 }
 
 impl Reducer {
+    /// `first_line` is the offset of the first line that it will get. `explicit_bytes` lifts the line threshold.
     pub fn new(rules: Arc<Rules>, command: &str, explicit_bytes: Option<usize>, first_line: u64) -> Self {
         let budget = explicit_bytes.unwrap_or(rules.settings.max_output_bytes);
-        let threshold = explicit_bytes.map_or_else(|| rules.settings.thresholds.of(Kind::of(command)), |_| usize::MAX);
-        Self { rules, budget, threshold, first_line, head: String::new(), tail: String::new(), bytes: 0, lines: 0 }
+        let (kind, window) = (Kind::of(command), Window::new(budget, first_line));
+        let (archive, runners) = Default::default();
+        Self { rules, kind, explicit_bytes, budget, first_line, window, archive, runners }
     }
 
     pub fn push(&mut self, lines: &Lines) {
-        let text = &lines.text;
-        self.head.push_str(&text[..text.floor_char_boundary((self.budget + 1).saturating_sub(self.bytes))]);
-        self.tail.push_str(text);
-        self.tail.drain(..self.tail.ceil_char_boundary(self.tail.len().saturating_sub(self.budget)));
-        self.bytes += text.len();
-        self.lines += memchr::memchr_iter(b'\n', text.as_bytes()).count();
+        self.window.push(lines, |stretch| {
+            self.archive.read(stretch, &self.rules, self.budget);
+            self.runners.read(stretch);
+        });
     }
 
-    pub fn finish(self, _failed: bool) -> Reduced {
-        if self.bytes <= self.budget + 1 && self.lines <= self.threshold {
-            return Reduced { text: self.head.trim_matches('\n').to_owned(), omitted_lines: 0 };
+    pub fn finish(mut self, failed: bool) -> Reduced {
+        self.window.close();
+        let Some(whole) = self.window.whole(self.budget).map(str::to_owned) else { return self.reduce(failed) };
+        let lines = memchr::memchr_iter(b'\n', whole.as_bytes()).count() + 1;
+        let thresholds = &self.rules.settings.thresholds;
+        // A script may hide a test run, which has a threshold of its own.
+        let hides_tests = || self.kind == Kind::Generic && lines > thresholds.test && Runners::sum_up(&whole);
+        let too_long = self.explicit_bytes.is_none() && (lines > thresholds.of(self.kind) || hides_tests());
+        let shorter = too_long.then(|| self.reduce(failed)).filter(|reduced| reduced.text.len() < whole.len());
+        shorter.unwrap_or(Reduced { text: whole, omitted_lines: 0 })
+    }
+
+    fn reduce(self, failed: bool) -> Reduced {
+        let Self { rules, kind, explicit_bytes, budget, first_line, mut window, mut archive, mut runners } = self;
+        let last = window.last(|stretch| {
+            archive.read(stretch, &rules, budget);
+            runners.read(stretch);
+        });
+        runners.read(&last);
+        let mut shapes = std::mem::take(&mut archive.shapes);
+        let lines = archive.join(&last);
+        let signs: Vec<Signs> = lines.iter().map(|line| rules.signs(&line.text, line.red)).collect();
+        for (_, signs) in lines.iter().zip(&signs).filter(|(line, signs)| signs.alarm && line.number >= last.number) {
+            shapes.add(signs.shape);
         }
-        let ends = &self.rules.settings.truncation;
-        let room = self.budget.min(self.bytes).saturating_sub(GAP_BYTES) / 2;
-        let head: Vec<_> = self.head[..self.head.floor_char_boundary(room)].lines().take(ends.head_lines).collect();
-        let tail = &self.tail[self.tail.ceil_char_boundary(self.tail.len().saturating_sub(room))..];
-        let mut tail: Vec<_> = tail.lines().rev().take(ends.tail_lines).collect();
-        tail.reverse();
-        let omitted_lines = self.lines.saturating_sub(head.len() + tail.len()) as u64;
-        let from = self.first_line + head.len() as u64;
-        let to = from + omitted_lines.saturating_sub(1);
-        Reduced {
-            text: format!("{}\n[offset {from}-{to} hidden]\n{}", head.join("\n"), tail.join("\n")),
-            omitted_lines,
-        }
+        let end = lines.last().map_or(first_line, |line| line.end());
+        let offer = Offer { lines: &lines, signs: &signs, span: first_line..end, shapes: &shapes };
+
+        // The last `\n` is not sent.
+        let room = budget.saturating_add(1);
+        let runs = if matches!(kind, Kind::FileViewing | Kind::LogSearch) { Vec::new() } else { runners.finish() };
+        let passage = match runs.is_empty() {
+            true => offer.reduce(&rules, if failed { Goal::Cause } else { Goal::Overview }, room, &[]),
+            false => {
+                Summary { runs: &runs, offer: &offer, rules: &rules, failed }.write(room, explicit_bytes.is_some())
+            }
+        };
+        let text = passage.text.trim_matches('\n');
+        // Only a budget too small for one marker is ever passed.
+        let text = text[..text.floor_char_boundary(budget)].trim_end_matches('\n').to_owned();
+        Reduced { text, omitted_lines: (end - first_line).saturating_sub(passage.shown_lines) }
     }
 }

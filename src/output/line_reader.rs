@@ -31,8 +31,10 @@ impl<'a> LineReader<'a> {
         if let Some(mark) = self.kept.marks.iter().rfind(|mark| mark.line < line && mark.byte > self.next.byte) {
             self.next = *mark;
         }
-        while self.next.line < line && self.fill()? && self.next.line < line {
-            let (rest, wanted) = (self.rest(), line - self.next.line);
+        while self.next.line < line && self.fill()? {
+            // Stepping over dropped lines may have gone far enough.
+            let Some(wanted @ 1..) = line.checked_sub(self.next.line) else { break };
+            let rest = self.rest();
             // Counting a whole block is quicker than stepping through it, unless the line is near.
             let all = (wanted > 1024).then(|| count_lines(rest)).filter(|&all| all < wanted);
             let end = if all.is_some() { None } else { memchr::memchr_iter(b'\n', rest).nth(wanted as usize - 1) };

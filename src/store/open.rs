@@ -14,7 +14,7 @@ use diesel::sqlite::Sqlite;
 use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
 
 use super::fault::Fault;
-use super::{StoreOptions, aside, history, retention};
+use super::{StoreOptions, aside, history, retention, run_dir};
 use crate::platform::create_private_file;
 
 const MIGRATIONS: EmbeddedMigrations = embed_migrations!();
@@ -38,6 +38,9 @@ pub struct Opened {
 }
 
 pub fn for_writing(options: &StoreOptions, wait: Duration) -> Result<Opened> {
+    // SQLite finds a file's log by name at the first read. Were a twin to replace a damaged file just before that,
+    // we would pair the old file with the new one's log. Without a turn to take, no twin can replace it either.
+    let _turn = run_dir::take_turn(&options.home);
     if !options.path.exists() {
         // SQLite would make it readable by all. Its own error says more than these would.
         let _ = options.path.parent().map(fs::create_dir_all);

@@ -7,6 +7,7 @@ use memchr::{memchr, memchr_iter, memrchr_iter};
 
 use super::ESC;
 use super::emulator::{Emulator, Parser};
+use super::shortcut::Shortcut;
 
 /// Text is dropped a block at a time; small blocks leave little extra to read.
 const BLOCK_BYTES: usize = 16 << 10;
@@ -28,16 +29,13 @@ pub struct Backlog {
 
 impl Backlog {
     pub fn push(&mut self, text: &[u8], parser: &mut Parser, emulator: &mut Emulator) {
-        let line_feeds = memchr_iter(b'\n', text).count();
-        match self.blocks.back_mut() {
-            Some(last) if last.bytes.len() < BLOCK_BYTES => {
-                last.bytes.extend_from_slice(text);
-                last.line_feeds += line_feeds;
-            }
-            _ => self.blocks.push_back(Block { bytes: text.to_vec(), line_feeds }),
+        // Blocks end with a line where they can, which suits the shortcut.
+        let (rest_of_line, lines) = text.split_at(memchr(b'\n', text).map_or(0, |end| end + 1));
+        self.append(rest_of_line);
+        if self.blocks.back().is_some_and(|last| last.bytes.len() >= BLOCK_BYTES) {
+            self.blocks.push_back(Block::default());
         }
-        self.bytes += text.len();
-        self.line_feeds += line_feeds;
+        self.append(lines);
         while self.blocks.len() > 2 {
             let full = self.bytes > emulator.scrollback.max_bytes();
             let kept_rows = if full { 0 } else { emulator.scrollback.max_rows };
@@ -47,30 +45,47 @@ impl Backlog {
                 keep_pen(&self.pop(), parser, emulator);
                 self.gap = true;
             } else if full {
-                self.read_block(parser, emulator);
+                let block = self.next_block(parser, emulator);
+                parser.advance(emulator, &block);
             } else {
                 break;
             }
         }
     }
 
+    fn append(&mut self, text: &[u8]) {
+        let mut block = self.blocks.pop_back().unwrap_or_default();
+        let line_feeds = memchr_iter(b'\n', text).count();
+        block.bytes.extend_from_slice(text);
+        block.line_feeds += line_feeds;
+        self.blocks.push_back(block);
+        self.bytes += text.len();
+        self.line_feeds += line_feeds;
+    }
+
     pub fn catch_up(&mut self, parser: &mut Parser, emulator: &mut Emulator) {
+        let mut shortcut = Shortcut::default();
         while !self.blocks.is_empty() {
-            self.read_block(parser, emulator);
+            let block = self.next_block(parser, emulator);
+            if self.line_feeds > emulator.rows() {
+                shortcut.take(&block, parser, emulator);
+            } else {
+                parser.advance(emulator, &block);
+            }
         }
     }
 
-    fn read_block(&mut self, parser: &mut Parser, emulator: &mut Emulator) {
-        let block = self.pop();
-        let mut start = 0;
+    /// After a gap, all that came before it would have left the scrollback.
+    fn next_block(&mut self, parser: &mut Parser, emulator: &mut Emulator) -> Vec<u8> {
+        let mut block = self.pop();
         if std::mem::take(&mut self.gap) {
-            start = memchr(b'\r', &block).unwrap_or(0);
-            keep_pen(&block[..start], parser, emulator);
+            let start = memchr(b'\r', &block).unwrap_or(0);
+            keep_pen(block.drain(..start).as_slice(), parser, emulator);
             emulator.clear_screen(ClearMode::All);
             emulator.clear_screen(ClearMode::Saved);
             emulator.place(0, 0);
         }
-        parser.advance(emulator, &block[start..]);
+        block
     }
 
     fn pop(&mut self) -> Vec<u8> {

@@ -4,6 +4,7 @@ mod backlog;
 mod emulator;
 mod fence;
 mod framer;
+mod handler;
 mod keys;
 mod mark;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod row;
 mod screen;
 mod scrollback;
 mod sequence;
+mod shortcut;
 mod snapshot;
 #[cfg(test)]
 pub mod tests;

@@ -22,19 +22,20 @@ use grid::Grid;
 /// Enough of an unfinished line to show any prompt.
 const MAX_TAIL_BYTES: usize = 1000;
 /// Past this, plain text has such long lines that it is drawn rather than kept waiting.
-const MAX_WAITING_BYTES: usize = 512 << 10;
+const MAX_WAITING_BYTES: usize = 1 << 20;
 
 /// Blank lines at the very start and end are never given, nor is what is drawn on the alternate screen.
 pub struct Transcript {
     grid: Grid,
     /// Plain text not yet drawn. Its lines skip the grid once a screenful has followed them.
     waiting: String,
+    waiting_lines: usize,
 }
 
 impl Transcript {
     /// `cursor_row` is where the command's output starts on the screen, counted from 0.
     pub fn new(size: Size, cursor_row: u16) -> Self {
-        Transcript { grid: Grid::new(size, cursor_row.into()), waiting: String::new() }
+        Transcript { grid: Grid::new(size, cursor_row.into()), waiting: String::new(), waiting_lines: 0 }
     }
 
     /// Also undoes what a console that paints frames does to text: padding, breaks at wraps, and repaints of old rows.
@@ -48,7 +49,11 @@ impl Transcript {
         match str::from_utf8(&text.bytes) {
             Ok(plain) if text.plain && self.waiting.len() < MAX_WAITING_BYTES => {
                 self.waiting.push_str(plain);
-                if let Some(end) = memchr::memrchr_iter(b'\n', self.waiting.as_bytes()).nth(self.grid.height) {
+                self.waiting_lines += memchr::memchr_iter(b'\n', plain.as_bytes()).count();
+                if self.waiting_lines > 2 * self.grid.height
+                    && let Some(end) = memchr::memrchr_iter(b'\n', self.waiting.as_bytes()).nth(self.grid.height)
+                {
+                    self.waiting_lines = self.grid.height;
                     plain::pass(&self.waiting[..=end], &mut self.grid);
                     self.waiting.drain(..=end);
                 }
@@ -93,6 +98,7 @@ impl Transcript {
     }
 
     fn current(&mut self) -> &mut Grid {
+        self.waiting_lines = 0;
         self.grid.draw(mem::take(&mut self.waiting).as_bytes());
         &mut self.grid
     }

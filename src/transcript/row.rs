@@ -59,7 +59,8 @@ impl Row {
     pub fn put(&mut self, col: usize, c: char, width: usize) {
         if col == self.cells.len() {
             self.cells.push(c);
-            return self.cells.resize(col + width, COVERED);
+            (1..width).for_each(|_| self.cells.push(COVERED));
+            return;
         }
         self.blank(col..col + width);
         self.cells.resize(self.len().max(col + width), ' ');

@@ -5,8 +5,6 @@ mod everywhere;
 mod linux;
 #[cfg(unix)]
 mod unix;
-#[cfg(windows)]
-mod windows;
 
 use std::sync::mpsc::{Receiver, channel, sync_channel};
 use std::time::{Duration, Instant};
@@ -18,7 +16,7 @@ use super::*;
 /// Only reached when a test fails. pwsh is slow to start under Wine on a busy machine.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-fn launch(program: &str, args: &[&str]) -> Launch {
+pub fn launch(program: &str, args: &[&str]) -> Launch {
     let mut env = fresh_environment();
     set_variable(&mut env, "TERM", "xterm-256color");
     let args = args.iter().map(OsString::from).collect();
@@ -29,7 +27,7 @@ fn pwsh(script: &str) -> Launch {
     launch("pwsh", &["-NoLogo", "-NoProfile", "-Command", script])
 }
 
-fn backends() -> Vec<Backend> {
+pub fn backends() -> Vec<Backend> {
     let mut backends = vec![Backend::System, Backend::default()];
     backends.dedup();
     backends
@@ -46,7 +44,7 @@ fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 /// A terminal whose queries are answered, and whose output is read only as far as a test asks.
-struct Session {
+pub struct Session {
     pty: Box<dyn Pty>,
     events: Receiver<PtyEvent>,
     /// The output after the last match.
@@ -54,11 +52,12 @@ struct Session {
 }
 
 impl Session {
+    #[cfg(unix)]
     fn open(launch: Launch) -> Self {
         Self::open_on(Backend::default(), launch)
     }
 
-    fn open_on(backend: Backend, launch: Launch) -> Self {
+    pub fn open_on(backend: Backend, launch: Launch) -> Self {
         let (sender, events) = sync_channel(4);
         let pty = open_pty(launch, 100, 30, backend, Box::new(move |event| drop(sender.send(event)))).unwrap();
         Self { pty, events, unseen: Vec::new() }
@@ -95,7 +94,7 @@ impl Session {
 
     /// Waits for `pattern`, and gives its last group.
     #[track_caller]
-    fn expect(&mut self, pattern: &str) -> String {
+    pub fn expect(&mut self, pattern: &str) -> String {
         let regex = Regex::new(pattern).unwrap();
         loop {
             let text = self.text();
@@ -114,7 +113,7 @@ impl Session {
     }
 
     #[track_caller]
-    fn exit_code(&mut self) -> i32 {
+    pub fn exit_code(&mut self) -> i32 {
         loop {
             if let Some(code) = self.step() {
                 return code;
@@ -123,14 +122,14 @@ impl Session {
     }
 }
 
-struct Finished {
+pub struct Finished {
     tree: ProcessTree,
-    stdout: String,
+    pub stdout: String,
     stderr: String,
     code: i32,
 }
 
-fn run(launch: Launch) -> Finished {
+pub fn run(launch: Launch) -> Finished {
     let (sender, events) = channel();
     let tree = run_piped(launch, Box::new(move |event| drop(sender.send(event)))).unwrap();
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());

@@ -50,8 +50,8 @@ pub fn find_program(name: &str) -> Option<PathBuf> {
 }
 
 pub fn default_shells() -> Vec<String> {
-    let shells = if IS_MACOS { ["pwsh", "zsh", "bash", "sh"] } else { ["pwsh", "bash", "zsh", "sh"] };
-    shells.map(String::from).into()
+    let login_shell = env::var("SHELL").ok().filter(|shell| !shell.is_empty());
+    [Some("pwsh"), login_shell.as_deref(), Some("bash"), Some("sh")].into_iter().flatten().map(String::from).collect()
 }
 
 /// Whether a client left us in `path` by accident: nobody means to work there.

@@ -154,16 +154,26 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(12))]
+    #![proptest_config(seeded(16))]
 
     #[test]
-    fn dropping_most_of_a_flood_changes_nothing(first in vec(any::<u8>(), 0..20), flood in vec(any::<u8>(), 20..60)) {
-        let flood = plain_output(&flood).repeat(1000);
-        let (mut lazy, mut eager) = (Screen::new(SMALL, 50), Screen::new(SMALL, 50));
-        for text in texts(&[output(&first), flood].concat(), 1000) {
+    fn skipping_most_of_a_flood_changes_nothing(
+        first in vec(any::<u8>(), 0..20),
+        mixed in vec(any::<u8>(), 0..40),
+        max_lines in prop_oneof![Just(50), Just(5000)],
+    ) {
+        let unit = [&plain_output(&mixed), "\x1b[32mok\x1b[0m 1\r\n".repeat(9).as_bytes()].concat();
+        let (mut lazy, mut eager) = (Screen::new(SMALL, max_lines), Screen::new(SMALL, max_lines));
+        for text in texts(&[output(&first), unit.repeat(500)].concat(), 1000) {
             lazy.feed(&text);
             eager.feed(&Text { plain: false, ..text });
         }
-        prop_assert_eq!(snapshot(&mut lazy, Replay::All), snapshot(&mut eager, Replay::All));
+        // The same colours may be spelled differently until they have been drawn.
+        let [lazy, eager] = [lazy, eager].map(|mut screen| {
+            let mut tab = Screen::new(SMALL, max_lines);
+            tab.feed(&Text::own(&snapshot(&mut screen, Replay::All)));
+            snapshot(&mut tab, Replay::All)
+        });
+        prop_assert!(lazy == eager);
     }
 }

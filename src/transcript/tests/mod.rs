@@ -71,9 +71,9 @@ fn lines_with_red_text_are_noted() {
 #[test]
 fn an_endless_line_is_given_in_pieces() {
     let mut transcript = Transcript::new(RECORDED, 0);
-    let given: String = (0..20).map(|_| feed(&mut transcript, &"x".repeat(50_000))).collect();
+    let given: String = (0..22).map(|_| feed(&mut transcript, &"x".repeat(50_000))).collect();
     assert!(given.len() > 400_000 && transcript.tail().len() == 1000);
-    assert_eq!(given + &transcript.finish().text, "x".repeat(1_000_000) + "\n");
+    assert_eq!(given + &transcript.finish().text, "x".repeat(1_100_000) + "\n");
 }
 
 #[test]

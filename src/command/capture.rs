@@ -1,0 +1,193 @@
+//! One command's output: all of it on its way to the disk, and what the AI has not yet been given.
+
+use std::{collections::HashMap, sync::Arc};
+
+use regex::Regex;
+
+use super::{CallId, Started, Take};
+use crate::{
+    filter::{Reduced, Reducer, Rules},
+    output::{Found, Kept, Position, Shelf, Writer, Written},
+    terminal::{Size, Text},
+    transcript::{Lines, Transcript},
+};
+
+struct Watch {
+    pattern: Regex,
+    take: Take,
+    from: Position,
+    found: Option<Found>,
+}
+
+/// Present until the command ends.
+struct Live {
+    transcript: Transcript,
+    writer: Writer,
+}
+
+pub struct Capture {
+    pub started: Started,
+    rules: Arc<Rules>,
+    shelf: Shelf,
+    live: Option<Live>,
+    reducer: Option<Reducer>,
+    lines: u64,
+    bytes: u64,
+    /// Where the text that is new to the AI begins.
+    fresh_from: u64,
+    /// Just after `wait_for`'s last match.
+    sought_to: Position,
+    /// The prompt that the AI answered, and that line with its echo.
+    answered: Option<(String, String)>,
+    given_tail: String,
+    watches: HashMap<CallId, Watch>,
+}
+
+impl Capture {
+    pub fn new(started: Started, transcript: Transcript, rules: Arc<Rules>, shelf: Shelf) -> Self {
+        Self {
+            live: Some(Live { transcript, writer: shelf.writer(started.id.as_str()) }),
+            started,
+            rules,
+            shelf,
+            reducer: None,
+            lines: 0,
+            bytes: 0,
+            fresh_from: 0,
+            sought_to: Position::default(),
+            answered: None,
+            given_tail: String::new(),
+            watches: HashMap::new(),
+        }
+    }
+
+    pub fn feed(&mut self, text: &Text) {
+        if let Some(live) = &mut self.live {
+            let lines = live.transcript.feed(text);
+            self.push(lines);
+        }
+    }
+
+    pub fn resize(&mut self, size: Size) {
+        if let Some(live) = &mut self.live {
+            live.transcript.resize(size);
+        }
+    }
+
+    /// The AI typed this, so its echo is neither output nor a match for `expect`.
+    pub fn note_input(&mut self, input: &str) {
+        self.flush();
+        let Some(live) = &mut self.live else { return };
+        live.transcript.expect_echo(input);
+        let prompt = live.transcript.tail();
+        if prompt == self.given_tail && self.bytes == self.fresh_from {
+            self.fresh_from += prompt.len() as u64;
+            self.answered = Some((prompt.clone(), prompt + input));
+        }
+    }
+
+    pub fn end(&mut self, lasting: bool) -> Option<Written> {
+        let Live { transcript, mut writer } = self.live.take()?;
+        let lines = transcript.finish();
+        writer.push(&lines.text);
+        self.reduce(lines);
+        Some(writer.finish(lasting))
+    }
+
+    /// The finished lines since the last call of this, and the unfinished one.
+    pub fn take(&mut self, failed: bool) -> (Option<Reduced>, String) {
+        self.flush();
+        self.fresh_from = self.bytes;
+        self.given_tail = self.live.as_ref().map(|live| live.transcript.tail()).unwrap_or_default();
+        (self.reducer.take().map(|reducer| reducer.finish(failed)), self.given_tail.clone())
+    }
+
+    /// All of it so far.
+    pub fn kept(&mut self) -> Kept {
+        let pending = self.live.as_ref().map(|live| live.transcript.pending()).unwrap_or_default();
+        self.kept_with(pending)
+    }
+
+    pub fn watch(&mut self, call: CallId, pattern: Regex, take: Take) {
+        let from = if take == Take::Output { Position::at(self.fresh_from) } else { self.sought_to };
+        self.watches.insert(call, Watch { pattern, take, from, found: None });
+    }
+
+    /// The calls whose patterns match now, and did not before.
+    pub fn search(&mut self) -> Vec<CallId> {
+        if self.watches.values().all(|watch| watch.found.is_some()) {
+            return Vec::new();
+        }
+        let mut pending = self.live.as_ref().map(|live| live.transcript.pending()).unwrap_or_default();
+        if let Some((prompt, _)) = self.answered.as_ref().filter(|(_, echo)| echo.starts_with(pending.trim_end())) {
+            pending.clone_from(prompt);
+        }
+        let kept = self.kept_with(pending);
+        let mut matched = Vec::new();
+        for (call, watch) in self.watches.iter_mut().filter(|(_, watch)| watch.found.is_none()) {
+            let context = if let Take::Match(context) = watch.take { context } else { 0 };
+            match kept.find(&watch.pattern, watch.from, context) {
+                Ok(Ok(found)) => {
+                    watch.found = Some(found);
+                    matched.push(*call);
+                }
+                Ok(Err(next)) => watch.from = watch.from.max(next),
+                Err(fault) => tracing::warn!("could not search a command's output: {fault:#}"),
+            }
+        }
+        matched
+    }
+
+    /// `None` if the call had no pattern; else the text that matched, if any did.
+    pub fn unwatch(&mut self, call: CallId) -> Option<Option<String>> {
+        let Watch { take, found, .. } = self.watches.remove(&call)?;
+        if let (Take::Match(_), Some(found)) = (take, &found) {
+            self.sought_to = self.sought_to.max(found.next);
+        }
+        Some(found.map(|found| found.output))
+    }
+
+    fn kept_with(&mut self, pending: String) -> Kept {
+        if let Some(live) = &mut self.live {
+            live.writer.flush();
+        }
+        self.shelf.open(self.started.id.as_str()).unwrap_or_else(|| Kept::from_text(String::new())).with_pending(pending)
+    }
+
+    fn flush(&mut self) {
+        if let Some(live) = &mut self.live {
+            let lines = live.transcript.flush();
+            self.push(lines);
+        }
+    }
+
+    fn push(&mut self, lines: Lines) {
+        if let Some(live) = &mut self.live {
+            live.writer.push(&lines.text);
+        }
+        self.reduce(lines);
+    }
+
+    fn reduce(&mut self, mut lines: Lines) {
+        if lines.text.is_empty() {
+            return;
+        }
+        let mut first_line = self.lines;
+        self.bytes += lines.text.len() as u64;
+        self.lines += memchr::memchr_iter(b'\n', lines.text.as_bytes()).count() as u64;
+        // The prompt was given as `tail`, so the line that it became is no news.
+        if let Some((prompt, _)) = self.answered.take()
+            && let Some((line, _)) = lines.text.split_once('\n')
+            && line.trim_end() == prompt.trim_end()
+        {
+            let length = line.len() + 1;
+            lines.text.drain(..length);
+            lines.red = lines.red.iter().filter_map(|offset| offset.checked_sub(length)).collect();
+            first_line += 1;
+        }
+        let request = &self.started.request;
+        self.reducer
+            .get_or_insert_with(|| Reducer::new(self.rules.clone(), &request.command, request.max_output_bytes, first_line))
+            .push(&lines);
+    }
+}

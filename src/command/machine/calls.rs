@@ -1,0 +1,156 @@
+//! What the AI and the person ask for.
+
+use std::time::{Duration, Instant};
+
+use super::{Effect, Holder, Machine, ShellState, Take, waiters::Waiter};
+use crate::{
+    command::{Call, CallId, Input, Wait, brief},
+    error::Error,
+    store::Source,
+};
+
+/// Calls that may wait on one session at once.
+const MAX_CALLS: usize = 256;
+/// How long the person's Enter has to show as a command. If it does not, it only opened a new line.
+pub const YIELD: Duration = Duration::from_millis(400);
+/// What a restart reports for the command that it ends, as for Ctrl+C.
+const CUT_OFF_CODE: i32 = 130;
+
+impl Machine {
+    pub fn call(&mut self, id: CallId, call: Call, now: Instant) {
+        if let Err(refusal) = self.admit(id, call, now) {
+            self.effects.push(Effect::Refuse(id, refusal));
+        }
+    }
+
+    fn admit(&mut self, id: CallId, call: Call, now: Instant) -> Result<(), Error> {
+        if self.queue.len() + self.waiters.len() >= MAX_CALLS {
+            return Err(Error::Busy(format!("{MAX_CALLS} calls already wait on this session; let some finish")));
+        }
+        if self.holder == Holder::Person && !matches!(call, Call::Poll(_) | Call::Seek { .. } | Call::Start) {
+            return Err(person_in_control());
+        }
+        match call {
+            Call::Execute(request, wait) => self.enqueue(id, request, wait, now),
+            Call::Type(input, wait) => {
+                self.type_input(input, now)?;
+                self.wait(id, wait, now);
+            }
+            Call::Poll(wait) => self.wait(id, wait, now),
+            Call::Seek { pattern, context, limit } => {
+                self.effects.push(Effect::Watch { call: id, pattern, take: Take::Match(context) });
+                self.waiters.push(Waiter::for_match(id, context, now + limit));
+            }
+            Call::Interrupt => {
+                self.refuse_persons_program()?;
+                self.waiters.push(Waiter::for_interrupt(id, now));
+            }
+            Call::Start => {
+                self.wake_shell();
+                self.waiters.push(Waiter::for_prompt(id, now));
+            }
+            Call::Restart => {
+                self.end_command(Some(CUT_OFF_CODE), true, now);
+                self.take_back_submission();
+                self.shell = ShellState::Down(None);
+                self.spawn();
+                self.waiters.push(Waiter::for_prompt(id, now));
+            }
+        }
+        Ok(())
+    }
+
+    /// Clients also cancel on their own timeouts, so the command goes on unless the owner says otherwise.
+    pub fn cancel(&mut self, id: CallId, now: Instant) {
+        self.effects.push(Effect::Unwatch(id));
+        self.cancel_queued(id);
+        let Some(index) = self.waiters.iter().position(|waiter| waiter.call == id) else { return };
+        let waiter = self.waiters.remove(index);
+        if self.timing.interrupt_on_cancel && waiter.take() == Take::Output && self.refuse_persons_program().is_ok() {
+            self.interrupt(now);
+        }
+    }
+
+    pub fn set_holder(&mut self, holder: Holder) {
+        self.holder = holder;
+    }
+
+    /// Whether the keys should go on to the shell: with none there, a key only starts one.
+    pub fn person_typed(&mut self, keys: &[u8], now: Instant) -> bool {
+        let entered = keys.iter().any(|key| matches!(key, b'\r' | b'\n'));
+        match (self.shell, &self.running) {
+            (ShellState::Down(_), _) => {
+                self.spawn();
+                return false;
+            }
+            (ShellState::AtPrompt, _) if entered => self.yield_until = Some(now + YIELD),
+            (ShellState::AtPrompt, _) => {}
+            // Lines that no program reads will run at the next prompt.
+            _ => self.typed_ahead |= entered,
+        }
+        // A paste of several lines runs one command after another.
+        self.typed_ahead |= keys.iter().filter(|key| **key == b'\r').count() > 1;
+        self.note_activity(now);
+        true
+    }
+
+    pub fn wake_shell(&mut self) {
+        if !self.is_alive() {
+            self.spawn();
+        }
+    }
+
+    pub fn interrupt(&mut self, now: Instant) {
+        if self.running.is_some() {
+            self.effects.push(Effect::Interrupt);
+            self.note_activity(now);
+        }
+    }
+
+    fn type_input(&mut self, input: Input, now: Instant) -> Result<(), Error> {
+        self.refuse_persons_program()?;
+        if self.running.is_none() {
+            return Err(Error::Refused("nothing is running, so the input was not sent; use execute_command to run a command".into()));
+        }
+        self.effects.push(Effect::Type(input));
+        self.note_activity(now);
+        Ok(())
+    }
+
+    pub(super) fn wait(&mut self, id: CallId, wait: Wait, now: Instant) {
+        if let Some(pattern) = wait.expect.clone() {
+            self.effects.push(Effect::Watch { call: id, pattern, take: Take::Output });
+        }
+        let stale = self.running.as_mut().is_some_and(|running| {
+            running.detector.doubt();
+            running.reported_waiting
+        });
+        self.waiters.push(Waiter::for_output(id, &wait, stale, now));
+    }
+
+    fn refuse_persons_program(&self) -> Result<(), Error> {
+        match &self.running {
+            Some(running) if running.source == Source::Person => Err(self.busy()),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn busy(&self) -> Error {
+        Error::Busy(match &self.running {
+            Some(running) if running.source == Source::Person => format!(
+                "the person is running `{}`, and nothing was typed into it; wait with poll, or use another session",
+                brief(&running.command)
+            ),
+            Some(running) => format!(
+                "`{}` (command_id {}) is still running, so this command was not run; use poll, send_input or send_interrupt, or another session",
+                brief(&running.command),
+                running.id
+            ),
+            None => "the shell has not come back to its prompt, so this command was not run; see read_terminal, or use restart_session".into(),
+        })
+    }
+}
+
+pub fn person_in_control() -> Error {
+    Error::Busy("the person has taken control of this terminal; you can read it, but not type until they hand it back".into())
+}

@@ -1,0 +1,64 @@
+//! What the machine asks its actor to do.
+
+use std::time::Duration;
+
+use regex::Regex;
+
+use crate::{
+    command::{CallId, Input, Request, State},
+    error::Error,
+    id::CommandId,
+    store::Source,
+};
+
+pub enum Effect {
+    /// Start a shell, ending the one there is.
+    Spawn,
+    /// Put the command in the history, and answer with `recorded`.
+    Record(CommandId, Request),
+    Submit(CommandId, Request),
+    /// Send the waking keys again.
+    Nudge,
+    /// A recorded command will not run after all.
+    Abandon(CommandId),
+    Type(Input),
+    Interrupt,
+    /// Probe the process and the screen, and answer with `looked`.
+    Look,
+    /// Output from here on is this command's.
+    Started(Started),
+    /// `cut_off`: a restart ended it. `unwatched`: it was the AI's, and no call will tell of its end.
+    Ended { outcome: Outcome, cut_off: bool, unwatched: bool },
+    /// Answer with `matched` when the output does.
+    Watch { call: CallId, pattern: Regex, take: Take },
+    Unwatch(CallId),
+    Answer { call: CallId, take: Take, outcome: Outcome },
+    Refuse(CallId, Error),
+    Notice(String),
+}
+
+#[derive(Clone)]
+pub struct Started {
+    pub id: CommandId,
+    pub source: Source,
+    pub request: Request,
+}
+
+/// What of the output an answer carries.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Take {
+    /// All since the last result.
+    Output,
+    /// The next matching line, with this many around it.
+    Match(usize),
+    Nothing,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub id: Option<CommandId>,
+    pub state: State,
+    pub exit_code: Option<i32>,
+    pub duration: Option<Duration>,
+    pub hidden_input: bool,
+}

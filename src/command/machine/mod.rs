@@ -1,0 +1,177 @@
+//! The state machine: what runs, whose it is, who waits for it, and who is next.
+//!
+//! Calls, keys, signals and the time go in; effects come out, in the order in which they must happen.
+
+mod calls;
+mod effect;
+mod queue;
+mod signals;
+#[cfg(test)]
+mod tests;
+mod waiters;
+
+use std::{
+    collections::VecDeque,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::effect::{Effect, Outcome, Started, Take};
+use self::{
+    queue::{Queued, Submission},
+    waiters::Waiter,
+};
+use super::{
+    State,
+    detect::{Detector, Waiting},
+};
+use crate::{id::CommandId, store::Source};
+
+/// The owner's settings.
+#[derive(Clone, Copy)]
+pub struct Timing {
+    /// The silence after which a command is `IDLE`.
+    pub idle: Duration,
+    /// How long a call may stand in the queue, if its own limit is shorter.
+    pub patience: Duration,
+    pub interrupt_on_cancel: bool,
+}
+
+/// Who may type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Holder {
+    #[default]
+    Shared,
+    Person,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ShellState {
+    /// With its exit code, if it ever ran.
+    Down(Option<i32>),
+    Starting,
+    /// A command runs, or the prompt after it is being drawn.
+    Working,
+    AtPrompt,
+}
+
+struct Running {
+    id: CommandId,
+    command: Arc<str>,
+    source: Source,
+    started_at: Instant,
+    idle: Option<Duration>,
+    detector: Detector,
+    /// A result has already said that it waits for input, and nothing has happened since.
+    reported_waiting: bool,
+}
+
+pub struct Machine {
+    timing: Timing,
+    shell: ShellState,
+    holder: Holder,
+    queue: VecDeque<Queued>,
+    submission: Option<Submission>,
+    running: Option<Running>,
+    waiters: Vec<Waiter>,
+    /// How the AI's last command ended.
+    last: Outcome,
+    /// Until then, the person's Enter may yet start a command.
+    yield_until: Option<Instant>,
+    typed_ahead: bool,
+    effects: Vec<Effect>,
+}
+
+impl Machine {
+    pub fn new(timing: Timing) -> Self {
+        Self {
+            timing,
+            shell: ShellState::Down(None),
+            holder: Holder::Shared,
+            queue: VecDeque::new(),
+            submission: None,
+            running: None,
+            waiters: Vec::new(),
+            last: Outcome::default(),
+            yield_until: None,
+            typed_ahead: false,
+            effects: Vec::new(),
+        }
+    }
+
+    /// Does what is due, and gives all effects so far. Call it after each input, and at `wake_at`.
+    pub fn advance(&mut self, now: Instant) -> Vec<Effect> {
+        self.settle_waiters(now);
+        self.work_queue(now);
+        // The queue may have emptied under a `poll` that waited on it.
+        self.settle_waiters(now);
+        if self.next_look().is_some_and(|due| due <= now)
+            && let Some(running) = &mut self.running
+        {
+            running.detector.begin_look();
+            self.effects.push(Effect::Look);
+        }
+        std::mem::take(&mut self.effects)
+    }
+
+    /// When `advance` next has something to do. An idle shell needs no timer.
+    pub fn wake_at(&self, now: Instant) -> Option<Instant> {
+        let turns_idle = self.running.as_ref().map(|running| running.detector.active_at + self.timing.idle);
+        let waiters = self.waiters.iter().map(|waiter| waiter.due_at(self.running.as_ref()));
+        waiters.chain(self.queue_due_at(now)).chain(self.next_look()).chain(turns_idle.filter(|due| *due > now)).min()
+    }
+
+    pub fn state(&self, now: Instant) -> State {
+        match &self.running {
+            None if self.submission.is_some() => State::Running,
+            None => State::Exited,
+            Some(running) if running.detector.waiting != Waiting::No => State::AwaitingInput,
+            Some(running) if now - running.detector.active_at >= self.timing.idle => State::Idle,
+            Some(_) => State::Running,
+        }
+    }
+
+    pub fn is_alive(&self) -> bool {
+        !matches!(self.shell, ShellState::Down(_))
+    }
+
+    pub fn holder(&self) -> Holder {
+        self.holder
+    }
+
+    pub fn hidden_input(&self) -> bool {
+        self.running.as_ref().is_some_and(|running| running.detector.hidden)
+    }
+
+    fn next_look(&self) -> Option<Instant> {
+        let eager = self.waiters.iter().any(|waiter| waiter.matched);
+        self.running.as_ref()?.detector.next_look(!self.waiters.is_empty(), eager)
+    }
+
+    fn spawn(&mut self) {
+        if let ShellState::Down(Some(code)) = self.shell {
+            self.effects.push(Effect::Notice(format!(
+                "The shell had exited with code {code}. This is a new one, in the last directory; variables and functions are gone."
+            )));
+        }
+        self.shell = ShellState::Starting;
+        self.effects.push(Effect::Spawn);
+    }
+
+    fn outcome(&self, now: Instant) -> Outcome {
+        match (&self.running, &self.submission) {
+            (Some(running), _) => Outcome {
+                id: Some(running.id.clone()),
+                state: self.state(now),
+                exit_code: None,
+                duration: Some(now - running.started_at),
+                hidden_input: running.detector.hidden,
+            },
+            (None, Some(_)) => Outcome { state: State::Running, ..Outcome::default() },
+            (None, None) => self.last.clone(),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! What the shell does.
+
+use std::time::Instant;
+
+use super::{Effect, Machine, Outcome, Running, ShellState, Started, calls::YIELD};
+use crate::{
+    command::{Request, Sight, State, Wait, detect::Detector},
+    error::Error,
+    id::CommandId,
+    store::Source,
+};
+
+impl Machine {
+    pub fn prompt_shown(&mut self, now: Instant) {
+        if self.running.is_some() || matches!(self.shell, ShellState::Down(_) | ShellState::AtPrompt) {
+            return;
+        }
+        self.shell = ShellState::AtPrompt;
+        self.yield_until = std::mem::take(&mut self.typed_ahead).then_some(now + YIELD);
+    }
+
+    pub fn ai_started(&mut self, id: &CommandId, now: Instant) {
+        let Some(submission) = self.submission.take_if(|submission| submission.id == *id) else { return };
+        let queued = submission.queued;
+        self.start_command(Started { id: submission.id, source: Source::Ai, request: queued.request }, now);
+        if let Some(running) = &mut self.running {
+            running.idle = queued.wait.idle;
+        }
+        if !submission.cancelled {
+            let limit = queued.wait.limit.min(queued.expires_at.saturating_duration_since(now));
+            self.wait(queued.call, Wait { limit, ..queued.wait }, now);
+        }
+    }
+
+    pub fn person_started(&mut self, id: CommandId, command: &str, now: Instant) {
+        self.take_back_submission();
+        self.start_command(Started { id, source: Source::Person, request: Request::new(command) }, now);
+    }
+
+    pub fn command_ended(&mut self, exit_code: Option<i32>, now: Instant) {
+        self.end_command(exit_code, false, now);
+    }
+
+    /// Output, input or a terminal query.
+    pub fn note_activity(&mut self, now: Instant) {
+        if let Some(running) = &mut self.running {
+            running.detector.note_activity(now);
+            running.reported_waiting = false;
+            self.waiters.iter_mut().for_each(|waiter| waiter.stale_prompt = false);
+        }
+    }
+
+    pub fn asking(&mut self, hidden: Option<bool>, now: Instant) {
+        if let Some(running) = &mut self.running {
+            running.detector.note_asking(hidden, now);
+        }
+    }
+
+    pub fn looked(&mut self, sight: Option<Sight>, now: Instant) {
+        if let Some(running) = &mut self.running {
+            running.detector.judge(sight, now);
+        }
+    }
+
+    pub fn shell_exited(&mut self, code: i32, now: Instant) {
+        if self.shell == ShellState::Starting {
+            return self.spawn_failed(format!("the shell exited with code {code} before its first prompt; read_terminal shows what it printed"));
+        }
+        self.end_command(Some(code), false, now);
+        self.take_back_submission();
+        self.shell = ShellState::Down(Some(code));
+    }
+
+    pub fn spawn_failed(&mut self, reason: String) {
+        let refusal = Error::Refused(reason);
+        self.shell = ShellState::Down(None);
+        self.refuse_queued(&refusal, |_| true);
+        self.effects.extend(self.waiters.drain(..).map(|waiter| Effect::Refuse(waiter.call, refusal.clone())));
+    }
+
+    fn start_command(&mut self, started: Started, now: Instant) {
+        self.shell = ShellState::Working;
+        self.running = Some(Running {
+            id: started.id.clone(),
+            command: started.request.command.clone(),
+            source: started.source,
+            started_at: now,
+            idle: None,
+            detector: Detector::new(now),
+            reported_waiting: false,
+        });
+        self.effects.push(Effect::Started(started));
+    }
+
+    pub(super) fn end_command(&mut self, exit_code: Option<i32>, cut_off: bool, now: Instant) {
+        let Some(running) = self.running.take() else { return };
+        let outcome = Outcome {
+            id: Some(running.id),
+            state: State::Exited,
+            exit_code,
+            duration: Some(now - running.started_at),
+            hidden_input: false,
+        };
+        let is_ais = running.source == Source::Ai;
+        let watched = self.waiters.iter().any(|waiter| waiter.tells_exit_code());
+        self.effects.push(Effect::Ended { outcome: outcome.clone(), cut_off, unwatched: is_ais && !watched && !cut_off });
+        if cut_off && watched {
+            self.effects.push(Effect::Notice("The session was restarted while this command ran.".into()));
+        }
+        self.answer_all(&outcome);
+        if is_ais {
+            self.last = outcome;
+        }
+    }
+}

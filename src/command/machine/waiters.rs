@@ -1,0 +1,144 @@
+//! Calls that wait, and when each is answered.
+
+use std::time::{Duration, Instant};
+
+use super::{Effect, Holder, Machine, Outcome, Running, ShellState, Take};
+use crate::{
+    command::{CallId, Wait, detect::Waiting},
+    error::Error,
+    store::Source,
+};
+
+/// After `expect` matches: time to learn whether that was a prompt, or the command's last words.
+const SETTLE: Duration = Duration::from_millis(100);
+/// A command's moment to end after Ctrl+C.
+const INTERRUPT_WAIT: Duration = Duration::from_secs(2);
+/// Ctrl+C just after the start mark would hit the hooks, not the command.
+const INTERRUPT_DELAY: Duration = Duration::from_millis(50);
+/// A first start of pwsh behind a virus scanner takes many seconds.
+const START_WAIT: Duration = Duration::from_secs(45);
+
+enum Purpose {
+    Output { idle: Option<Duration>, expects: bool },
+    Match { context: usize },
+    Interrupt { sent: bool },
+    Prompt,
+}
+
+pub struct Waiter {
+    pub call: CallId,
+    pub matched: bool,
+    /// The AI already knows of the prompt that is showing.
+    pub stale_prompt: bool,
+    purpose: Purpose,
+    since: Instant,
+    deadline: Instant,
+}
+
+impl Waiter {
+    fn new(call: CallId, purpose: Purpose, since: Instant, deadline: Instant) -> Self {
+        Self { call, matched: false, stale_prompt: false, purpose, since, deadline }
+    }
+
+    pub fn for_output(call: CallId, wait: &Wait, stale_prompt: bool, now: Instant) -> Self {
+        let purpose = Purpose::Output { idle: wait.idle, expects: wait.expect.is_some() };
+        Self { stale_prompt, ..Self::new(call, purpose, now, now + wait.limit) }
+    }
+
+    pub fn for_match(call: CallId, context: usize, deadline: Instant) -> Self {
+        Self::new(call, Purpose::Match { context }, deadline, deadline)
+    }
+
+    pub fn for_interrupt(call: CallId, now: Instant) -> Self {
+        Self::new(call, Purpose::Interrupt { sent: false }, now, now + INTERRUPT_WAIT)
+    }
+
+    pub fn for_prompt(call: CallId, now: Instant) -> Self {
+        Self::new(call, Purpose::Prompt, now, now + START_WAIT)
+    }
+
+    pub fn take(&self) -> Take {
+        match self.purpose {
+            Purpose::Output { .. } => Take::Output,
+            Purpose::Match { context } => Take::Match(context),
+            Purpose::Interrupt { .. } | Purpose::Prompt => Take::Nothing,
+        }
+    }
+
+    pub fn tells_exit_code(&self) -> bool {
+        matches!(self.purpose, Purpose::Output { .. } | Purpose::Interrupt { .. })
+    }
+
+    /// When time alone gives it something to do.
+    pub fn due_at(&self, running: Option<&Running>) -> Instant {
+        let sooner = running.and_then(|running| match self.purpose {
+            Purpose::Output { idle, expects: false } => {
+                Some(running.detector.active_at.max(self.since) + idle.or(running.idle)?)
+            }
+            Purpose::Interrupt { sent: false } => Some(running.started_at + INTERRUPT_DELAY),
+            _ => None,
+        });
+        sooner.map_or(self.deadline, |sooner| sooner.min(self.deadline))
+    }
+
+    fn ends_on(&self, waiting: Waiting) -> bool {
+        match (&self.purpose, waiting) {
+            (_, Waiting::No) => false,
+            (Purpose::Output { expects, .. }, Waiting::Known) => self.matched || !(*expects && self.stale_prompt),
+            // A guess may be a pause, so it ends no wait for a pattern, and is not made twice.
+            (Purpose::Output { expects, .. }, Waiting::Guessed) => !expects && !self.stale_prompt,
+            (Purpose::Interrupt { sent }, _) => *sent,
+            (Purpose::Match { .. } | Purpose::Prompt, _) => false,
+        }
+    }
+}
+
+impl Machine {
+    /// The output has matched the call's pattern.
+    pub fn matched(&mut self, call: CallId, now: Instant) {
+        let Some(waiter) = self.waiters.iter_mut().find(|waiter| waiter.call == call) else { return };
+        waiter.matched = true;
+        waiter.deadline = waiter.deadline.min(if waiter.take() == Take::Output { now + SETTLE } else { now });
+    }
+
+    pub(super) fn settle_waiters(&mut self, now: Instant) {
+        for mut waiter in std::mem::take(&mut self.waiters) {
+            self.send_due_interrupt(&mut waiter, now);
+            if !self.is_settled(&waiter, now) {
+                self.waiters.push(waiter);
+            } else if matches!(waiter.purpose, Purpose::Prompt) && self.shell == ShellState::Starting {
+                let reason = "the shell has not shown its prompt; read_terminal shows what it printed";
+                self.effects.push(Effect::Refuse(waiter.call, Error::Refused(reason.into())));
+            } else {
+                self.effects.push(Effect::Answer { call: waiter.call, take: waiter.take(), outcome: self.outcome(now) });
+                if let Some(running) = self.running.as_mut().filter(|_| waiter.take() == Take::Output) {
+                    running.reported_waiting = running.detector.waiting != Waiting::No;
+                }
+            }
+        }
+    }
+
+    pub(super) fn answer_all(&mut self, outcome: &Outcome) {
+        let answers = self.waiters.drain(..).map(|waiter| Effect::Answer { call: waiter.call, take: waiter.take(), outcome: outcome.clone() });
+        self.effects.extend(answers);
+    }
+
+    fn is_settled(&self, waiter: &Waiter, now: Instant) -> bool {
+        waiter.due_at(self.running.as_ref()) <= now
+            || match (&waiter.purpose, &self.running) {
+                (Purpose::Prompt, _) => self.shell != ShellState::Starting,
+                (_, Some(running)) => waiter.ends_on(running.detector.waiting),
+                (_, None) => self.submission.is_none() && self.queue.is_empty(),
+            }
+    }
+
+    fn send_due_interrupt(&mut self, waiter: &mut Waiter, now: Instant) {
+        let Some(running) = &self.running else { return };
+        if matches!(waiter.purpose, Purpose::Interrupt { sent: false }) && waiter.due_at(Some(running)) <= now {
+            waiter.purpose = Purpose::Interrupt { sent: true };
+            if running.source == Source::Ai && self.holder == Holder::Shared {
+                self.interrupt(now);
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! A command's life: who runs it, who waits for it, and what they are told. No actors, and the clock is passed in.
+
+mod call;
+mod capture;
+mod detect;
+mod machine;
+mod result;
+
+pub use self::{
+    call::{Call, CallId, Input, Request, Wait},
+    capture::Capture,
+    detect::Sight,
+    machine::{Effect, Holder, Machine, Outcome, Started, Take, Timing},
+    result::{CommandResult, Finished, PersonCommand, State, Status, brief},
+};

@@ -1,0 +1,105 @@
+//! What the AI is told about a command.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// Enough of a command to recognise it.
+const BRIEF_CHARACTERS: usize = 500;
+
+/// What the terminal is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[schemars(with = "String")]
+#[non_exhaustive]
+pub enum State {
+    /// No command is running.
+    #[default]
+    Exited,
+    /// A program waits for input.
+    AwaitingInput,
+    /// A command is running, and has been silent for a while.
+    Idle,
+    /// A command is running and printing.
+    Running,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    #[default]
+    Completed,
+    Running,
+}
+
+/// The answer to a command, or to input for it.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct CommandResult {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) command_id: Option<String>,
+    #[schemars(with = "String")]
+    pub(crate) status: Status,
+    /// Whether the command has ended, waits for input, or goes on.
+    pub state: State,
+    /// `None` until it ends; 0 exactly when it succeeded.
+    pub exit_code: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) success: Option<bool>,
+    /// What it printed since the last result, as plain text, reduced if it is long.
+    pub output: String,
+    /// While it runs: the unfinished last line, usually its prompt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tail: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) screen: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) hidden_input: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) matched: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) omitted_lines: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) cwd: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) duration_ms: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) attempts: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) session: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]
+    pub(crate) person_commands: Vec<PersonCommand>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]
+    pub(crate) finished: Vec<Finished>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) notice: Option<String>,
+}
+
+impl CommandResult {
+    pub(crate) fn add_notice(&mut self, text: &str) {
+        self.notice = Some(self.notice.take().map_or(text.into(), |earlier| format!("{earlier}\n{text}")));
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PersonCommand {
+    pub command: String,
+    pub exit_code: Option<i32>,
+}
+
+/// A command of the AI's that ended while no call waited.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Finished {
+    pub command_id: String,
+    pub session: String,
+    pub exit_code: Option<i32>,
+}
+
+/// A command's text, cut to a length fit for a message or a list.
+pub fn brief(command: &str) -> String {
+    match command.char_indices().nth(BRIEF_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &command[..end]),
+        None => command.to_owned(),
+    }
+}

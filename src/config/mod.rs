@@ -1,0 +1,78 @@
+//! The owner's settings: `config.yaml`, and the folder that holds it.
+
+mod sections;
+mod values;
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+
+pub(crate) use self::sections::*;
+use crate::error::Result;
+
+/// Settings, and the home folder that holds the token, the history and the logs.
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub(crate) home: PathBuf,
+    pub(crate) settings: Settings,
+    /// Keys in the file that mean nothing here.
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Config {
+    /// Reads `config.yaml` in `home`. Without that file, every setting has its default.
+    pub fn load(home: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self::read(home.as_ref(), None)?)
+    }
+
+    /// A `file` that is named must exist.
+    pub(crate) fn read(home: &Path, file: Option<&Path>) -> anyhow::Result<Self> {
+        let home = std::path::absolute(home).context("the home folder has no valid path")?;
+        let path = file.map_or_else(|| home.join("config.yaml"), Into::into);
+        let bytes = match fs::read(&path) {
+            Err(fault) if fault.kind() == io::ErrorKind::NotFound && file.is_none() => Vec::new(),
+            read => read.with_context(|| format!("could not read {}", path.display()))?,
+        };
+        let (settings, unknown) = parse(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| path.display().to_string())?;
+        let warnings = unknown.iter().map(|key| format!("{}: unknown key `{key}` is ignored", path.display())).collect();
+        Ok(Self { home, settings, warnings })
+    }
+
+    pub(crate) fn database_path(&self) -> PathBuf {
+        self.home.join(self.settings.database.path.as_deref().map_or("commands.db".into(), expand_tilde))
+    }
+}
+
+pub(crate) fn expand_tilde(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.into(),
+    }
+}
+
+/// The settings, and the unknown keys.
+fn parse(text: &str) -> anyhow::Result<(Settings, Vec<String>)> {
+    let text: Vec<String> = text.lines().map(lower_key).collect();
+    let mut unknown = Vec::new();
+    let settings: Option<Settings> =
+        serde_ignored::deserialize(serde_yaml::Deserializer::from_str(&text.join("\n")), |key| {
+            unknown.push(key.to_string().replace("?.", ""));
+        })?;
+    Ok((settings.unwrap_or_default(), unknown))
+}
+
+/// Done on the text, so that errors keep their line numbers.
+fn lower_key(line: &str) -> String {
+    match line.split_once(':') {
+        Some((key, rest)) if key.trim().bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_') => {
+            format!("{}:{rest}", key.to_ascii_lowercase())
+        }
+        _ => line.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests;

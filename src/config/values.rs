@@ -1,0 +1,70 @@
+//! Checks on single values. They fail inside the parser, so that the error has the key and the line.
+
+use std::{fmt, marker::PhantomData, net::IpAddr, time::Duration};
+
+use serde::{
+    Deserializer,
+    de::{Error, Unexpected, Visitor},
+};
+
+/// Any scalar, read as text and then by `read`.
+struct Scalar<T, F>(String, F, PhantomData<T>);
+
+impl<T, F: FnOnce(&str) -> Option<T>> Visitor<'_> for Scalar<T, F> {
+    type Value = T;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<T, E> {
+        (self.1)(&text.trim().to_lowercase()).ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self.0.as_str()))
+    }
+}
+
+pub fn scalar<'de, D: Deserializer<'de>, T>(
+    from: D,
+    expected: impl Into<String>,
+    read: impl FnOnce(&str) -> Option<T>,
+) -> Result<T, D::Error> {
+    from.deserialize_str(Scalar(expected.into(), read, PhantomData))
+}
+
+pub fn within<'de, D: Deserializer<'de>, T: TryFrom<i64>, const MIN: i64, const MAX: i64>(from: D) -> Result<T, D::Error> {
+    scalar(from, format!("a whole number from {MIN} to {MAX}"), |text| {
+        text.parse().ok().filter(|number| (MIN..=MAX).contains(number))?.try_into().ok()
+    })
+}
+
+pub fn seconds<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D::Error> {
+    scalar(from, "seconds, from 0 to 86400", |text| {
+        text.parse().ok().filter(|seconds| (0.0..=86_400.0).contains(seconds)).map(Duration::from_secs_f64)
+    })
+}
+
+/// YAML 1.1's words too, which the earlier product read.
+pub fn flag<'de, D: Deserializer<'de>>(from: D) -> Result<bool, D::Error> {
+    scalar(from, "true or false", |text| match text {
+        "true" | "yes" | "on" => Some(true),
+        "false" | "no" | "off" => Some(false),
+        _ => None,
+    })
+}
+
+pub fn loopback<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    scalar(from, "localhost or a loopback address (to reach it from elsewhere, see server.public_url)", |text| {
+        (text == "localhost" || text.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())).then(|| text.into())
+    })
+}
+
+/// A scheme and host, as a browser sends them in `Origin`.
+pub fn origin<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    scalar(from, "an address with no path, such as https://terminal.example.org", |text| {
+        if matches!(text, "" | "~" | "null") {
+            return Some(None);
+        }
+        let text = text.trim_end_matches('/');
+        let host = text.strip_prefix("https://").or(text.strip_prefix("http://"))?;
+        (!host.contains(['/', '#', '?', '@', ' '])).then(|| Some(text.into()))
+    })
+}

@@ -1,0 +1,88 @@
+//! Picks the lines of most worth that fit a budget, gap markers included.
+
+/// Narrows the price of a byte to well under one percent.
+const PRICE_STEPS: usize = 14;
+/// Cutting an error's block in two must save at least this many bytes, besides its marker's.
+const BLOCK_CUT_BYTES: f32 = 40.0;
+
+pub struct Item {
+    pub worth: f32,
+    pub bytes: usize,
+    /// Lines that are not on offer come before it, so a marker does too.
+    pub after_gap: bool,
+    /// It belongs with the line before.
+    pub attached: bool,
+}
+
+/// Marks the items to show. None is shown for less than `least_price` of worth a byte, unless it joins others.
+pub fn pick(items: &[Item], budget: usize, gap_bytes: usize, least_price: f32) -> Vec<bool> {
+    let fits = |shown: &[bool]| size(items, shown, gap_bytes) <= budget;
+    let cheapest = best_at(least_price, items, gap_bytes);
+    if fits(&cheapest) {
+        return cheapest;
+    }
+    let (mut low, mut high) = (least_price, items.iter().map(|item| item.worth).fold(least_price, f32::max));
+    let mut shown = vec![false; items.len()];
+    for _ in 0..PRICE_STEPS {
+        let price = low.sqrt() * high.sqrt();
+        match best_at(price, items, gap_bytes) {
+            choice if fits(&choice) => (shown, high) = (choice, price),
+            _ => low = price,
+        }
+    }
+    top_up(&mut shown, items, budget, gap_bytes, least_price);
+    shown
+}
+
+fn size(items: &[Item], shown: &[bool], gap_bytes: usize) -> usize {
+    (0..items.len()).map(|index| size_at(index, items, shown, gap_bytes)).sum()
+}
+
+/// The bytes of one item if it is shown, and of the marker if a gap opens at it.
+fn size_at(index: usize, items: &[Item], shown: &[bool], gap_bytes: usize) -> usize {
+    let Some(item) = items.get(index) else { return 0 };
+    let opens_gap = (index == 0 || shown[index - 1]) && (item.after_gap || !shown[index]);
+    usize::from(shown[index]) * item.bytes + usize::from(opens_gap) * gap_bytes
+}
+
+/// The choice with the most worth, less `price` for each byte: a two-state Viterbi search.
+fn best_at(price: f32, items: &[Item], gap_bytes: usize) -> Vec<bool> {
+    let gap = f64::from(price) * gap_bytes as f64;
+    let (mut showing, mut hiding) = (0.0, f64::NEG_INFINITY);
+    // For each item, hidden and shown: whether the best way there shows the item before.
+    let mut trail = Vec::with_capacity(items.len());
+    for item in items {
+        let cut = if item.attached { f64::from(price * BLOCK_CUT_BYTES) } else { 0.0 };
+        let (go_on, resume) = (showing - if item.after_gap { gap } else { 0.0 }, hiding - cut);
+        let stop = showing - gap - cut;
+        trail.push([stop > hiding, go_on >= resume]);
+        showing = go_on.max(resume) + f64::from(item.worth) - f64::from(price) * item.bytes as f64;
+        hiding = hiding.max(stop);
+    }
+    let mut shown = vec![false; items.len()];
+    let mut state = showing >= hiding;
+    for (slot, step) in shown.iter_mut().zip(trail).rev() {
+        *slot = state;
+        state = step[usize::from(state)];
+    }
+    shown
+}
+
+/// One price takes or leaves a block whole, so room may be left: this spends it line by line.
+fn top_up(shown: &mut [bool], items: &[Item], budget: usize, gap_bytes: usize, least_price: f32) {
+    let density = |index: usize| items[index].worth / items[index].bytes as f32;
+    let mut order: Vec<usize> =
+        (0..items.len()).filter(|&index| !shown[index] && density(index) > least_price).collect();
+    order.sort_by(|&a, &b| density(b).total_cmp(&density(a)));
+    let mut used = size(items, shown, gap_bytes);
+    for index in order {
+        let local =
+            |shown: &[bool]| size_at(index, items, shown, gap_bytes) + size_at(index + 1, items, shown, gap_bytes);
+        let before = local(shown);
+        shown[index] = true;
+        match used + local(shown) - before {
+            total if total <= budget => used = total,
+            _ => shown[index] = false,
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The answer for a test run: its counts, each failure, and what went wrong around it.
+
+use std::ops::Range;
+
+use super::Rules;
+use super::general::{Goal, Offer, Passage};
+use super::line::offsets;
+use super::runners::{Failure, MAX_DETAILS, Run};
+use super::signs::Signs;
+
+/// Room for the note on failures that do not fit.
+const NOTE_BYTES: usize = 64;
+/// Less than this holds no line with its markers.
+const MIN_PART_BYTES: usize = 100;
+
+pub struct Summary<'a> {
+    pub runs: &'a [Run],
+    pub offer: &'a Offer<'a>,
+    pub rules: &'a Rules,
+    pub failed: bool,
+}
+
+impl Summary<'_> {
+    /// With `in_full`, the caller chose the budget: failures are shown as printed, not cut to place and reason.
+    pub fn write(&self, budget: usize, in_full: bool) -> Passage {
+        let mut whole = Passage { text: self.runs.iter().map(|run| run.headline() + "\n").collect(), shown_lines: 0 };
+        let room = budget.saturating_sub(whole.text.len());
+        let mut failures: Vec<&Failure> = self.runs.iter().flat_map(|run| &run.failures).collect();
+        failures.sort_by_key(|failure| failure.lines.start);
+        let parts = self.parts_around();
+        let unexplained = self.failed && failures.is_empty() && !parts.iter().any(|(part, _)| part.has_error());
+        if unexplained || (in_full && !failures.is_empty()) {
+            let details = failures.iter().flat_map(|failure| failure.details.iter().map(|line| line.number));
+            let mut reasons: Vec<u64> = details.chain(failures.iter().map(|failure| failure.lines.start)).collect();
+            reasons.sort_unstable();
+            whole.append(self.offer.reduce(self.rules, Goal::Cause, room, &reasons));
+            return whole;
+        }
+
+        let mut left = if failures.is_empty() { room } else { room / 3 };
+        let mut around = Passage::default();
+        for (index, (part, goal)) in parts.iter().enumerate() {
+            let share = left / (parts.len() - index);
+            if share >= MIN_PART_BYTES {
+                let passage = part.reduce(self.rules, *goal, share, &[]);
+                left = left.saturating_sub(passage.text.len());
+                around.append(passage);
+            }
+        }
+        let found = self.runs.iter().map(|run| run.found).sum();
+        whole.append(list(&failures, found, room.saturating_sub(around.text.len())));
+        whole.append(around);
+        whole
+    }
+
+    /// What to show of the output outside the runs: errors before or between them, and whatever follows.
+    fn parts_around(&self) -> Vec<(Offer<'_>, Goal)> {
+        let mut spans: Vec<Range<u64>> = self.runs.iter().flat_map(|run| run.spans.iter().cloned()).collect();
+        spans.sort_by_key(|span| span.start);
+        let mut parts = Vec::new();
+        let mut next = self.offer.span.start;
+        for span in spans {
+            let part = self.offer.part(next..span.start.max(next));
+            if part.has_error() {
+                parts.push((part, Goal::Errors));
+            }
+            next = next.max(span.end);
+        }
+        let rest = self.offer.part(next..self.offer.span.end.max(next));
+        if rest.lines.iter().any(|line| !line.text.is_empty()) {
+            let goal = if self.failed && rest.has_error() { Goal::Cause } else { Goal::Overview };
+            parts.push((rest, goal));
+        }
+        parts
+    }
+}
+
+/// Every failure in as much detail as fits; failing that, the first ones in the least.
+fn list(failures: &[&Failure], found: u64, budget: usize) -> Passage {
+    let room = budget.saturating_sub(NOTE_BYTES);
+    let describe_all = |depth| -> Vec<Passage> {
+        let earlier = |index: usize| index.checked_sub(1).map(|before| failures[before]);
+        failures.iter().enumerate().map(|(index, failure)| describe(failure, earlier(index), depth)).collect()
+    };
+    let fits = |passages: &Vec<Passage>| passages.iter().map(|passage| passage.text.len()).sum::<usize>() <= room;
+    let depths = [MAX_DETAILS, MAX_DETAILS / 2, MAX_DETAILS / 4, MAX_DETAILS / 8];
+    let passages = depths.into_iter().map(describe_all).find(fits).unwrap_or_else(|| describe_all(1));
+    let mut whole = Passage::default();
+    let mut listed = 0;
+    for passage in passages {
+        if whole.text.len() + passage.text.len() > room {
+            break;
+        }
+        whole.append(passage);
+        listed += 1;
+    }
+    if found > listed as u64 {
+        let from = failures.get(listed).map(|next| next.lines.start).or(failures.last().map(|last| last.lines.end));
+        whole.text += &format!("[{} more failed, from offset {}]\n", found - listed as u64, from.unwrap_or(0));
+    }
+    whole
+}
+
+/// The failure's name and its first `depth` lines, with its place and its reason wherever they are.
+fn describe(failure: &Failure, earlier: Option<&Failure>, depth: usize) -> Passage {
+    let mut text = format!("FAILED {} [{}]\n", failure.name, offsets(&failure.lines));
+    let same_as =
+        |other: &Failure| failure.details.iter().map(|line| &line.text).eq(other.details.iter().map(|line| &line.text));
+    if !failure.details.is_empty() && earlier.is_some_and(same_as) {
+        return Passage { text: text + "[as above]\n", shown_lines: 0 };
+    }
+    let signs: Vec<Signs> = failure.details.iter().map(|line| Signs::read(&line.text, false)).collect();
+    let first = |sign: fn(&Signs) -> bool| signs.iter().position(sign);
+    let vital = [first(|signs| signs.place), first(|signs| signs.alarm), first(|signs| signs.comparison)];
+    let mut shown_lines = 0;
+    for (_, line) in
+        failure.details.iter().enumerate().filter(|(index, _)| *index < depth || vital.contains(&Some(*index)))
+    {
+        text.extend([&line.text, "\n"]);
+        shown_lines += 1;
+    }
+    Passage { text, shown_lines }
+}

@@ -1,0 +1,147 @@
+//! The latest output. Older text leaves in stretches whose bounds do not depend on how it was batched.
+
+use std::ops::Range;
+
+use memchr::{memchr, memchr_iter, memrchr, memrchr_iter};
+
+use super::line::{CLIP_LEAN, Line};
+use crate::transcript::Lines;
+
+/// Most failed builds fit in this, and are judged line by line.
+const MIN_HELD_BYTES: usize = 256 * 1024;
+/// The most lines of either end that are judged, which bounds the work and memory of `finish`.
+pub const MAX_END_LINES: usize = 8000;
+/// Text is taken in pieces of this size, so that only the unfinished line can outgrow its bound.
+const PIECE_BYTES: usize = 64 * 1024;
+/// Kept before a stretch, for the lines that lead up to an error at its start.
+const MARGIN_BYTES: usize = 4096;
+
+/// Whole lines: `body`, with some of what surrounds it.
+pub struct Stretch<'a> {
+    pub text: &'a str,
+    pub body: Range<usize>,
+    /// Offsets in `text` of the red lines.
+    pub red: &'a [usize],
+    /// Of the body's first line.
+    pub number: u64,
+}
+
+impl<'a> Stretch<'a> {
+    pub fn body(&self) -> &'a str {
+        &self.text[self.body.clone()]
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = Line<'a>> {
+        self.lines_in(self.body.clone(), self.number)
+    }
+
+    pub fn lines_in(&self, bytes: Range<usize>, number: u64) -> impl Iterator<Item = Line<'a>> {
+        let mut start = bytes.start;
+        self.text[bytes].split_terminator('\n').zip(number..).map(move |(text, number)| {
+            let red = self.red.binary_search(&start).is_ok();
+            start += text.len() + 1;
+            Line::new(number, text, red)
+        })
+    }
+}
+
+pub struct Window {
+    text: String,
+    red: Vec<usize>,
+    /// Where the text that has not left yet starts, and the number of that line.
+    start: usize,
+    number: u64,
+    /// Where the unfinished line starts.
+    open: usize,
+    /// What a huge line keeps of each end: more than an answer can show.
+    end_bytes: usize,
+    pushed_bytes: usize,
+}
+
+impl Window {
+    pub fn new(budget: usize, first_line: u64) -> Self {
+        let end_bytes = (budget / 2 + 2 * CLIP_LEAN).max(PIECE_BYTES / 2);
+        Self { text: String::new(), red: Vec::new(), start: 0, number: first_line, open: 0, end_bytes, pushed_bytes: 0 }
+    }
+
+    pub fn push(&mut self, lines: &Lines, mut leave: impl FnMut(&Stretch)) {
+        self.pushed_bytes = self.pushed_bytes.saturating_add(lines.text.len());
+        let held = self.end_bytes.saturating_mul(3).max(MIN_HELD_BYTES);
+        let (mut from, mut red) = (0, &lines.red[..]);
+        while from < lines.text.len() {
+            let to = lines.text.floor_char_boundary(from + PIECE_BYTES);
+            let (here, later) = red.split_at(red.partition_point(|&offset| offset < to));
+            self.append(&lines.text[from..to], here.iter().map(|offset| offset.saturating_sub(from)));
+            (from, red) = (to, later);
+            while (self.open - self.start) / 2 >= held {
+                let end = self.line_start(self.start + held);
+                self.release(end, self.line_start(self.start + 2 * held), &mut leave);
+            }
+        }
+    }
+
+    /// Ends the last line, if it was left unfinished.
+    pub fn close(&mut self) {
+        if self.open < self.text.len() {
+            self.append("\n", std::iter::empty());
+        }
+    }
+
+    /// All of the output, if it is no longer than `budget`.
+    pub fn whole(&self, budget: usize) -> Option<&str> {
+        let text = self.text.trim_matches('\n');
+        (self.pushed_bytes <= self.text.len() && text.len() <= budget).then_some(text)
+    }
+
+    /// Lets all but the last `MAX_END_LINES` leave, and gives those.
+    pub fn last(&mut self, mut leave: impl FnMut(&Stretch)) -> Stretch<'_> {
+        if let Some(newline) = memrchr_iter(b'\n', &self.text.as_bytes()[self.start..]).nth(MAX_END_LINES) {
+            self.release(self.start + newline + 1, self.open, &mut leave);
+        }
+        Stretch { text: &self.text, body: self.start..self.open, red: &self.red, number: self.number }
+    }
+
+    fn append(&mut self, piece: &str, red: impl Iterator<Item = usize>) {
+        let (continued, rest) = piece.split_at(memchr(b'\n', piece.as_bytes()).unwrap_or(piece.len()));
+        self.text.push_str(continued);
+        if !rest.is_empty() {
+            self.drop_middle(self.end_bytes);
+        } else if (self.text.len() - self.open) / 4 > self.end_bytes {
+            // The spare bytes leave the final cut free to fall on any character.
+            self.drop_middle(self.end_bytes + 2 * size_of::<char>());
+        }
+        for offset in red {
+            let start = if offset <= continued.len() { self.open } else { self.text.len() + offset - continued.len() };
+            if self.red.last().is_none_or(|&last| last < start) {
+                self.red.push(start);
+            }
+        }
+        self.text.push_str(rest);
+        if !rest.is_empty() {
+            self.open = self.line_start(self.text.len());
+        }
+    }
+
+    fn drop_middle(&mut self, end_bytes: usize) {
+        if (self.text.len() - self.open).div_ceil(2) > end_bytes {
+            let from = self.text.floor_char_boundary(self.open + end_bytes);
+            self.text.drain(from..self.text.ceil_char_boundary(self.text.len() - end_bytes));
+        }
+    }
+
+    fn line_start(&self, offset: usize) -> usize {
+        memrchr(b'\n', &self.text.as_bytes()[..offset]).map_or(0, |newline| newline + 1)
+    }
+
+    fn release(&mut self, end: usize, visible: usize, leave: &mut impl FnMut(&Stretch)) {
+        leave(&Stretch { text: &self.text[..visible], body: self.start..end, red: &self.red, number: self.number });
+        let bytes = self.text.as_bytes();
+        self.number += memchr_iter(b'\n', &bytes[self.start..end]).count() as u64;
+        let margin = end.saturating_sub(MARGIN_BYTES);
+        let gone = memchr(b'\n', &bytes[margin..end]).map_or(end, |newline| margin + newline + 1);
+        self.text.drain(..gone);
+        self.red.drain(..self.red.partition_point(|&offset| offset < gone));
+        self.red.iter_mut().for_each(|offset| *offset -= gone);
+        (self.start, self.open) = (end - gone, self.open - gone);
+    }
+}

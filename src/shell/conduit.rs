@@ -1,0 +1,282 @@
+//! One spawn's side channel: files carry text to and from the hooks, and marks say when.
+
+use std::{
+    ffi::OsString,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+use tempfile::TempDir;
+
+use super::{
+    ScriptCall, Shell,
+    dialect::{Hooks, REQUEST_FILE},
+    typed_line::TypedLine,
+};
+use crate::{
+    id::{self, CommandId},
+    platform::{self, Env, Launch},
+    terminal::Mark,
+};
+
+const NONCE_LENGTH: usize = 12;
+const DRAFT_FILE: &str = "draft";
+/// Stands where the cursor was in a line that is set aside.
+const CURSOR: char = '\x1f';
+/// Hooks that cannot do everything say so in this variable.
+const NOTICE_VARIABLE: &str = "PWSH_TERMINAL_NOTICE";
+const INTERRUPTED: i32 = 130;
+
+/// Where a shell stands after a command.
+#[derive(Clone, Debug, Default)]
+pub struct Place {
+    pub cwd: PathBuf,
+    pub env: Env,
+}
+
+/// What the marks mean, in a strict order: every start has one end.
+#[derive(Clone, Debug)]
+pub enum Signal {
+    Ready,
+    AiStarted(CommandId),
+    PersonStarted(CommandId, String),
+    /// The code is unknown where the shell has no way to tell it.
+    Ended(Option<i32>),
+    Moved(Place),
+    Notice(String),
+    /// `Read-Host` waits, with hidden input or not; `None` once it is answered.
+    Asking(Option<bool>),
+}
+
+#[derive(PartialEq)]
+enum Phase {
+    BeforePrompt,
+    AtPrompt,
+    /// `marked`: an end mark is sure to come, so a prompt seen before it is only output.
+    Running { marked: bool },
+}
+
+pub struct Conduit {
+    shell: Shell,
+    dir: TempDir,
+    nonce: String,
+    phase: Phase,
+    editor: bool,
+    interrupted: bool,
+    requested: Option<CommandId>,
+    /// The person's line, while it is off the screen.
+    draft: String,
+    typed: TypedLine,
+    noticed: bool,
+    /// Keys that the shell should be sent next.
+    keys: String,
+}
+
+impl Conduit {
+    pub fn open(shell: &Shell, place: Place, fenced: bool, load_profile: bool) -> anyhow::Result<(Self, Launch)> {
+        let dir = platform::private_dir().context("could not make a temporary folder for the shell's hooks")?;
+        let nonce = id::random_word(NONCE_LENGTH);
+        let mut launch = shell.launch(place.cwd, place.env, dir.path());
+        let hooks = Hooks { dir: dir.path(), nonce: &nonce, fenced, load_profile };
+        shell.dialect.interactive(&mut launch, &hooks).context("could not write the shell's hooks")?;
+        let conduit = Self {
+            shell: shell.clone(),
+            dir,
+            nonce,
+            phase: Phase::BeforePrompt,
+            editor: false,
+            interrupted: false,
+            requested: None,
+            draft: String::new(),
+            typed: TypedLine::default(),
+            noticed: false,
+            keys: String::new(),
+        };
+        Ok((conduit, launch))
+    }
+
+    pub fn nonce(&self) -> &str {
+        &self.nonce
+    }
+
+    pub fn take_keys(&mut self) -> String {
+        std::mem::take(&mut self.keys)
+    }
+
+    /// Hands the AI's command to the hooks, unless the person has just started one.
+    pub fn submit(&mut self, id: CommandId, command: &str, script: Option<&ScriptCall>) -> io::Result<()> {
+        if self.phase != Phase::AtPrompt {
+            return Ok(());
+        }
+        if let Some(script) = script {
+            self.put(script.file, &script.content)?;
+        }
+        // An empty file is no request.
+        self.put(REQUEST_FILE, if command.is_empty() { " " } else { command })?;
+        self.requested = Some(id);
+        self.draft += &self.typed.take();
+        self.nudge();
+        Ok(())
+    }
+
+    /// Sends the waking keys again if the request still lies there: a half-read key sequence can swallow them.
+    pub fn nudge(&mut self) {
+        if self.holds(REQUEST_FILE) {
+            self.keys += self.shell.dialect.wake(self.editor);
+        }
+    }
+
+    pub fn withdraw(&mut self) {
+        self.remove(REQUEST_FILE);
+    }
+
+    /// Puts text on the command line, now or at the next prompt, without running it.
+    pub fn offer(&mut self, text: &str) {
+        self.draft = text.replace("\r\n", "\n").replace(|key: char| key.is_control() && !"\n\t".contains(key), "");
+        if self.phase == Phase::AtPrompt && self.requested.is_none() {
+            self.restore_draft();
+        }
+    }
+
+    /// Has the hooks discard, at the command's end, what it leaves unread.
+    pub fn note_ai_input(&mut self) {
+        if let Err(fault) = self.put("typed", "1") {
+            tracing::warn!("could not write a side file: {fault}");
+        }
+    }
+
+    pub fn note_interrupt(&mut self) {
+        self.interrupted = true;
+        self.typed.take();
+    }
+
+    pub fn note_person_keys(&mut self, keys: &[u8]) -> Option<Signal> {
+        if self.phase != Phase::AtPrompt || self.requested.is_some() || self.shell.dialect.reports_typing(self.editor) {
+            return None;
+        }
+        // Even an empty line may run something, recalled with the arrow keys.
+        let line = self.typed.press(keys)?;
+        self.start(false);
+        Some(Signal::PersonStarted(CommandId::random(), line))
+    }
+
+    pub fn read(&mut self, mark: Mark) -> Vec<Signal> {
+        let running = matches!(self.phase, Phase::Running { .. });
+        match mark {
+            Mark::AiStarted { draft } => {
+                self.draft += &draft.map(|note| self.take_note(&note)).unwrap_or_default();
+                let started = self.requested.take().map(Signal::AiStarted);
+                self.start(true);
+                started.into_iter().collect()
+            }
+            Mark::PersonStarted { note } => {
+                let command = self.take_note(&note);
+                if running {
+                    return Vec::new();
+                }
+                self.requested = None;
+                self.withdraw();
+                self.start(true);
+                vec![Signal::PersonStarted(CommandId::random(), command)]
+            }
+            Mark::Ended { code, note } => {
+                let mut signals = note.map(|note| self.read_place(&note)).unwrap_or_default();
+                if running {
+                    self.phase = Phase::BeforePrompt;
+                    signals.push(Signal::Ended(Some(code)));
+                }
+                signals
+            }
+            Mark::Ready { editor } => self.prompt_shown(editor),
+            Mark::Asking { hidden } => vec![Signal::Asking(Some(hidden))],
+            Mark::Answered => vec![Signal::Asking(None)],
+            Mark::Fence => {
+                self.remove("fence");
+                Vec::new()
+            }
+        }
+    }
+
+    fn start(&mut self, marked: bool) {
+        self.phase = Phase::Running { marked };
+        self.interrupted = false;
+    }
+
+    fn prompt_shown(&mut self, editor: bool) -> Vec<Signal> {
+        let mut signals = Vec::new();
+        if let Phase::Running { marked } = self.phase {
+            // Ctrl+C skips the end mark of a shell without hooks.
+            if marked && (!self.interrupted || self.shell.dialect.reports_typing(editor)) {
+                return signals;
+            }
+            signals.push(Signal::Ended(self.interrupted.then_some(INTERRUPTED)));
+        }
+        self.phase = Phase::AtPrompt;
+        self.editor = editor;
+        if self.requested.is_none() {
+            self.restore_draft();
+        }
+        signals.push(Signal::Ready);
+        signals
+    }
+
+    fn restore_draft(&mut self) {
+        let draft = std::mem::take(&mut self.draft);
+        if draft.is_empty() {
+            return;
+        }
+        if self.editor {
+            // One key for each file, or a stray key would reach the next command.
+            let waiting = self.holds(DRAFT_FILE);
+            match self.put(DRAFT_FILE, &draft) {
+                Ok(()) if waiting => {}
+                Ok(()) => self.keys += self.shell.dialect.wake(true),
+                Err(_) => self.draft = draft,
+            }
+        } else {
+            let line = draft.replace(CURSOR, "").replace(char::is_control, " ");
+            self.note_person_keys(line.as_bytes());
+            self.keys += &line;
+        }
+    }
+
+    /// The note holds the directory, then the environment, parted by NUL or else by line.
+    fn read_place(&mut self, note: &str) -> Vec<Signal> {
+        let text = self.take_note(note);
+        let mut fields = text.split(if text.contains('\0') { "\0" } else { "\r\n" });
+        let Some(cwd) = fields.next().filter(|cwd| !cwd.is_empty()) else { return Vec::new() };
+        let pairs = fields.filter_map(|field| field.split_once('=')).filter(|(name, _)| !name.is_empty());
+        let mut env: Env = pairs.map(|(name, value)| (name.into(), value.into())).collect();
+        let notice = env.remove(&OsString::from(NOTICE_VARIABLE)).filter(|_| !std::mem::replace(&mut self.noticed, true));
+        let notice = notice.map(|text| Signal::Notice(text.to_string_lossy().into_owned()));
+        notice.into_iter().chain([Signal::Moved(Place { cwd: cwd.into(), env })]).collect()
+    }
+
+    fn take_note(&self, name: &str) -> String {
+        let bytes = fs::read(self.path(name)).unwrap_or_default();
+        self.remove(name);
+        encoding_rs::UTF_8.decode(&bytes).0.into_owned()
+    }
+
+    /// Renamed into place, so that the hooks never read half of it.
+    fn put(&self, name: &str, text: &str) -> io::Result<()> {
+        let partial = self.path("partial");
+        fs::write(&partial, text)?;
+        fs::rename(partial, self.path(name))
+    }
+
+    /// Some hooks empty a file instead of deleting it, which spares them a process.
+    fn holds(&self, name: &str) -> bool {
+        fs::metadata(self.path(name)).is_ok_and(|file| file.len() > 0)
+    }
+
+    fn remove(&self, name: &str) {
+        // A missing file is the wanted state.
+        let _ = fs::remove_file(self.path(name));
+    }
+
+    fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.dir.path().join(name)
+    }
+}

@@ -1,0 +1,58 @@
+//! What the server must know of a kind of shell.
+
+use std::{io, path::Path};
+
+use crate::platform::{self, Launch};
+
+/// The side file that holds the AI's command until the hooks take it.
+pub const REQUEST_FILE: &str = "request";
+
+/// Ctrl+Alt+Shift+F12: no keyboard layout changes it, and nobody has it bound.
+pub const EDITOR_KEY: &str = "\x1b[24;8~";
+
+/// Set to `cat` for the AI's commands. Windows has no `cat`, but git and gh take the word to mean no pager.
+pub const PAGERS: &[&str] = if platform::IS_WINDOWS {
+    &["GIT_PAGER", "GH_PAGER"]
+} else {
+    &["GIT_PAGER", "GH_PAGER", "PAGER", "MANPAGER", "SYSTEMD_PAGER", "AWS_PAGER", "PSQL_PAGER", "BAT_PAGER"]
+};
+
+/// What one spawn's hooks are given.
+pub struct Hooks<'a> {
+    /// The private folder for side files.
+    pub dir: &'a Path,
+    pub nonce: &'a str,
+    /// The console lets marks overtake text, so each start and end mark needs a fence before it.
+    pub fenced: bool,
+    pub load_profile: bool,
+}
+
+/// A saved script as a side file, and the command that runs it.
+#[derive(Clone, Debug)]
+pub struct ScriptCall {
+    pub command: String,
+    pub file: &'static str,
+    pub content: String,
+}
+
+pub trait Dialect: Sync {
+    fn name(&self) -> &'static str;
+
+    /// How the shell is described to a model.
+    fn guide(&self) -> &'static str;
+
+    /// Writes the hooks, and makes `launch` start a shell that loads them.
+    fn interactive(&self, launch: &mut Launch, hooks: &Hooks) -> io::Result<()>;
+
+    /// Makes `launch` run `command` and exit, with any files in `dir`.
+    fn one_shot(&self, launch: &mut Launch, dir: &Path, command: &str) -> io::Result<()>;
+
+    /// The keys that make the shell take the request, with or without a line editor.
+    fn wake(&self, editor: bool) -> &'static str;
+
+    /// Whether the hooks report what the person typed. If not, the server follows their keys.
+    fn reports_typing(&self, editor: bool) -> bool;
+
+    /// `content` has plain line ends and no byte order mark.
+    fn script(&self, name: &str, content: &str, args: &[String]) -> anyhow::Result<ScriptCall>;
+}

@@ -1,0 +1,80 @@
+//! The shells: which one runs, and how commands go into it.
+
+mod cmd;
+mod conduit;
+mod dialect;
+mod posix;
+mod powershell;
+mod typed_line;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+
+pub use self::{
+    conduit::{Conduit, Place, Signal},
+    dialect::ScriptCall,
+};
+use self::{cmd::Cmd, dialect::Dialect, posix::Posix, powershell::PowerShell};
+use crate::platform::{self, Env, Launch};
+
+/// A shell that is installed here.
+#[derive(Clone)]
+pub struct Shell {
+    pub program: PathBuf,
+    dialect: &'static dyn Dialect,
+}
+
+impl Shell {
+    /// The shell named, or else this system's first choice.
+    pub fn choose(named: Option<&str>) -> anyhow::Result<Self> {
+        let preferred = || platform::default_shells().iter().find_map(|name| Self::find(name).ok());
+        match named {
+            None => preferred().context("no shell was found; install PowerShell 7, or name one in shell.program"),
+            Some(name) => Self::find(name).map_err(|fault| match preferred() {
+                Some(other) => anyhow!("{fault}; with none named, {} would be used", other.program.display()),
+                None => fault,
+            }),
+        }
+    }
+
+    fn find(name: &str) -> anyhow::Result<Self> {
+        let program = platform::find_program(name).with_context(|| format!("the shell `{name}` was not found"))?;
+        let stem = program.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        let dialect: &dyn Dialect = match stem.split('-').next().unwrap_or_default() {
+            "pwsh" => &PowerShell::Core,
+            "powershell" if platform::IS_WINDOWS => &PowerShell::Windows,
+            "powershell" => &PowerShell::Core,
+            "cmd" => &Cmd,
+            "bash" => &Posix::Bash,
+            "zsh" => &Posix::Zsh,
+            "sh" | "dash" | "ash" => &Posix::Sh,
+            _ => anyhow::bail!("the shell `{name}` is not one of pwsh, powershell, cmd, bash, zsh and sh"),
+        };
+        Ok(Self { program, dialect })
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.dialect.name()
+    }
+
+    pub fn guide(&self) -> &'static str {
+        self.dialect.guide()
+    }
+
+    pub fn script(&self, name: &str, content: &str, args: &[String]) -> anyhow::Result<ScriptCall> {
+        self.dialect.script(name, &content.trim_start_matches('\u{feff}').replace("\r\n", "\n"), args)
+    }
+
+    /// A fresh process that runs `command`, with its files in `dir`.
+    pub fn one_shot(&self, command: &str, cwd: PathBuf, env: Env, dir: &Path) -> anyhow::Result<Launch> {
+        let mut launch = self.launch(cwd, env, dir);
+        self.dialect.one_shot(&mut launch, dir, command).context("could not write the command to a temporary file")?;
+        Ok(launch)
+    }
+
+    fn launch(&self, cwd: PathBuf, mut env: Env, dir: &Path) -> Launch {
+        platform::set_variable(&mut env, "PWSH_TERMINAL_SHELL_TYPE", self.name());
+        Launch { program: self.program.clone(), args: Vec::new(), cwd, env, scratch: Some(dir.into()) }
+    }
+}
