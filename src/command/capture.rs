@@ -109,7 +109,7 @@ impl Capture {
     }
 
     pub fn watch(&mut self, call: CallId, pattern: Regex, take: Take) {
-        let from = if take == Take::Output { Position::at(self.fresh_from) } else { self.sought_to };
+        let from = if take == Take::Output { Position(self.fresh_from) } else { self.sought_to };
         self.watches.insert(call, Watch { pattern, take, from, found: None });
     }
 

@@ -21,7 +21,7 @@ const FOUND_SIDE_BYTES: u64 = 4_000;
 
 /// A byte of a command's whole output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position(u64);
+pub struct Position(pub u64);
 
 #[derive(Clone, Debug)]
 pub struct Found {
