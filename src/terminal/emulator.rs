@@ -53,6 +53,8 @@ pub struct Emulator {
     anchors: VecDeque<(u64, String)>,
     /// How many rows have scrolled off.
     pub scrolled: u64,
+    /// Blank rows at the top whose text is already in the scrollback. They scroll off unkept.
+    pub spare_rows: usize,
     /// How often the cursor was sent to the top left corner since the screen last scrolled.
     pub homings: u32,
     // The rest mirrors what alacritty keeps private.
@@ -70,6 +72,7 @@ impl Emulator {
             scrollback,
             anchors: VecDeque::new(),
             scrolled: 0,
+            spare_rows: 0,
             homings: 0,
             region: 0..size.rows.into(),
             shifted: false,
@@ -160,7 +163,9 @@ impl Emulator {
     /// Call before the region scrolls up by `count` rows.
     pub fn keep_top_rows(&mut self, count: usize) {
         if self.scrolls_off() {
-            for index in 0..count {
+            let spare = self.spare_rows.min(count);
+            self.spare_rows -= spare;
+            for index in spare..count {
                 let row = Row::new(self.cells(index), self.scrollback.next_line, self.anchors_on(index));
                 self.scrollback.push(row);
             }
@@ -180,6 +185,12 @@ impl Emulator {
 
     pub fn is_on_last_row(&self) -> bool {
         self.cursor().0 + 1 == self.region.end
+    }
+
+    /// Blanks what an edit left of a wide character. alacritty would take the half for part of its new neighbour.
+    pub fn mend_halves(&mut self) {
+        let row = self.term.grid().cursor.point.line;
+        row::blank_halves(&mut self.term.grid_mut()[row][..]);
     }
 
     pub fn forget_main_screen(&mut self) {

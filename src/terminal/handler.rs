@@ -23,7 +23,6 @@ impl Handler for Emulator {
     forward! {
         goto_line(line: i32); move_forward(cols: usize); move_backward(cols: usize); backspace(); carriage_return();
         move_forward_tabs(count: u16); move_backward_tabs(count: u16); save_cursor_position();
-        insert_blank(count: usize); erase_chars(count: usize); clear_line(mode: LineClearMode);
         insert_blank_lines(count: usize); delete_lines(count: usize); scroll_down(count: usize);
         set_mode(mode: Mode); unset_mode(mode: Mode); set_keypad_application_mode(); unset_keypad_application_mode();
         configure_charset(index: CharsetIndex, charset: StandardCharset);
@@ -44,6 +43,9 @@ impl Handler for Emulator {
             self.keep_top_rows(1);
         }
         self.term.input(c);
+        if self.has(TermMode::INSERT) {
+            self.mend_halves();
+        }
     }
 
     fn linefeed(&mut self) {
@@ -74,6 +76,22 @@ impl Handler for Emulator {
 
     fn delete_chars(&mut self, count: usize) {
         self.term.delete_chars(count.min(self.cols() - self.cursor().1));
+        self.mend_halves();
+    }
+
+    fn insert_blank(&mut self, count: usize) {
+        self.term.insert_blank(count);
+        self.mend_halves();
+    }
+
+    fn erase_chars(&mut self, count: usize) {
+        self.term.erase_chars(count);
+        self.mend_halves();
+    }
+
+    fn clear_line(&mut self, mode: LineClearMode) {
+        self.term.clear_line(mode);
+        self.mend_halves();
     }
 
     fn goto(&mut self, line: i32, col: usize) {
@@ -126,6 +144,7 @@ impl Handler for Emulator {
             }
             _ => self.term.clear_screen(mode),
         }
+        self.mend_halves();
         if whole && on_main {
             self.forget_main_screen();
         }

@@ -171,6 +171,20 @@ pub fn starts_wide(cells: &[Cell]) -> bool {
     matches!(cells, [left, right, ..] if left.flags.contains(Flags::WIDE_CHAR) && right.flags.contains(Flags::WIDE_CHAR_SPACER))
 }
 
+pub fn blank_halves(cells: &mut [Cell]) {
+    const HALF: Flags = Flags::WIDE_CHAR.union(Flags::WIDE_CHAR_SPACER);
+    let mut col = 0;
+    while let Some(skipped) = cells.iter().skip(col).position(|cell| cell.flags.intersects(HALF)) {
+        col += skipped;
+        if starts_wide(&cells[col..]) {
+            col += 2;
+        } else {
+            cells[col].clear_wide();
+            cells[col].flags.remove(HALF);
+        }
+    }
+}
+
 fn is_blank(cell: &Cell, fill: Pen) -> bool {
     matches!(cell.c, ' ' | '\t') && cell.flags.is_empty() && cell.extra.is_none() && Pen::of(cell) == fill
 }

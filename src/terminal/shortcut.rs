@@ -45,7 +45,8 @@ fn empty_screen(emulator: &mut Emulator) -> bool {
     if ready {
         emulator.keep_top_rows(last);
         emulator.term.grid_mut().reset_region(..);
-        emulator.place(0, 0);
+        // The cursor stays on the last row, since scrolling there is what fills a new row with the background.
+        emulator.spare_rows = last;
     }
     ready
 }

@@ -36,7 +36,7 @@ impl Outbox {
     /// Adds a row. If that ends a line, returns what its rows must remember so as not to be given twice.
     pub fn add(&mut self, row: &mut Row) -> Option<u64> {
         if row.foreign {
-            return None;
+            return (!row.wrapped && self.is_mid_line()).then(|| self.end_line(row.notes.given));
         }
         row.write_text(&mut self.open);
         self.notes.red |= row.notes.red;

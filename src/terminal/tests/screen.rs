@@ -33,6 +33,13 @@ fn recordings_end_on_the_screen_that_another_emulator_shows() {
 }
 
 #[test]
+fn half_of_an_erased_wide_character_takes_no_neighbour_with_it() {
+    for edit in ["\x1b[1J", "\x1b[1K", "\x1b[X"] {
+        assert_eq!(showing(&format!("本語\r{edit}ab")).text(), "ab語", "{edit:?}");
+    }
+}
+
+#[test]
 fn a_tab_that_joins_in_the_middle_of_vim_gets_both_screens() {
     let bytes = recording("vim");
     let (editing, leaving) = bytes.split_at(memchr::memmem::find(&bytes, b":q!").unwrap());

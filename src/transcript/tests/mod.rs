@@ -88,6 +88,12 @@ fn a_flush_gives_finished_lines_once() {
 }
 
 #[test]
+fn a_line_that_wraps_into_one_already_given_is_given_once() {
+    let bytes = "0123456789\x1b[Ja0123456789\x1bM\x1bM\x1bM\x1b[Jline\r\nline\r\n\x1bM\x1bM";
+    properties::a_second_flush_gives_nothing(bytes.as_bytes(), 1, true);
+}
+
+#[test]
 fn echo_is_cut_and_output_that_repeats_it_is_not() {
     for (prompt, input, shown, text) in [
         ("", "hi", "hi\r\nhi\r\n", "hi\n"),
