@@ -1,0 +1,91 @@
+/** What the buttons and keys do. A feature's code is loaded when it is first used. */
+
+import { copySelection } from './clipboard.js';
+import { byId } from './dom.js';
+import { bindActions } from './keys.js';
+import { Margin } from './margin.js';
+import { Sessions } from './sessions.js';
+
+/** @import { Connection } from './connection.js' */
+/** @import { Fit } from './fit.js' */
+/** @import { Library } from './library.js' */
+/** @import { Marks } from './marks.js' */
+/** @import { Terminal } from './vendor/xterm.js' */
+
+/**
+ * @param {Terminal} terminal
+ * @param {Connection} connection
+ * @param {Fit} fit
+ * @param {Marks} marks
+ */
+export function wireControls(terminal, connection, fit, marks) {
+  const sessions = new Sessions(connection);
+  const margin = new Margin(terminal, connection, marks, async (command, place) => {
+    (await import('./command-menu.js')).openMenu(command, place, connection, marks);
+  });
+  /** @type {Promise<Library> | undefined} */
+  let library;
+
+  bindActions(terminal, {
+    copy: () => copySelection(terminal),
+    search: async () => (await import('./search.js')).openSearch(terminal),
+    async library() {
+      if (!connection.isOwner) return;
+      library ??= import('./library.js').then(({ Library }) => new Library(terminal, connection));
+      (await library).toggle();
+    },
+    previousCommand: () => margin.jump(-1),
+    nextCommand: () => margin.jump(1),
+    commandMenu: () => margin.pick(),
+    control() {
+      connection.tell({ type: 'control', holder: connection.status?.holder === 'person' ? 'shared' : 'person' });
+      terminal.focus();
+    },
+    previousSession: () => sessions.move(-1),
+    nextSession: () => sessions.move(1),
+    larger: () => fit.zoom(1),
+    smaller: () => fit.zoom(-1),
+    automatic: () => fit.zoom(0),
+    leave: () => byId('open-search').focus(),
+  });
+
+  byId('interrupt').onclick = () => {
+    connection.tell({ type: 'interrupt' });
+    terminal.focus();
+  };
+  byId('open-session').onclick = async () => {
+    (await import('./new-session.js')).askForSession(sessions.names, connection.status?.cwd ?? '');
+  };
+  byId('open-share').onclick = async () => (await import('./share.js')).openSharing();
+  byId('open-settings').onclick = () => byId('settings', HTMLDialogElement).showModal();
+  offerScreenReaderMode(terminal);
+  returnFocus(terminal);
+}
+
+/** @param {Terminal} terminal */
+function offerScreenReaderMode(terminal) {
+  const box = byId('screen-reader', HTMLInputElement);
+  terminal.options.screenReaderMode = box.checked = localStorage.getItem('screen-reader') === 'true';
+  box.onchange = () => {
+    terminal.options.screenReaderMode = box.checked;
+    localStorage.setItem('screen-reader', String(box.checked));
+  };
+}
+
+/**
+ * Typing goes to the terminal again as soon as nothing else wants it.
+ * @param {Terminal} terminal
+ */
+function returnFocus(terminal) {
+  const back = () => {
+    if (!document.querySelector('dialog[open], #menu:popover-open, #library:focus-within')) terminal.focus();
+  };
+  for (const dialog of document.querySelectorAll('dialog')) {
+    dialog.addEventListener('close', back);
+    for (const button of dialog.querySelectorAll('[data-close]')) button.addEventListener('click', () => dialog.close());
+  }
+  byId('menu').addEventListener('toggle', back);
+  byId('sessions').addEventListener('click', back);
+  byId('frame').addEventListener('click', back);
+  addEventListener('hashchange', back);
+}

@@ -1,0 +1,115 @@
+/** Asks for the size that fills this window, and fits whatever size the terminal really has into it. */
+
+import { byId } from './dom.js';
+import { SCROLLBAR_PX, fontFor } from './font.js';
+
+/** @import { Connection } from './connection.js' */
+/** @import { Size } from './protocol.js' */
+/** @import { Terminal } from './vendor/xterm.js' */
+
+/** Cell widths. Text shrinks by itself as far as `legible`; past that, the terminal scrolls. */
+const CELL_PX = { least: 4, legible: 6, usual: 8, most: 24 };
+/** What the server accepts. */
+const COLS = { least: 10, most: 500 };
+const ROWS = { least: 2, most: 200 };
+/** Each resize costs every tab a snapshot, so wait for a drag to pause. */
+const SETTLE_MS = 100;
+
+/**
+ * @param {number} value
+ * @param {{least: number, most: number}} range
+ */
+const clamp = (value, { least, most }) => Math.max(least, Math.min(most, Math.floor(value)));
+
+export class Fit {
+  #terminal;
+  #connection;
+  #frame = byId('frame');
+  /** The person's choice of cell width, which is never shrunk; 0 if there is none. */
+  #chosen = Number(localStorage.getItem('cell-width')) || 0;
+  #cellPx = CELL_PX.usual;
+  /** @type {Size | undefined} The latest size that the server gave, or that this tab asked for. */
+  #expected;
+  #timer = 0;
+
+  /**
+   * @param {Terminal} terminal
+   * @param {Connection} connection
+   */
+  constructor(terminal, connection) {
+    this.#terminal = terminal;
+    this.#connection = connection;
+    terminal.options.fontSize = fontFor(this.#chosen || CELL_PX.usual).fontSize;
+    connection.on('size', (size) => (this.#expected = size));
+    connection.on('open', () => {
+      this.#expected = undefined;
+      if (!document.hidden) this.#claim();
+    });
+    addEventListener('focus', () => this.#claim());
+    addEventListener('resize', () => this.#refit());
+    terminal.onResize(() => this.#scale());
+    terminal.onKey(() => this.#claim());
+    terminal.onCursorMove(() => this.#followCursor());
+  }
+
+  /** @param {-1 | 0 | 1} step 0 goes back to the automatic size. */
+  zoom(step) {
+    this.#chosen = step && clamp((this.#chosen || this.#cellPx) + step, CELL_PX);
+    localStorage.setItem('cell-width', String(this.#chosen));
+    this.#refit();
+  }
+
+  #refit() {
+    this.#scale();
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => document.hidden || this.#claim(), SETTLE_MS);
+  }
+
+  /** The tab that is being used sets the size for all. */
+  #claim() {
+    if (!this.#connection.canType) return;
+    const room = this.#room();
+    const fitting = room.width / fontFor(this.#chosen || CELL_PX.usual).width;
+    const cols = clamp(Math.max(fitting, this.#connection.access?.min_cols ?? 0), COLS);
+    const cell = fontFor(this.#widestCell({ cols, rows: 0 }));
+    const sidewaysBar = cols * cell.width > room.width ? SCROLLBAR_PX : 0;
+    const rows = clamp((room.height - sidewaysBar) / cell.height, ROWS);
+    if (cols === this.#expected?.cols && rows === this.#expected.rows) return;
+    this.#expected = { cols, rows };
+    this.#connection.tell({ type: 'resize', cols, rows });
+  }
+
+  #scale() {
+    this.#cellPx = this.#widestCell(this.#terminal);
+    const { fontSize, width, height } = fontFor(this.#cellPx);
+    this.#terminal.options.fontSize = fontSize;
+    this.#frame.style.setProperty('--row', `${height}px`);
+    this.#frame.style.setProperty('--screen-width', `${Math.floor(this.#terminal.cols * width) + SCROLLBAR_PX}px`);
+    this.#followCursor();
+  }
+
+  /** @param {Size} size */
+  #widestCell({ cols, rows }) {
+    if (this.#chosen) return this.#chosen;
+    const room = this.#room();
+    for (let cellPx = CELL_PX.usual; cellPx > CELL_PX.legible; cellPx--) {
+      const { width, height } = fontFor(cellPx);
+      if (cols * width <= room.width && rows * height <= room.height) return cellPx;
+    }
+    return CELL_PX.legible;
+  }
+
+  #room() {
+    const { offsetWidth, offsetHeight } = this.#frame;
+    return { width: offsetWidth - byId('margin').offsetWidth - SCROLLBAR_PX, height: offsetHeight };
+  }
+
+  /** Keeps the cursor's row in sight when the terminal is taller than the window. */
+  #followCursor() {
+    const frame = this.#frame;
+    const row = parseFloat(frame.style.getPropertyValue('--row'));
+    if (row * this.#terminal.rows <= frame.clientHeight) return;
+    const top = row * this.#terminal.buffer.active.cursorY;
+    frame.scrollTop = Math.max(top + row - frame.clientHeight, Math.min(top, frame.scrollTop));
+  }
+}

@@ -1,0 +1,68 @@
+/** Facts about commands, as short text. */
+
+import { element, icon } from './dom.js';
+
+/** @import { Command, Source } from './protocol.js' */
+
+/** @param {number} ms */
+export function duration(ms) {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  return ms < 10_000 ? `${(Math.floor(ms / 100) / 10).toFixed(1)} s` : clock(ms);
+}
+
+/** @param {number} ms */
+export function clock(ms) {
+  const seconds = Math.floor(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 1) return `${seconds} s`;
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
+export function count(number, noun) {
+  return `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+/** @param {string} time In RFC 3339. */
+export function moment(time) {
+  const date = new Date(time);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString([], { dateStyle: today ? undefined : 'medium', timeStyle: 'short' });
+}
+
+/** @param {Command} command */
+export function outcome({ running, exit_code, duration_ms }) {
+  if (running) return 'running';
+  const ending = exit_code === null ? 'interrupted' : `exit ${exit_code}`;
+  return duration_ms === null ? ending : `${ending} · ${duration(duration_ms)}`;
+}
+
+/** @param {Command} command */
+export function verdict({ running, exit_code }) {
+  if (running) return 'running';
+  return exit_code === 0 ? 'succeeded' : 'failed';
+}
+
+/** @param {Source} source */
+export function author(source) {
+  return source === 'ai' ? 'the AI' : 'a person';
+}
+
+/** @param {Command} command */
+export function summary(command) {
+  return `Run by ${author(command.source)} · ${outcome(command)}`;
+}
+
+/** @param {Source} source */
+export function badge(source) {
+  const properties = { className: `badge ${source}`, role: 'img', ariaLabel: `Run by ${author(source)}` };
+  return element('span', properties, source === 'ai' ? 'AI' : icon('person'));
+}
+
+/** @param {string} shell A name or a path. */
+export function shellName(shell) {
+  return shell.replace(/^.*[\\/]|\.exe$/gi, '');
+}

@@ -1,0 +1,39 @@
+/** Puts the page together. */
+
+import { watchForNeeds } from './attention.js';
+import { handleClipboard } from './clipboard.js';
+import { Connection } from './connection.js';
+import { wireControls } from './controls.js';
+import { byId } from './dom.js';
+import { Feed } from './feed.js';
+import { Fit } from './fit.js';
+import { Marks } from './marks.js';
+import { explainOutages } from './outage.js';
+import { showStatus } from './status.js';
+import { accelerate, createTerminal } from './terminal.js';
+import { sentence, toast } from './toast.js';
+
+const connection = new Connection();
+connection.connect();
+
+export const terminal = createTerminal(connection);
+const fit = new Fit(terminal, connection);
+const marks = new Marks(terminal, connection);
+terminal.open(byId('terminal'));
+terminal.textarea?.setAttribute('aria-describedby', 'terminal-help');
+terminal.focus();
+
+/** @type {Promise<unknown> | undefined} What can wait until the terminal has been drawn. */
+let extras;
+new Feed(terminal, connection, () => {
+  extras ??= import('./links.js').then(({ enableLinks }) => enableLinks(terminal)).then(() => accelerate(terminal));
+});
+
+showStatus(connection);
+explainOutages(connection);
+watchForNeeds(terminal, connection);
+handleClipboard(terminal, connection);
+wireControls(terminal, connection, fit, marks);
+
+connection.on('error', ({ message }) => toast(message, 'error'));
+addEventListener('unhandledrejection', ({ reason }) => toast(sentence(reason), 'error'));

@@ -1,0 +1,104 @@
+/** Draws each visible command's mark and outcome, and jumps between commands. */
+
+import { byId, element } from './dom.js';
+import { badge, outcome, summary, verdict } from './format.js';
+import { announce } from './toast.js';
+
+/** @import { Connection } from './connection.js' */
+/** @import { Marks } from './marks.js' */
+/** @import { Command } from './protocol.js' */
+/** @import { Terminal } from './vendor/xterm.js' */
+
+/** Rows left above a command that is jumped to, so that it is seen in context. */
+const LEAD_ROWS = 2;
+
+export class Margin {
+  #terminal;
+  #marks;
+  #onPick;
+  /** @type {string | undefined} The id of the command that was jumped to. */
+  #selected;
+  /** What is on show, so that a frame that changes nothing touches no element. */
+  #drawn = '';
+
+  /**
+   * @param {Terminal} terminal
+   * @param {Connection} connection
+   * @param {Marks} marks
+   * @param {(command: Command, place: DOMRect) => void} onPick
+   */
+  constructor(terminal, connection, marks, onPick) {
+    this.#terminal = terminal;
+    this.#marks = marks;
+    this.#onPick = onPick;
+    terminal.onRender(() => this.#draw());
+    terminal.onKey(() => this.#select(undefined));
+    connection.on('commands', () => terminal.refresh(0, 0));
+  }
+
+  /** @param {-1 | 1} step */
+  jump(step) {
+    const all = this.#marks.list();
+    const { viewportY, baseY } = this.#terminal.buffer.active;
+    const current = this.#visible().find(({ command }) => command.command_id === this.#selected);
+    const from = current?.line ?? (viewportY === baseY ? Infinity : viewportY);
+    const target = step < 0 ? all.findLast(({ line }) => line < from) : all.find(({ line }) => line > from);
+    if (target) {
+      this.#terminal.scrollToLine(Math.max(0, target.line - LEAD_ROWS));
+      announce(`${target.command.command}. ${summary(target.command)}`);
+    } else if (step > 0) {
+      this.#terminal.scrollToBottom();
+    }
+    if (target || step > 0) this.#select(target?.command.command_id);
+  }
+
+  /** Opens the menu of the command that was jumped to, or else of the latest. */
+  pick() {
+    const selected = this.#marks.list().find(({ command }) => command.command_id === this.#selected);
+    const command = selected?.command ?? this.#marks.latest();
+    const mark = document.querySelector(selected ? '.selected .mark' : '.command:last-child .mark');
+    if (command) this.#onPick(command, (mark ?? byId('status')).getBoundingClientRect());
+  }
+
+  /** @param {string | undefined} id */
+  #select(id) {
+    if (id === this.#selected) return;
+    this.#selected = id;
+    this.#draw();
+  }
+
+  #visible() {
+    const { type, viewportY } = this.#terminal.buffer.active;
+    if (type !== 'normal') return [];
+    return this.#marks.list().filter(({ line }) => line >= viewportY && line < viewportY + this.#terminal.rows);
+  }
+
+  #draw() {
+    const buffer = this.#terminal.buffer.active;
+    const rows = this.#visible().map(({ line, command }) => ({
+      command,
+      row: line - buffer.viewportY,
+      selected: command.command_id === this.#selected,
+      // The outcome never covers text.
+      roomy: !buffer.getLine(line)?.translateToString(true, this.#terminal.cols - outcome(command).length - 2).trim(),
+    }));
+    const picture = JSON.stringify(rows);
+    if (picture === this.#drawn) return;
+    this.#drawn = picture;
+    byId('marks').replaceChildren(...rows.map((row) => this.#row(row)));
+  }
+
+  /** @param {{command: Command, row: number, selected: boolean, roomy: boolean}} place */
+  #row({ command, row, selected, roomy }) {
+    const title = summary(command);
+    const ariaLabel = `${command.command || 'Command'}. ${title}`;
+    const properties = { className: 'mark', tabIndex: -1, title, ariaLabel, ariaHasPopup: 'menu' };
+    const mark = element('button', properties, badge(command.source));
+    mark.onclick = () => this.#onPick(command, mark.getBoundingClientRect());
+    const line = element('div', { className: `command ${verdict(command)}` }, mark);
+    if (roomy) line.append(element('span', { className: 'outcome', ariaHidden: 'true' }, outcome(command)));
+    line.classList.toggle('selected', selected);
+    line.style.top = `calc(${row} * var(--row))`;
+    return line;
+  }
+}

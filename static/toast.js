@@ -1,0 +1,34 @@
+/** Passing messages, for the eye and for screen readers. */
+
+import { byId } from './dom.js';
+
+const SHOWN_MS = { note: 1800, error: 7000 };
+
+let timer = 0;
+
+/**
+ * @param {string} message
+ * @param {'note' | 'error'} [kind]
+ */
+export function toast(message, kind = 'note') {
+  const box = byId('toast');
+  box.className = kind;
+  box.textContent = sentence(message);
+  // Showing it afresh puts it above any dialog.
+  box.togglePopover(false);
+  box.togglePopover(true);
+  announce(message);
+  clearTimeout(timer);
+  timer = setTimeout(() => box.togglePopover(false), SHOWN_MS[kind]);
+}
+
+/** @param {string} message */
+export function announce(message) {
+  byId('announcer').textContent = message;
+}
+
+/** @param {unknown} error An error, or its text. */
+export function sentence(error) {
+  const text = error instanceof Error ? error.message : String(error);
+  return text.replace(/^[a-z]+ /, (word) => word.charAt(0).toUpperCase() + word.slice(1));
+}

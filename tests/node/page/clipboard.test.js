@@ -1,0 +1,110 @@
+// Copy, paste, search and links.
+
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { setStage } from '../support/stage.js';
+
+const stage = setStage();
+
+test('Ctrl+Shift+C and V copy and paste, and so does a right click', async () => {
+  const tab = await stage.open();
+  await stage.run("'al' + 'pha be' + 'ta'");
+  const rightClick = () => tab.page.mouse.click(600, 400, { button: 'right' });
+  await tab.page.mouse.dblclick(...(await tab.pointAt('alpha')));
+  await tab.press('Control+Shift+C');
+  await tab.shows('#toast', 'Copied');
+  assert.equal(await tab.clipboard(), 'alpha');
+  await tab.press('Control+Shift+V');
+  await tab.sees('> alpha');
+
+  await tab.page.mouse.dblclick(...(await tab.pointAt('beta')));
+  await rightClick();
+  await tab.until((terminal) => !terminal.hasSelection());
+  await rightClick();
+  await tab.sees(/> alphabeta\s*$/);
+  await tab.press('Control+c');
+});
+
+test('on Windows, Ctrl+C copies a selection and Ctrl+V pastes', async () => {
+  const tab = await stage.open({ userAgent: 'Mozilla/5.0 (Windows NT 10.0; Win64; x64)' });
+  await stage.run("'gam' + 'ma'");
+  await tab.page.mouse.dblclick(...(await tab.pointAt('gamma')));
+  await tab.press('Control+c');
+  await tab.shows('#toast', 'Copied');
+  await tab.press('Control+v');
+  await tab.sees('> gamma');
+  await tab.press('Control+c');
+  await tab.sees('gamma^C');
+});
+
+test('several lines pasted at the prompt run only when the person says so', async () => {
+  const tab = await stage.open();
+  await tab.setClipboard("$pasted = 'one'\r\n$pasted + '-two'\r\n");
+  await tab.press('Control+Shift+V');
+  await tab.shows('#question', 'Paste 2 lines?');
+  await tab.press('Enter');
+  await tab.sees("$pasted + '-two'");
+  assert.equal((await stage.run('"[$pasted]"')).output, '[]');
+  await tab.sees('[]');
+  await tab.focusIs('textarea');
+  await tab.press('Enter');
+  await tab.sees('one-two');
+  await tab.ready();
+});
+
+test('a large paste arrives whole and without escapes, and one over the limit is refused', async () => {
+  const tab = await stage.open();
+  const text = Array.from({ length: 60_000 }, (_, n) => `línea ${n} of the paste\n`).join('');
+  await stage.run(`sh -c 'stty -echo; cat > pasted.txt; stty echo'`);
+  await tab.page.locator('#status.waiting').waitFor();
+  await tab.setClipboard('x'.repeat(9 << 20));
+  await tab.press('Control+Shift+V');
+  await tab.shows('#toast', '8 MiB');
+  await tab.setClipboard(`\x1b[201~\x03${text}`);
+  await tab.press('Control+Shift+V');
+  await tab.press('Control+d');
+  await tab.ready();
+  assert.ok(readFileSync(join(stage.server.cwd, 'pasted.txt'), 'utf8') === `[201~${text}`);
+});
+
+test('search walks the scrollback from the newest match', async () => {
+  const tab = await stage.open();
+  await stage.run("1..300 | % { if ($_ % 100) { \"hay $_\" } else { 'Nee' + \"dle $_\" } }; 1..100");
+  await tab.sees(/^100\s*$/);
+  await tab.press('Control+Shift+F');
+  await tab.focusIs('#search-text');
+  await tab.page.keyboard.type('needle');
+  await tab.shows('#search-tally', '3 of 3');
+  await tab.press('Enter');
+  await tab.shows('#search-tally', '2 of 3');
+  await tab.sees('Needle 200');
+  await tab.button('Match case').click();
+  await tab.shows('#search-tally', 'No matches');
+  await tab.button('Regular expression').click();
+  await tab.page.fill('#search-text', 'Needle (');
+  await tab.shows('#search-tally', 'Bad pattern');
+  await tab.page.fill('#search-text', 'Needle [12]00');
+  await tab.shows('#search-tally', 'of 2');
+  await tab.press('Escape');
+  await tab.focusIs('textarea');
+  assert.ok(await tab.page.locator('#search').isHidden());
+});
+
+test('a link shows where it leads, and opens in a tab that cannot reach this one', async () => {
+  const tab = await stage.open();
+  const address = `${stage.server.origin}/static/icon.svg`;
+  await stage.run(`$to = '${address}'; "plain $to"; "\`e]8;;$to?behind\`e\\lab" + "elled\`e]8;;\`e\\"`);
+  for (const [text, target] of [[address, address], ['labelled', `${address}?behind`]]) {
+    await tab.page.mouse.move(...(await tab.pointAt(text)));
+    await tab.shows('#link-hint', target);
+    const [opened] = await Promise.all([
+      tab.page.context().waitForEvent('page'),
+      tab.page.mouse.click(...(await tab.pointAt(text))),
+    ]);
+    await opened.waitForURL(target);
+    assert.equal(await opened.evaluate(() => window.opener), null);
+    await opened.close();
+  }
+});

@@ -1,0 +1,160 @@
+// The terminal itself: tabs in step, redraws, size and colour.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { setStage } from '../support/stage.js';
+
+const stage = setStage();
+
+const colourOf = (tab, text) => tab.row(text).getByText(text).evaluate((span) => getComputedStyle(span).color);
+const cursorOf = (tab) => tab.terminal(({ buffer: { active } }) => [active.type, active.cursorX, active.cursorY]);
+const shellWidth = async () => Number((await stage.run('[Console]::WindowWidth')).output);
+
+async function reload(tab) {
+  await tab.page.reload();
+  await tab.settled();
+}
+
+test('two tabs stay in step, and each can type', async () => {
+  const [first, second] = [await stage.open(), await stage.open()];
+  await stage.run("'from-' + 'the-ai'");
+  await first.page.keyboard.type("$both = 'one-' + ");
+  await second.sees("$both = 'one-' +");
+  await second.enter("'two'; $both");
+  for (const tab of [first, second]) {
+    await tab.sees('from-the-ai');
+    await tab.sees('one-two');
+    await tab.ready();
+  }
+  const { output, person_commands } = await stage.run('$both');
+  assert.equal(output, 'one-two');
+  assert.deepEqual(person_commands, [{ command: "$both = 'one-' + 'two'; $both", exit_code: 0 }]);
+});
+
+test('a reload brings back the colours, the cursor and the whole scrollback', async () => {
+  const tab = await stage.open({ colorScheme: 'dark' });
+  await stage.run("(1..3000 | % { \"line $_ \" + '.' * 40 }) -join \"`n\"; Write-Host ('re' + 'd') -ForegroundColor Red");
+  await tab.page.keyboard.type('12345');
+  await tab.sees('> 12345');
+  const before = [await tab.screen(), await cursorOf(tab)];
+  await reload(tab);
+  await tab.until(({ buffer }) => buffer.active.length > 3000);
+  assert.deepEqual([await tab.screen(), await cursorOf(tab)], before);
+  assert.equal(await colourOf(tab, /^red/), 'rgb(255, 133, 137)');
+  await tab.press('Control+c');
+});
+
+test('a reload in the middle of vim carries on in vim', async () => {
+  const tab = await stage.open();
+  await stage.run("'before-' + 'vim'");
+  await tab.enter('vim -u NONE -N -n note.txt');
+  await tab.sees('[New]');
+  await tab.page.keyboard.type('ifirst half');
+  await tab.sees('first half');
+  await reload(tab);
+  await tab.sees('first half');
+  assert.deepEqual(await cursorOf(tab), ['alternate', 10, 0]);
+  assert.equal(await tab.page.locator('.mark').count(), 0);
+  await tab.page.keyboard.type(', second half');
+  await tab.press('Escape');
+  await tab.enter(':wq');
+  await tab.sees('before-vim');
+  await tab.ready();
+  assert.equal((await stage.run('Get-Content note.txt')).output, 'first half, second half');
+});
+
+test('a tab keeps up with a flood, and ends on the right screen', async () => {
+  const tab = await stage.open();
+  await stage.run(`node -e "process.stdout.write('0123456789 '.repeat(8).concat('\\n').repeat(2e5))"; 'the-' + 'end'`);
+  await tab.sees('the-end');
+  await tab.enter("'still-' + 'alive'");
+  await tab.sees('still-alive');
+  await tab.ready();
+});
+
+test('CJK and emoji are as wide as the server takes them to be', async () => {
+  const tab = await stage.open();
+  const samples = { 日本語: 6, 한글: 4, '😀🚀': 4, '🥲🫠': 4, 'e\u0301': 1 };
+  for (const [text, width] of Object.entries(samples)) {
+    const { output } = await stage.run(`[Console]::Write('${text}|'); $x = $Host.UI.RawUI.CursorPosition.X; " =$x"`);
+    await tab.sees(output);
+    const column = await tab.terminal(({ buffer: { active }, cols }, output) => {
+      const lines = Array.from({ length: active.length }, (_, y) => active.getLine(y));
+      const line = lines.findLast((line) => line.translateToString(true) === output);
+      return Array.from({ length: cols }, (_, x) => line.getCell(x).getChars()).indexOf('|');
+    }, output);
+    assert.deepEqual([column, output], [width, `${text}| =${width + 1}`]);
+  }
+});
+
+test('the shell follows the window and the text size, and a resize keeps the place in the scrollback', async () => {
+  const tab = await stage.open();
+  await stage.run('1..500 | % { "line $_." }');
+  await tab.sees('line 500.');
+  await tab.terminal((terminal) => terminal.scrollToLine(200));
+  await tab.sees('line 210.');
+  const cols = await shellWidth();
+  await tab.page.setViewportSize({ width: 1420, height: 640 });
+  await tab.until((terminal, cols) => terminal.cols === cols + 40, cols);
+  assert.equal(await shellWidth(), cols + 40);
+  await tab.sees('line 210.');
+
+  await tab.press('Control+=');
+  await tab.until((terminal, cols) => terminal.cols < cols + 40, cols);
+  const larger = await tab.terminal(({ options }) => options.fontSize);
+  await reload(tab);
+  assert.equal(await tab.terminal(({ options }) => options.fontSize), larger);
+  await tab.press('Control+0');
+  await tab.until((terminal, cols) => terminal.cols === cols + 40, cols);
+});
+
+test('a narrow window shrinks the text, then scrolls, and never narrows the shell', async () => {
+  const tab = await stage.open({ viewport: { width: 700, height: 600 } });
+  const overflow = (selector) => tab.page.locator(selector).evaluate((box) => box.scrollWidth - box.clientWidth);
+  assert.equal(await shellWidth(), 100);
+  assert.equal(await overflow('#frame'), 0);
+  await tab.page.setViewportSize({ width: 360, height: 600 });
+  await stage.run("Read-Host 'A question that makes the status line far too long for this window'");
+  await tab.button('Interrupt').waitFor();
+  assert.ok((await overflow('#frame')) > 0);
+  for (const part of ['body', '#bar', '#status']) assert.equal(await overflow(part), 0, part);
+  await tab.button('Interrupt').click();
+  await tab.ready();
+  assert.equal(await shellWidth(), 100);
+});
+
+test('light and dark follow the system, in the terminal as around it', async () => {
+  const tab = await stage.open({ colorScheme: 'light' });
+  for (const [colorScheme, background] of [['light', 'rgb(255, 255, 255)'], ['dark', 'rgb(21, 23, 28)']]) {
+    await tab.page.emulateMedia({ colorScheme });
+    await tab.until(
+      (_, background) =>
+        ['body', '.xterm-scrollable-element'].every(
+          (part) => getComputedStyle(document.querySelector(part)).backgroundColor === background,
+        ),
+      background,
+    );
+  }
+});
+
+test('when the shell exits the page says so, and a key starts another', async () => {
+  const tab = await stage.open();
+  await tab.enter('exit');
+  await tab.shows('#sign', 'The shell has exited');
+  await tab.press('Enter');
+  await tab.ready();
+  await stage.run("'new-' + 'shell'");
+  await tab.sees('new-shell');
+  assert.ok(await tab.page.locator('#sign').isHidden());
+});
+
+test('a lost connection says what to do, and mends itself', async () => {
+  const tab = await stage.open();
+  await stage.server.down();
+  await tab.shows('#outage', /Connection lost.*pwsh-terminal serve/s);
+  await tab.enter('$typedWhileDown = 1');
+  await stage.server.up();
+  await tab.page.locator('#outage').waitFor({ state: 'hidden' });
+  assert.equal((await stage.run('"back[$typedWhileDown]"')).output, 'back[]');
+  await tab.sees('back[]');
+});

@@ -1,0 +1,12 @@
+import assert from 'node:assert/strict';
+import { readFileSync, readdirSync } from 'node:fs';
+import { test } from 'node:test';
+import { vendorFolder, vendoredFiles } from '../support/vendored.js';
+
+test('the vendored files are those of the pinned packages', () => {
+  const expected = vendoredFiles();
+  assert.deepEqual(readdirSync(vendorFolder).sort(), [...expected.keys()].sort());
+  for (const [name, content] of expected) {
+    assert.ok(readFileSync(new URL(name, vendorFolder), 'utf8') === content, `${name} differs: run npm run vendor`);
+  }
+});

@@ -1,0 +1,126 @@
+// Real Chromium, and a tab as a person uses it.
+
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { chromium } from 'playwright-core';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome.exe', 'msedge.exe'];
+/** Only a failing test waits this long. */
+const PATIENCE_MS = 20_000;
+
+/** Software WebGL is slow, and the DOM renderer leaves its text where a test can read it. */
+export const WITHOUT_WEBGL = ['--disable-gpu', '--disable-3d-apis'];
+export const WITH_WEBGL = ['--use-angle=swiftshader', '--enable-unsafe-swiftshader'];
+
+export function launch(args = WITHOUT_WEBGL) {
+  const onPath = NAMES.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
+  const executablePath = process.env.PWSH_TERMINAL_BROWSER || onPath.find(existsSync);
+  assert.ok(executablePath, 'no Chromium is on PATH: install one, or name it in PWSH_TERMINAL_BROWSER');
+  return chromium.launch({ executablePath, args, ignoreDefaultArgs: ['--hide-scrollbars'] });
+}
+
+export async function newProfile(browser, options) {
+  const permissions = ['clipboard-read', 'clipboard-write'];
+  const context = await browser.newContext({ viewport: { width: 1100, height: 640 }, permissions, ...options });
+  context.setDefaultTimeout(PATIENCE_MS);
+  return context;
+}
+
+export class Tab {
+  /** Uncaught errors and breaches of the content security policy. */
+  faults = [];
+
+  constructor(page) {
+    this.page = page;
+    page.on('pageerror', (error) => this.faults.push(error.stack));
+    page.on('console', (message) => /Content.Security.Policy/i.test(message.text()) && this.faults.push(message.text()));
+  }
+
+  /** Evaluates `read(terminal, argument)` in the page, with its xterm.js terminal. */
+  async terminal(read, argument) {
+    const handle = await this.#handle();
+    return handle.evaluate(read, argument);
+  }
+
+  async until(holds, argument) {
+    const handle = await this.#handle();
+    const check = new Function('[terminal, argument]', `return (${holds})(terminal, argument)`);
+    await this.page.waitForFunction(check, [handle, argument]).catch(async (cause) => {
+      throw new Error(`never held: ${holds}, given ${argument}. The tab shows:\n${await this.screen()}`, { cause });
+    });
+  }
+
+  /** Waits until the scrollback is whole, at the size that this tab asked for, and the shell is there. */
+  async settled() {
+    await this.page.locator('#status:not(.off)').waitFor();
+    await this.until(({ rows, buffer }) => {
+      const frame = document.getElementById('frame');
+      const spare = frame.clientHeight / parseFloat(frame.style.getPropertyValue('--row')) - rows;
+      return spare > -0.1 && spare < 2 && (buffer.active.cursorX > 0 || buffer.active.cursorY > 0);
+    });
+  }
+
+  /** Waits until the screen draws this text. */
+  async sees(text) {
+    await this.row(text).waitFor().catch(async (cause) => {
+      throw new Error(`never saw ${text}. The tab shows:\n${await this.screen()}`, { cause });
+    });
+  }
+
+  row(text) {
+    return this.page.locator('.xterm-rows > div').filter({ hasText: text }).last();
+  }
+
+  screen() {
+    return this.terminal(({ buffer: { active }, rows }) =>
+      Array.from({ length: rows }, (_, y) => active.getLine(active.viewportY + y).translateToString(true)).join('\n'),
+    );
+  }
+
+  /** The middle of a cell on the last row that holds `text`, which must be of narrow characters. */
+  async pointAt(text) {
+    await this.sees(text);
+    const [box, line] = await Promise.all([this.row(text).boundingBox(), this.row(text).textContent()]);
+    const cell = box.width / (await this.terminal(({ cols }) => cols));
+    return [box.x + (line.indexOf(text) + 1.5) * cell, box.y + box.height / 2];
+  }
+
+  async enter(line) {
+    await this.page.keyboard.type(line);
+    await this.press('Enter');
+  }
+
+  press(keys) {
+    return this.page.keyboard.press(keys);
+  }
+
+  button(name) {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  /** Waits until an element of the page holds this text. */
+  shows(selector, text) {
+    return this.page.locator(selector).filter({ hasText: text }).first().waitFor();
+  }
+
+  ready() {
+    return this.page.locator('#status.ready').waitFor();
+  }
+
+  focusIs(selector) {
+    return this.page.locator(`${selector}:focus`).waitFor({ state: 'attached' });
+  }
+
+  clipboard() {
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  setClipboard(text) {
+    return this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  }
+
+  #handle() {
+    return this.page.evaluateHandle(async () => (await import('/static/main.js')).terminal);
+  }
+}
