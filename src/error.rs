@@ -16,7 +16,9 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn session_gone() -> Self {
-        Self::Refused("the session was closed, or stopped on an internal fault; run the command again for a new one".into())
+        Self::Refused(
+            "the session was closed, or stopped on an internal fault; run the command again for a new one".into(),
+        )
     }
 }
 

@@ -1,33 +1,30 @@
 //! What the AI can ask of a session.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering},
-    },
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
+use anyhow::ensure;
 use regex::Regex;
 
-use crate::{shell::ScriptCall, terminal::Key};
+use crate::{
+    id::Serial,
+    shell::ScriptCall,
+    terminal::{Key, View},
+};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CallId(u64);
+const MAX_COMMAND_BYTES: usize = 1 << 20;
 
-impl CallId {
-    pub fn next() -> Self {
-        static COUNT: AtomicU64 = AtomicU64::new(0);
-        Self(COUNT.fetch_add(1, Ordering::Relaxed))
-    }
-}
+pub type CallId = Serial;
 
 pub enum Call {
     Execute(Request, Wait),
     Type(Input, Wait),
     Poll(Wait),
     /// Waits for a line that matches, and takes no output.
-    Seek { pattern: Regex, context: usize, limit: Duration },
+    Seek {
+        pattern: Regex,
+        context: usize,
+        limit: Duration,
+    },
     Interrupt,
     /// Waits until the shell shows its prompt, starting one if there is none.
     Start,
@@ -44,6 +41,16 @@ pub struct Request {
 impl Request {
     pub fn new(command: &str) -> Self {
         Self { command: command.into(), script: None, max_output_bytes: None }
+    }
+
+    /// For text from outside.
+    pub fn checked(command: &str) -> anyhow::Result<Self> {
+        ensure!(
+            command.len() <= MAX_COMMAND_BYTES,
+            "`command` is over the limit of 1 MiB; use write_file or save_script"
+        );
+        ensure!(!command.contains('\0'), "`command` holds a NUL character, which no shell can take");
+        Ok(Self::new(command.trim_start_matches('\u{feff}')))
     }
 }
 
@@ -67,4 +74,22 @@ impl Wait {
 pub enum Input {
     Text { text: String, enter: bool },
     Keys(Vec<Key>),
+}
+
+impl Input {
+    /// The bytes to type. A console takes a key's sequence for a key only if it comes in a write of its own.
+    pub fn writes(&self, view: &View) -> Vec<Vec<u8>> {
+        match self {
+            Self::Keys(keys) => keys.iter().map(|key| key.bytes(view.application_cursor)).collect(),
+            Self::Text { text, enter } => {
+                let keys = text.replace("\r\n", "\r").replace('\n', "\r");
+                // As a paste, a block keeps its tabs and indentation in a line editor.
+                let is_block = keys.trim_end().contains(['\r', '\t'])
+                    && !keys.contains(|key: char| key.is_control() && !key.is_whitespace());
+                let pasted = is_block && *enter && view.bracketed_paste && !view.full_screen;
+                let keys = if pasted { format!("\x1b[200~{keys}\x1b[201~") } else { keys };
+                vec![(keys + if *enter { "\r" } else { "" }).into_bytes()]
+            }
+        }
+    }
 }

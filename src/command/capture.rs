@@ -4,15 +4,15 @@ use std::{collections::HashMap, sync::Arc};
 
 use regex::Regex;
 
-use super::{CallId, Started, Take};
+use super::{CallId, CommandResult, Started, Take, Watch};
 use crate::{
-    filter::{Reduced, Reducer, Rules},
+    filter::{Reducer, Rules},
     output::{Found, Kept, Position, Shelf, Writer, Written},
     terminal::{Size, Text},
     transcript::{Lines, Transcript},
 };
 
-struct Watch {
+struct Search {
     pattern: Regex,
     take: Take,
     from: Position,
@@ -40,7 +40,9 @@ pub struct Capture {
     /// The prompt that the AI answered, and that line with its echo.
     answered: Option<(String, String)>,
     given_tail: String,
-    watches: HashMap<CallId, Watch>,
+    /// Why not all of it is on disk.
+    fault: Option<String>,
+    watches: HashMap<CallId, Search>,
 }
 
 impl Capture {
@@ -57,6 +59,7 @@ impl Capture {
             sought_to: Position::default(),
             answered: None,
             given_tail: String::new(),
+            fault: None,
             watches: HashMap::new(),
         }
     }
@@ -86,20 +89,29 @@ impl Capture {
         }
     }
 
-    pub fn end(&mut self, lasting: bool) -> Option<Written> {
+    /// The output of a script, or of a command that did not succeed, outlasts the server.
+    pub fn end(&mut self, exit_code: Option<i32>) -> Option<Written> {
         let Live { transcript, mut writer } = self.live.take()?;
         let lines = transcript.finish();
         writer.push(&lines.text);
         self.reduce(lines);
-        Some(writer.finish(lasting))
+        let written = writer.finish(exit_code != Some(0) || self.started.request.script.is_some());
+        self.fault.clone_from(&written.fault);
+        Some(written)
     }
 
-    /// The finished lines since the last call of this, and the unfinished one.
-    pub fn take(&mut self, failed: bool) -> (Option<Reduced>, String) {
+    /// Puts in the finished lines since the last result, and the unfinished one.
+    pub fn give(&mut self, result: &mut CommandResult) {
         self.flush();
         self.fresh_from = self.bytes;
         self.given_tail = self.live.as_ref().map(|live| live.transcript.tail()).unwrap_or_default();
-        (self.reducer.take().map(|reducer| reducer.finish(failed)), self.given_tail.clone())
+        result.tail = Some(self.given_tail.clone()).filter(|tail| !tail.trim().is_empty());
+        if let Some(reducer) = self.reducer.take() {
+            let reduced = reducer.finish(result.success == Some(false));
+            (result.output, result.omitted_lines) =
+                (reduced.text, Some(reduced.omitted_lines).filter(|lines| *lines > 0));
+        }
+        self.fault.take().into_iter().for_each(|fault| result.add_notice(&fault));
     }
 
     /// All of it so far.
@@ -108,9 +120,9 @@ impl Capture {
         self.kept_with(pending)
     }
 
-    pub fn watch(&mut self, call: CallId, pattern: Regex, take: Take) {
+    pub fn watch(&mut self, Watch { call, pattern, take, .. }: Watch) {
         let from = if take == Take::Output { Position(self.fresh_from) } else { self.sought_to };
-        self.watches.insert(call, Watch { pattern, take, from, found: None });
+        self.watches.insert(call, Search { pattern, take, from, found: None });
     }
 
     /// The calls whose patterns match now, and did not before.
@@ -140,7 +152,7 @@ impl Capture {
 
     /// `None` if the call had no pattern; else the text that matched, if any did.
     pub fn unwatch(&mut self, call: CallId) -> Option<Option<String>> {
-        let Watch { take, found, .. } = self.watches.remove(&call)?;
+        let Search { take, found, .. } = self.watches.remove(&call)?;
         if let (Take::Match(_), Some(found)) = (take, &found) {
             self.sought_to = self.sought_to.max(found.next);
         }
@@ -151,7 +163,10 @@ impl Capture {
         if let Some(live) = &mut self.live {
             live.writer.flush();
         }
-        self.shelf.open(self.started.id.as_str()).unwrap_or_else(|| Kept::from_text(String::new())).with_pending(pending)
+        self.shelf
+            .open(self.started.id.as_str())
+            .unwrap_or_else(|| Kept::from_text(String::new()))
+            .with_pending(pending)
     }
 
     fn flush(&mut self) {
@@ -187,7 +202,9 @@ impl Capture {
         }
         let request = &self.started.request;
         self.reducer
-            .get_or_insert_with(|| Reducer::new(self.rules.clone(), &request.command, request.max_output_bytes, first_line))
+            .get_or_insert_with(|| {
+                Reducer::new(self.rules.clone(), &request.command, request.max_output_bytes, first_line)
+            })
             .push(&lines);
     }
 }

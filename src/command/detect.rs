@@ -19,7 +19,8 @@ const UNWATCHED_INTERVALS: (Duration, Duration) = (Duration::from_millis(250), D
 const GUESS_AFTER: Duration = Duration::from_millis(400);
 /// A tree that uses under this share of a core is idle.
 const IDLE_CPU_SHARE: f64 = 0.1;
-const SECRET_WORDS: [&str; 8] = ["password", "passphrase", "passcode", "passwort", "kennwort", "mot de passe", "contraseña", "пароль"];
+const SECRET_WORDS: [&str; 8] =
+    ["password", "passphrase", "passcode", "passwort", "kennwort", "mot de passe", "contraseña", "пароль"];
 
 /// One look at the process and the screen.
 pub struct Sight {
@@ -103,12 +104,11 @@ impl Detector {
         self.looking = Some(self.epoch);
     }
 
-    pub fn judge(&mut self, sight: Option<Sight>, now: Instant) {
+    pub fn judge(&mut self, Sight { probe, view }: Sight, now: Instant) {
         if self.looking.take() != Some(self.epoch) {
             return;
         }
         self.looked_at = Some(now);
-        let Some(Sight { probe, view }) = sight else { return };
         let unechoed_line = matches!(probe.echo, Echo::Hidden) && is_prompt(&view.before_cursor);
         let reading = match probe.reading {
             Reading::Yes => true,
@@ -118,7 +118,10 @@ impl Detector {
         let resting = self.is_resting(probe.cpu, now) && now - self.active_at >= GUESS_AFTER;
         self.waiting = if reading && self.seen_reading {
             Waiting::Known
-        } else if matches!(probe.reading, Reading::Unknown) && resting && (view.full_screen || is_prompt(&view.before_cursor)) {
+        } else if matches!(probe.reading, Reading::Unknown)
+            && resting
+            && (view.full_screen || is_prompt(&view.before_cursor))
+        {
             Waiting::Guessed
         } else {
             Waiting::No
@@ -170,7 +173,15 @@ mod tests {
 
     #[test]
     fn questions_look_like_prompts_and_progress_does_not() {
-        for text in [">>> ", "sqlite> ", "Name: ", "me@host:~$ ", "Continue? [y/N] ", "package name: (shop) ", "Press any key . . . "] {
+        for text in [
+            ">>> ",
+            "sqlite> ",
+            "Name: ",
+            "me@host:~$ ",
+            "Continue? [y/N] ",
+            "package name: (shop) ",
+            "Press any key . . . ",
+        ] {
             assert!(is_prompt(text), "{text}");
         }
         for text in ["", "Building...", "copying 45% ", "[####    ]", "step 3 of 9"] {

@@ -5,11 +5,13 @@ mod capture;
 mod detect;
 mod machine;
 mod result;
+mod stream;
 
 pub use self::{
     call::{Call, CallId, Input, Request, Wait},
     capture::Capture,
     detect::Sight,
-    machine::{Effect, Holder, Machine, Outcome, Started, Take, Timing},
-    result::{CommandResult, Finished, PersonCommand, State, Status, brief},
+    machine::{Effect, Holder, Machine, Outcome, Started, Take, Timing, Watch},
+    result::{CommandResult, Finished, PersonCommand, State, brief},
+    stream::Stream,
 };

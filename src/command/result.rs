@@ -3,6 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::Outcome;
+
 /// Enough of a command to recognise it.
 const BRIEF_CHARACTERS: usize = 500;
 
@@ -76,9 +78,35 @@ pub struct CommandResult {
     pub(crate) notice: Option<String>,
 }
 
+impl From<&Outcome> for CommandResult {
+    fn from(outcome: &Outcome) -> Self {
+        Self {
+            command_id: outcome.id.as_ref().map(ToString::to_string),
+            status: if outcome.state == State::Exited { Status::Completed } else { Status::Running },
+            state: outcome.state,
+            exit_code: outcome.exit_code,
+            success: outcome.exit_code.map(|code| code == 0),
+            hidden_input: outcome.hidden_input.then_some(true),
+            duration_ms: outcome.duration.map(|duration| duration.as_millis() as u64),
+            ..Self::default()
+        }
+    }
+}
+
 impl CommandResult {
+    /// Takes on the news that an earlier attempt's result carried.
+    pub(crate) fn after(mut self, mut earlier: Self) -> Self {
+        earlier.person_commands.append(&mut self.person_commands);
+        self.notice.iter().for_each(|text| earlier.add_notice(text));
+        Self { person_commands: earlier.person_commands, notice: earlier.notice, ..self }
+    }
+
     pub(crate) fn add_notice(&mut self, text: &str) {
-        self.notice = Some(self.notice.take().map_or(text.into(), |earlier| format!("{earlier}\n{text}")));
+        match &mut self.notice {
+            Some(earlier) if earlier.contains(text) => {}
+            Some(earlier) => *earlier += &format!("\n{text}"),
+            None => self.notice = Some(text.into()),
+        }
     }
 }
 

@@ -8,10 +8,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 pub(crate) use self::sections::*;
-use crate::error::Result;
+use crate::{error::Result, platform};
 
 /// Settings, and the home folder that holds the token, the history and the logs.
 #[derive(Clone, Debug)]
@@ -36,14 +36,40 @@ impl Config {
             Err(fault) if fault.kind() == io::ErrorKind::NotFound && file.is_none() => Vec::new(),
             read => read.with_context(|| format!("could not read {}", path.display()))?,
         };
-        let (settings, unknown) = parse(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| path.display().to_string())?;
-        let warnings = unknown.iter().map(|key| format!("{}: unknown key `{key}` is ignored", path.display())).collect();
+        let (settings, unknown) =
+            parse(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| path.display().to_string())?;
+        let warnings =
+            unknown.iter().map(|key| format!("{}: unknown key `{key}` is ignored", path.display())).collect();
         Ok(Self { home, settings, warnings })
+    }
+
+    /// Where a session starts unless it is told otherwise.
+    pub(crate) fn start_directory(&self) -> anyhow::Result<PathBuf> {
+        if let Some(cwd) = &self.settings.shell.cwd {
+            return directory("shell.cwd", &expand_tilde(cwd));
+        }
+        let here = std::env::current_dir().ok().filter(|here| !platform::is_system_folder(here));
+        here.or_else(|| std::env::home_dir().filter(|home| home.is_dir()))
+            .context("no directory to start in was found; set shell.cwd")
+    }
+
+    /// Resolves a directory that the argument `name` gives, from where sessions start.
+    pub(crate) fn directory(&self, name: &str, given: Option<&Path>) -> anyhow::Result<PathBuf> {
+        match given.map(expand_tilde) {
+            Some(path) if path.is_absolute() => directory(name, &path),
+            Some(path) => directory(name, &self.start_directory()?.join(path)),
+            None => self.start_directory(),
+        }
     }
 
     pub(crate) fn database_path(&self) -> PathBuf {
         self.home.join(self.settings.database.path.as_deref().map_or("commands.db".into(), expand_tilde))
     }
+}
+
+fn directory(name: &str, path: &Path) -> anyhow::Result<PathBuf> {
+    ensure!(path.is_dir(), "`{name}` is {}, which is not a directory", path.display());
+    Ok(std::path::absolute(path)?)
 }
 
 pub(crate) fn expand_tilde(path: &Path) -> PathBuf {

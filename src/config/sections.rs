@@ -103,7 +103,8 @@ pub struct ClaudeSettings {
 
 impl Default for ClaudeSettings {
     fn default() -> Self {
-        let filter::Settings { max_output_bytes, thresholds, truncation, error_patterns, auto_send_errors } = Default::default();
+        let filter::Settings { max_output_bytes, thresholds, truncation, error_patterns, auto_send_errors } =
+            Default::default();
         Self { max_output_bytes, thresholds, truncation, error_patterns, auto_send_errors, tools: ToolSet::All }
     }
 }

@@ -30,7 +30,9 @@ pub fn scalar<'de, D: Deserializer<'de>, T>(
     from.deserialize_str(Scalar(expected.into(), read, PhantomData))
 }
 
-pub fn within<'de, D: Deserializer<'de>, T: TryFrom<i64>, const MIN: i64, const MAX: i64>(from: D) -> Result<T, D::Error> {
+pub fn within<'de, D: Deserializer<'de>, T: TryFrom<i64>, const MIN: i64, const MAX: i64>(
+    from: D,
+) -> Result<T, D::Error> {
     scalar(from, format!("a whole number from {MIN} to {MAX}"), |text| {
         text.parse().ok().filter(|number| (MIN..=MAX).contains(number))?.try_into().ok()
     })

@@ -12,7 +12,7 @@ mod tests;
 mod writer;
 
 pub use self::kept::Kept;
-pub use self::page::Page;
+pub use self::page::{PAGE_BYTES, Page};
 pub use self::quota::Quota;
 pub use self::search::{Found, Position};
 pub use self::shelf::Shelf;

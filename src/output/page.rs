@@ -90,7 +90,7 @@ impl Kept {
     }
 
     /// Dropped lines count too, and so does a last one with no line end.
-    pub(super) fn total_lines(&self) -> io::Result<u64> {
+    pub fn total_lines(&self) -> io::Result<u64> {
         let finished = LineReader::new(self).skip_to(u64::MAX)?.line;
         let (_, last) = self.bytes(self.end().saturating_sub(1)..self.end())?;
         Ok(finished + u64::from(last.first().is_some_and(|&byte| byte != b'\n')))

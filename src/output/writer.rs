@@ -15,7 +15,7 @@ const SEGMENT_BYTES: u64 = 2 << 20;
 /// Turns a flood's small batches into few system calls.
 const BUFFER_BYTES: usize = 64 << 10;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Written {
     pub lines: u64,
     /// What is on disk.

@@ -4,6 +4,7 @@ mod input;
 mod private;
 mod pty;
 mod stats;
+mod stdin;
 #[cfg(test)]
 mod tests;
 #[cfg(unix)]
@@ -18,13 +19,13 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 pub use os::{
-    OS_NAME, ProcessTree, create_private_file, default_shells, describe_console, drop_core_modules, find_program,
-    fresh_environment, is_system_folder, open_browser, open_pty, paints_frames, run_piped, set_variable,
-    shutdown_signal,
+    OS_NAME, create_private_file, default_shells, describe_console, drop_core_modules, find_program, fresh_environment,
+    is_system_folder, open_browser, open_pty, paints_frames, run_piped, set_variable, shutdown_signal,
 };
 pub use private::private_dir;
 pub use pty::{Backend, Echo, Probe, Pty, PtyEvent, Reading, Sink};
 pub use stats::{ProcessStats, process_stats};
+pub use stdin::stdin_is_pipe;
 #[cfg(unix)]
 use unix as os;
 #[cfg(windows)]

@@ -34,6 +34,10 @@ pub trait Pty: Send {
     fn pid(&self) -> u32;
     /// Types `bytes`, in order. Fails, with none of them typed, when too much input is waiting.
     fn write(&mut self, bytes: Bytes) -> io::Result<()>;
+    /// Types the answer to a terminal query, unless earlier answers lie unread.
+    fn reply(&mut self, bytes: Bytes) {
+        let _ = self.write(bytes);
+    }
     /// Drops the input that is waiting, and presses Ctrl+C.
     fn interrupt(&mut self);
     fn resize(&mut self, cols: u16, rows: u16);

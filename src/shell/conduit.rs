@@ -54,7 +54,9 @@ enum Phase {
     BeforePrompt,
     AtPrompt,
     /// `marked`: an end mark is sure to come, so a prompt seen before it is only output.
-    Running { marked: bool },
+    Running {
+        marked: bool,
+    },
 }
 
 pub struct Conduit {
@@ -248,7 +250,8 @@ impl Conduit {
         let Some(cwd) = fields.next().filter(|cwd| !cwd.is_empty()) else { return Vec::new() };
         let pairs = fields.filter_map(|field| field.split_once('=')).filter(|(name, _)| !name.is_empty());
         let mut env: Env = pairs.map(|(name, value)| (name.into(), value.into())).collect();
-        let notice = env.remove(&OsString::from(NOTICE_VARIABLE)).filter(|_| !std::mem::replace(&mut self.noticed, true));
+        let notice =
+            env.remove(&OsString::from(NOTICE_VARIABLE)).filter(|_| !std::mem::replace(&mut self.noticed, true));
         let notice = notice.map(|text| Signal::Notice(text.to_string_lossy().into_owned()));
         notice.into_iter().chain([Signal::Moved(Place { cwd: cwd.into(), env })]).collect()
     }

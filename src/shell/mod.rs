@@ -11,11 +11,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 
+use self::{cmd::Cmd, dialect::Dialect, posix::Posix, powershell::PowerShell};
 pub use self::{
     conduit::{Conduit, Place, Signal},
     dialect::ScriptCall,
 };
-use self::{cmd::Cmd, dialect::Dialect, posix::Posix, powershell::PowerShell};
 use crate::platform::{self, Env, Launch};
 
 /// A shell that is installed here.
@@ -56,6 +56,10 @@ impl Shell {
 
     pub fn name(&self) -> &'static str {
         self.dialect.name()
+    }
+
+    pub fn is_posix(&self) -> bool {
+        matches!(self.name(), "bash" | "zsh" | "sh")
     }
 
     pub fn guide(&self) -> &'static str {

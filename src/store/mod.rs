@@ -20,12 +20,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 pub use self::conversations::Conversation;
-pub use self::history::{HistoryQuery, HistoryRow, StoredCommand};
+pub use self::history::{HistoryQuery, HistoryRow};
 use self::link::Link;
 use self::record::Backlog;
 pub use self::record::{CommandEnd, NewCommand, Source};
 use self::retention::Retention;
-pub use self::run_dir::RunDir;
+pub use self::run_dir::{RunDir, take_turn};
 pub use self::scripts::Script;
 
 /// Rows in one answer, whatever `limit` asks for: with long commands that is already tens of megabytes.

@@ -48,7 +48,7 @@ pub(super) fn parent(home: &Path) -> PathBuf {
 }
 
 /// Keeps the other servers of this home waiting until the file is dropped.
-pub(super) fn take_turn(home: &Path) -> io::Result<File> {
+pub fn take_turn(home: &Path) -> io::Result<File> {
     fs::create_dir_all(parent(home))?;
     let file = File::options().create(true).truncate(false).write(true).open(parent(home).join(LOCK))?;
     file.lock()?;

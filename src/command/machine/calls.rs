@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Effect, Holder, Machine, ShellState, Take, waiters::Waiter};
+use regex::Regex;
+
+use super::{Effect, Holder, Machine, ShellState, Take, Watch, waiters::Waiter};
 use crate::{
     command::{Call, CallId, Input, Wait, brief},
     error::Error,
@@ -38,7 +40,7 @@ impl Machine {
             }
             Call::Poll(wait) => self.wait(id, wait, now),
             Call::Seek { pattern, context, limit } => {
-                self.effects.push(Effect::Watch { call: id, pattern, take: Take::Match(context) });
+                self.watch(id, pattern, Take::Match(context), now);
                 self.waiters.push(Waiter::for_match(id, context, now + limit));
             }
             Call::Interrupt => {
@@ -110,7 +112,9 @@ impl Machine {
     fn type_input(&mut self, input: Input, now: Instant) -> Result<(), Error> {
         self.refuse_persons_program()?;
         if self.running.is_none() {
-            return Err(Error::Refused("nothing is running, so the input was not sent; use execute_command to run a command".into()));
+            return Err(Error::Refused(
+                "nothing is running, so the input was not sent; use execute_command to run a command".into(),
+            ));
         }
         self.effects.push(Effect::Type(input));
         self.note_activity(now);
@@ -119,13 +123,18 @@ impl Machine {
 
     pub(super) fn wait(&mut self, id: CallId, wait: Wait, now: Instant) {
         if let Some(pattern) = wait.expect.clone() {
-            self.effects.push(Effect::Watch { call: id, pattern, take: Take::Output });
+            self.watch(id, pattern, Take::Output, now);
         }
         let stale = self.running.as_mut().is_some_and(|running| {
             running.detector.doubt();
             running.reported_waiting
         });
         self.waiters.push(Waiter::for_output(id, &wait, stale, now));
+    }
+
+    fn watch(&mut self, call: CallId, pattern: Regex, take: Take, now: Instant) {
+        let command = self.outcome(now).id.filter(|_| self.running.is_some() || self.queue.is_empty());
+        self.effects.push(Effect::Watch(Watch { call, pattern, take, command }));
     }
 
     fn refuse_persons_program(&self) -> Result<(), Error> {
@@ -152,5 +161,7 @@ impl Machine {
 }
 
 pub fn person_in_control() -> Error {
-    Error::Busy("the person has taken control of this terminal; you can read it, but not type until they hand it back".into())
+    Error::Busy(
+        "the person has taken control of this terminal; you can read it, but not type until they hand it back".into(),
+    )
 }

@@ -28,13 +28,29 @@ pub enum Effect {
     /// Output from here on is this command's.
     Started(Started),
     /// `cut_off`: a restart ended it. `unwatched`: it was the AI's, and no call will tell of its end.
-    Ended { outcome: Outcome, cut_off: bool, unwatched: bool },
+    Ended {
+        outcome: Outcome,
+        cut_off: bool,
+        unwatched: bool,
+    },
     /// Answer with `matched` when the output does.
-    Watch { call: CallId, pattern: Regex, take: Take },
+    Watch(Watch),
     Unwatch(CallId),
-    Answer { call: CallId, take: Take, outcome: Outcome },
+    Answer {
+        call: CallId,
+        take: Take,
+        outcome: Outcome,
+    },
     Refuse(CallId, Error),
     Notice(String),
+}
+
+pub struct Watch {
+    pub call: CallId,
+    pub pattern: Regex,
+    pub take: Take,
+    /// `None` for the command that starts next.
+    pub command: Option<CommandId>,
 }
 
 #[derive(Clone)]

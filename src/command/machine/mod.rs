@@ -18,7 +18,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-pub use self::effect::{Effect, Outcome, Started, Take};
+pub use self::effect::{Effect, Outcome, Started, Take, Watch};
 use self::{
     queue::{Queued, Submission},
     waiters::Waiter,
@@ -114,6 +114,10 @@ impl Machine {
             running.detector.begin_look();
             self.effects.push(Effect::Look);
         }
+        self.take_effects()
+    }
+
+    pub fn take_effects(&mut self) -> Vec<Effect> {
         std::mem::take(&mut self.effects)
     }
 

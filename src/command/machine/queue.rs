@@ -45,7 +45,9 @@ impl Machine {
 
     pub(super) fn cancel_queued(&mut self, call: CallId) {
         self.queue.retain(|queued| queued.call != call);
-        let Some(submission) = self.submission.as_mut().filter(|submission| submission.queued.call == call) else { return };
+        let Some(submission) = self.submission.as_mut().filter(|submission| submission.queued.call == call) else {
+            return;
+        };
         submission.cancelled = true;
         if submission.nudge_at.is_none() {
             self.take_back_submission();
@@ -71,7 +73,9 @@ impl Machine {
                 self.effects.push(Effect::Abandon(id));
                 self.queue.push_front(Queued { retried: true, ..queued });
             }
-            None => self.refuse_submission(Error::Busy("the shell was twice taken before this command could start; it was not run".into())),
+            None => self.refuse_submission(Error::Busy(
+                "the shell was twice taken before this command could start; it was not run".into(),
+            )),
         }
     }
 
@@ -136,7 +140,10 @@ impl Machine {
         if submission.nudges <= MAX_NUDGES {
             self.effects.push(Effect::Nudge);
         } else {
-            self.submit_failed("the shell did not take the command, so it was not run; see read_terminal, or use restart_session".into());
+            self.submit_failed(
+                "the shell did not take the command, so it was not run; see read_terminal, or use restart_session"
+                    .into(),
+            );
         }
     }
 }

@@ -56,7 +56,7 @@ impl Machine {
         }
     }
 
-    pub fn looked(&mut self, sight: Option<Sight>, now: Instant) {
+    pub fn looked(&mut self, sight: Sight, now: Instant) {
         if let Some(running) = &mut self.running {
             running.detector.judge(sight, now);
         }
@@ -64,7 +64,9 @@ impl Machine {
 
     pub fn shell_exited(&mut self, code: i32, now: Instant) {
         if self.shell == ShellState::Starting {
-            return self.spawn_failed(format!("the shell exited with code {code} before its first prompt; read_terminal shows what it printed"));
+            return self.spawn_failed(format!(
+                "the shell exited with code {code} before its first prompt; read_terminal shows what it printed"
+            ));
         }
         self.end_command(Some(code), false, now);
         self.take_back_submission();
@@ -103,7 +105,11 @@ impl Machine {
         };
         let is_ais = running.source == Source::Ai;
         let watched = self.waiters.iter().any(|waiter| waiter.tells_exit_code());
-        self.effects.push(Effect::Ended { outcome: outcome.clone(), cut_off, unwatched: is_ais && !watched && !cut_off });
+        self.effects.push(Effect::Ended {
+            outcome: outcome.clone(),
+            cut_off,
+            unwatched: is_ais && !watched && !cut_off,
+        });
         if cut_off && watched {
             self.effects.push(Effect::Notice("The session was restarted while this command ran.".into()));
         }

@@ -110,7 +110,11 @@ impl Machine {
                 let reason = "the shell has not shown its prompt; read_terminal shows what it printed";
                 self.effects.push(Effect::Refuse(waiter.call, Error::Refused(reason.into())));
             } else {
-                self.effects.push(Effect::Answer { call: waiter.call, take: waiter.take(), outcome: self.outcome(now) });
+                self.effects.push(Effect::Answer {
+                    call: waiter.call,
+                    take: waiter.take(),
+                    outcome: self.outcome(now),
+                });
                 if let Some(running) = self.running.as_mut().filter(|_| waiter.take() == Take::Output) {
                     running.reported_waiting = running.detector.waiting != Waiting::No;
                 }
@@ -119,7 +123,11 @@ impl Machine {
     }
 
     pub(super) fn answer_all(&mut self, outcome: &Outcome) {
-        let answers = self.waiters.drain(..).map(|waiter| Effect::Answer { call: waiter.call, take: waiter.take(), outcome: outcome.clone() });
+        let answers = self.waiters.drain(..).map(|waiter| Effect::Answer {
+            call: waiter.call,
+            take: waiter.take(),
+            outcome: outcome.clone(),
+        });
         self.effects.extend(answers);
     }
 

@@ -31,7 +31,7 @@ pub fn open_pty(launch: Launch, cols: u16, rows: u16, _backend: Backend, mut sin
         }
     })?;
     let writer = Writer::new(Arc::clone(&terminal), dropped);
-    Ok(Box::new(UnixPty { tree, terminal, writer, observer: Observer::default() }))
+    Ok(Box::new(UnixPty { tree, terminal, writer, observer: Observer::default(), replied_last: false }))
 }
 
 struct UnixPty {
@@ -39,6 +39,7 @@ struct UnixPty {
     terminal: Arc<Terminal>,
     writer: Writer,
     observer: Observer,
+    replied_last: bool,
 }
 
 impl Pty for UnixPty {
@@ -47,7 +48,14 @@ impl Pty for UnixPty {
     }
 
     fn write(&mut self, bytes: Bytes) -> io::Result<()> {
+        self.replied_last = false;
         self.writer.write(bytes)
+    }
+
+    fn reply(&mut self, bytes: Bytes) {
+        if !(std::mem::replace(&mut self.replied_last, true) && self.writer.has_backlog()) {
+            let _ = self.writer.write(bytes);
+        }
     }
 
     fn interrupt(&mut self) {

@@ -43,9 +43,16 @@ impl Dialect for Cmd {
     }
 
     fn script(&self, _name: &str, content: &str, args: &[String]) -> anyhow::Result<ScriptCall> {
-        ensure!(!args.iter().any(|arg| arg.contains(['"', '%', '\n'])), "args: cmd cannot pass a quote, % or line break as text");
+        ensure!(
+            !args.iter().any(|arg| arg.contains(['"', '%', '\n'])),
+            "args: cmd cannot pass a quote, % or line break as text"
+        );
         let args: String = args.iter().map(|arg| format!(" \"{arg}\"")).collect();
-        Ok(ScriptCall { command: format!("call \"%__pt_dir%\\script.cmd\"{args}"), file: "script.cmd", content: batch(content) })
+        Ok(ScriptCall {
+            command: format!("call \"%__pt_dir%\\script.cmd\"{args}"),
+            file: "script.cmd",
+            content: batch(content),
+        })
     }
 }
 

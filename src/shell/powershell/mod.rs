@@ -76,7 +76,8 @@ impl Dialect for PowerShell {
         fs::write(dir.join(REQUEST_FILE), command)?;
         launch.args.extend(["-NoLogo", "-NoProfile", "-NonInteractive", "-OutputFormat", "Text"].map(Into::into));
         let script = format!("$dir = {}\n{FAILURE}\n{ONE_SHOT}", quote_path(dir));
-        let constrained = format!("{command}\n\nif (-not $?) {{ exit $(if ($LASTEXITCODE) {{ $LASTEXITCODE }} else {{ 1 }}) }}");
+        let constrained =
+            format!("{command}\n\nif (-not $?) {{ exit $(if ($LASTEXITCODE) {{ $LASTEXITCODE }} else {{ 1 }}) }}");
         self.bootstrap(launch, dir, &script, &constrained)
     }
 

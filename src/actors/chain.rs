@@ -1,0 +1,105 @@
+//! What travels down a session's chain of actors, and what holds the chain together.
+
+use std::sync::{Arc, mpsc};
+
+use actix::{Arbiter, ArbiterHandle, Message};
+
+use crate::{
+    command::Sight,
+    platform::Probe,
+    shell::Signal,
+    terminal::{Query, Size, Text},
+};
+
+/// Chunks of output in the chain at once. With none left the reader waits, and the kernel slows the child.
+const PERMITS: usize = 4;
+
+/// Counts a session's shells, so that an old one's last words are not taken for the new one's.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Generation(u32);
+
+impl Generation {
+    pub fn next(self) -> Self {
+        Self(self.0.wrapping_add(1))
+    }
+}
+
+#[derive(Message)]
+#[rtype(result = "()")]
+pub struct Batch {
+    pub generation: Generation,
+    pub events: Vec<Event>,
+    pub permit: Option<Permit>,
+}
+
+pub enum Event {
+    Spawned {
+        pid: u32,
+    },
+    SpawnFailed(String),
+    SubmitFailed(String),
+    Text(Text),
+    Query(Query),
+    Signal(Signal),
+    Resized(Size),
+    /// The `ReplayBuffer` adds the screen to this, and passes it on as `Seen`.
+    Probed(Probe),
+    Seen(Sight),
+    /// Where the output of the command that starts next will begin.
+    Located(Origin),
+    Exited(i32),
+}
+
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub size: Size,
+    pub row: u16,
+}
+
+/// The reader's stock of permits.
+pub struct Permits {
+    free: mpsc::Receiver<()>,
+    give_back: mpsc::Sender<()>,
+}
+
+/// Goes back to the reader when its last copy leaves the chain.
+#[derive(Clone)]
+pub struct Permit {
+    _slot: Arc<Slot>,
+}
+
+struct Slot(mpsc::Sender<()>);
+
+impl Permits {
+    pub fn new() -> Self {
+        let (give_back, free) = mpsc::channel();
+        (0..PERMITS).for_each(|_| drop(Slot(give_back.clone())));
+        Self { free, give_back }
+    }
+
+    pub fn wait(&self) -> Option<Permit> {
+        self.free.recv().ok().map(|()| Permit { _slot: Arc::new(Slot(self.give_back.clone())) })
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        // The reader may have gone first.
+        let _ = self.0.send(());
+    }
+}
+
+/// Each actor of a session holds one. If any of them panics the whole session stops, so no call waits on half of it.
+pub struct Lifeline(ArbiterHandle);
+
+impl Lifeline {
+    pub fn of_this_thread() -> Self {
+        Self(Arbiter::current())
+    }
+}
+
+impl Drop for Lifeline {
+    fn drop(&mut self) {
+        self.0.stop();
+    }
+}

@@ -1,0 +1,184 @@
+//! Keeps the text of a session's commands, and puts a bounded part of it into each answer.
+
+use std::{sync::Arc, time::Duration};
+
+use actix::prelude::*;
+use tokio::sync::oneshot;
+
+use super::{
+    chain::{Lifeline, Origin, Permit},
+    db_writer::{DbWriter, Record},
+    interactive::{Calls, Interactive},
+};
+use crate::{
+    command::{CallId, Capture, CommandResult, Started, Take, Watch},
+    error::Result,
+    filter::Rules,
+    output::{Kept, Shelf},
+    store::Source,
+    terminal::{Size, Text},
+    transcript::Transcript,
+};
+
+pub type Reply = oneshot::Sender<Result<CommandResult>>;
+
+pub struct Filter {
+    rules: Arc<Rules>,
+    shelf: Shelf,
+    painted: bool,
+    /// The command that started last, running or not.
+    current: Option<Capture>,
+    /// The AI's last command, once the person has run one after it.
+    earlier: Option<Capture>,
+    /// Patterns for a command that has yet to start.
+    early_watches: Vec<Watch>,
+    interactive: Addr<Interactive>,
+    next: Addr<DbWriter>,
+    _lifeline: Lifeline,
+}
+
+impl Filter {
+    pub fn new(
+        rules: Arc<Rules>,
+        shelf: Shelf,
+        painted: bool,
+        interactive: Addr<Interactive>,
+        next: Addr<DbWriter>,
+    ) -> Self {
+        let (current, earlier, early_watches) = Default::default();
+        Self {
+            rules,
+            shelf,
+            painted,
+            current,
+            earlier,
+            early_watches,
+            interactive,
+            next,
+            _lifeline: Lifeline::of_this_thread(),
+        }
+    }
+
+    fn capture(&mut self, id: &str) -> Option<&mut Capture> {
+        self.current.iter_mut().chain(&mut self.earlier).find(|capture| capture.started.id.as_str() == id)
+    }
+
+    fn start(&mut self, started: Started, origin: Origin) {
+        let ais_last =
+            self.current.take().filter(|capture| capture.started.source == Source::Ai).or(self.earlier.take());
+        self.earlier = ais_last.filter(|_| started.source == Source::Person);
+        let transcript = Transcript::new(origin.size, origin.row);
+        let transcript = if self.painted { transcript.on_painting_console() } else { transcript };
+        let capture = self.current.insert(Capture::new(started, transcript, self.rules.clone(), self.shelf.clone()));
+        self.early_watches.drain(..).for_each(|watch| capture.watch(watch));
+    }
+
+    fn end(&mut self, exit_code: Option<i32>, duration: Duration) {
+        if let Some(capture) = &mut self.current
+            && let Some(written) = capture.end(exit_code)
+        {
+            self.next.do_send(Record::ended(&capture.started.id, exit_code, duration, &written));
+        }
+    }
+
+    fn search(&mut self) {
+        for call in self.current.iter_mut().chain(&mut self.earlier).flat_map(Capture::search) {
+            self.interactive.do_send(Calls::Matched(call));
+        }
+    }
+
+    /// `None` if the call had no pattern; else the text that matched, if any did.
+    fn unwatch(&mut self, call: CallId) -> Option<Option<String>> {
+        let early = self.early_watches.extract_if(.., |watch| watch.call == call).next().map(|_| None);
+        early.or_else(|| self.current.iter_mut().chain(&mut self.earlier).find_map(|capture| capture.unwatch(call)))
+    }
+
+    fn complete(&mut self, call: CallId, take: Take, result: &mut CommandResult) {
+        self.search();
+        let found = self.unwatch(call);
+        result.matched = found.as_ref().map(Option::is_some);
+        match (take, result.command_id.clone().and_then(|id| self.capture(&id))) {
+            (Take::Output, Some(capture)) => capture.give(result),
+            (Take::Match(_), _) => result.output = found.flatten().unwrap_or_default(),
+            _ => {}
+        }
+    }
+}
+
+impl Actor for Filter {
+    type Context = Context<Self>;
+}
+
+impl Drop for Filter {
+    fn drop(&mut self) {
+        self.end(None, Duration::ZERO);
+    }
+}
+
+/// A step in a command's life. They come in the order in which they happened.
+#[derive(Message)]
+#[rtype(result = "()")]
+pub enum Captured {
+    Started(Started, Origin),
+    Text(Text, Option<Permit>),
+    Resized(Size),
+    /// The AI is typing this.
+    Input(String),
+    /// No code means that it was cut off.
+    Ended {
+        exit_code: Option<i32>,
+        duration: Duration,
+    },
+    Watch(Watch),
+    Unwatch(CallId),
+    Answer {
+        call: CallId,
+        take: Take,
+        result: Box<CommandResult>,
+        reply: Reply,
+    },
+}
+
+impl Handler<Captured> for Filter {
+    type Result = ();
+
+    fn handle(&mut self, step: Captured, _: &mut Context<Self>) {
+        match step {
+            Captured::Started(started, origin) => self.start(started, origin),
+            Captured::Text(text, _permit) => {
+                self.current.iter_mut().for_each(|capture| capture.feed(&text));
+                self.search();
+            }
+            Captured::Resized(size) => self.current.iter_mut().for_each(|capture| capture.resize(size)),
+            Captured::Input(text) => self.current.iter_mut().for_each(|capture| capture.note_input(&text)),
+            Captured::Ended { exit_code, duration } => self.end(exit_code, duration),
+            Captured::Watch(watch) => {
+                match watch.command.clone().and_then(|id| self.capture(id.as_str())) {
+                    Some(capture) => capture.watch(watch),
+                    None => self.early_watches.push(watch),
+                }
+                self.search();
+            }
+            Captured::Unwatch(call) => drop(self.unwatch(call)),
+            // Output that nobody would receive stays for the next call.
+            Captured::Answer { call, reply, .. } if reply.is_closed() => drop(self.unwatch(call)),
+            Captured::Answer { call, take, mut result, reply } => {
+                self.complete(call, take, &mut result);
+                drop(reply.send(Ok(*result)));
+            }
+        }
+    }
+}
+
+/// All output so far of a command that this session holds, with the lines that are not on disk yet.
+#[derive(Message)]
+#[rtype(result = "Option<Kept>")]
+pub struct Peek(pub String);
+
+impl Handler<Peek> for Filter {
+    type Result = Option<Kept>;
+
+    fn handle(&mut self, Peek(id): Peek, _: &mut Context<Self>) -> Option<Kept> {
+        self.capture(&id).map(Capture::kept)
+    }
+}

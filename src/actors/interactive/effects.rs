@@ -1,0 +1,128 @@
+//! Turns the machine's effects into messages.
+
+use std::time::Instant;
+
+use actix::prelude::*;
+
+use super::Interactive;
+use crate::{
+    actors::{
+        db_writer::Record,
+        filter::Captured,
+        mcp::SessionNews,
+        pty_session::{Spawn, Steer},
+        replay_buffer::{Announce, Encode},
+        status::{Activity, CommandNote},
+    },
+    command::{CallId, CommandResult, Effect, Finished, Input, Outcome, PersonCommand, Started, Take, brief},
+    id::CommandId,
+    store::{NewCommand, Source},
+};
+
+impl Interactive {
+    pub(super) fn carry_out(&mut self, effect: Effect, context: &mut Context<Self>) {
+        let (pty, filter) = (&self.session.pty, &self.session.filter);
+        match effect {
+            Effect::Spawn => self.spawn(),
+            Effect::Record(id, request) => {
+                let recorded = self.db.send(self.beginning(&id, &request.command, Source::Ai)).into_actor(self);
+                // Even if the writer has gone, the terminal works without its history.
+                context.spawn(recorded.map(move |_, actor, context| {
+                    actor.machine.recorded(&id, Instant::now());
+                    actor.advance(context);
+                }));
+            }
+            Effect::Submit(id, request) => pty.do_send(Steer::Submit(id, request)),
+            Effect::Nudge => pty.do_send(Steer::Nudge),
+            Effect::Abandon(id) => {
+                pty.do_send(Steer::Withdraw);
+                self.db.do_send(Record::cut_off(&id));
+            }
+            Effect::Type(input) => {
+                if let Input::Text { text, .. } = &input {
+                    filter.do_send(Captured::Input(text.clone()));
+                }
+                self.session.replay.do_send(Encode(input));
+            }
+            Effect::Interrupt => pty.do_send(Steer::Interrupt),
+            Effect::Look => pty.do_send(Steer::Probe),
+            Effect::Started(started) => self.start(started),
+            Effect::Ended { outcome, cut_off, unwatched } => self.end(outcome, cut_off, unwatched),
+            Effect::Watch(watch) => filter.do_send(Captured::Watch(watch)),
+            Effect::Unwatch(call) => filter.do_send(Captured::Unwatch(call)),
+            Effect::Answer { call, take, outcome } => self.answer(call, take, outcome),
+            Effect::Refuse(call, refusal) => {
+                filter.do_send(Captured::Unwatch(call));
+                // The caller may have stopped waiting.
+                self.replies.remove(&call).map(|reply| reply.send(Err(refusal)));
+            }
+            Effect::Notice(text) => self.news.add_notice(text),
+        }
+    }
+
+    fn spawn(&mut self) {
+        let cwd = self.place.cwd.ancestors().find(|folder| folder.is_dir()).unwrap_or(&self.place.cwd).to_owned();
+        if cwd != self.place.cwd {
+            self.news.add_notice(format!("{} is gone, so the shell starts in {}.", self.cwd(), cwd.display()));
+        }
+        (self.generation, self.pid) = (self.generation.next(), None);
+        self.place.cwd.clone_from(&cwd);
+        self.session.pty.do_send(Spawn { generation: self.generation, cwd });
+    }
+
+    fn beginning(&self, id: &CommandId, text: &str, source: Source) -> Record {
+        let session = self.session.name.to_string();
+        Record::Begin(NewCommand { id: id.to_string(), text: text.to_owned(), source, session, cwd: self.cwd() })
+    }
+
+    fn start(&mut self, started: Started) {
+        let Started { id, source, request } = &started;
+        if *source == Source::Person {
+            self.db.do_send(self.beginning(id, &request.command, Source::Person));
+        }
+        let activity = Activity {
+            command_id: id.clone(),
+            source: *source,
+            command: brief(&request.command),
+            started_at: Instant::now(),
+        };
+        self.note(activity.clone().into());
+        self.running = Some(activity);
+        self.session.filter.do_send(Captured::Started(started, self.origin));
+    }
+
+    fn end(&mut self, Outcome { exit_code, duration, .. }: Outcome, cut_off: bool, unwatched: bool) {
+        let Some(activity) = self.running.take() else { return };
+        let duration = duration.unwrap_or_default();
+        self.session.filter.do_send(Captured::Ended { exit_code: exit_code.filter(|_| !cut_off), duration });
+        if activity.source == Source::Person {
+            self.news.add_person_command(PersonCommand { command: activity.command.clone(), exit_code });
+        } else if unwatched {
+            let (command_id, session) = (activity.command_id.to_string(), self.session.name.to_string());
+            self.mcp.do_send(SessionNews::Finished(Finished { command_id, session, exit_code }));
+        }
+        self.note(CommandNote {
+            running: false,
+            exit_code,
+            duration_ms: Some(duration.as_millis() as u64),
+            ..activity.into()
+        });
+    }
+
+    fn note(&mut self, note: CommandNote) {
+        self.active_at = Instant::now();
+        self.session.replay.do_send(Announce::Command(note.clone()));
+        self.last = Some(note);
+    }
+
+    fn answer(&mut self, call: CallId, take: Take, outcome: Outcome) {
+        let Some(reply) = self.replies.remove(&call) else { return };
+        let mut result = CommandResult::from(&outcome);
+        result.cwd = Some(self.cwd());
+        result.session = (!self.session.name.is_main()).then(|| self.session.name.to_string());
+        if take == Take::Output && !reply.is_closed() {
+            self.news.move_into(&mut result);
+        }
+        self.session.filter.do_send(Captured::Answer { call, take, result: Box::new(result), reply });
+    }
+}

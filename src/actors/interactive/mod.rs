@@ -1,0 +1,274 @@
+//! Runs a session's state machine: feeds it calls, keys, signals and the time, and carries out its effects.
+
+mod effects;
+mod news;
+
+use std::{collections::HashMap, path::PathBuf, time::Instant};
+
+use actix::prelude::*;
+use bytes::Bytes;
+use chrono::{Local, SecondsFormat};
+
+use self::news::News;
+use super::{
+    chain::{Batch, Event, Generation, Lifeline, Origin, Permit},
+    db_writer::DbWriter,
+    filter::{Captured, Reply},
+    mcp::{Mcp, SessionNews},
+    pty_session::{Blueprint, Steer},
+    replay_buffer::Announce,
+    session::Session,
+    status::{Activity, Brief, CommandNote, SessionRow, Status},
+};
+use crate::{
+    command::{Call, CallId, Holder, Machine, State, Timing},
+    shell::{Place, Signal},
+    store::Source,
+};
+
+pub struct Interactive {
+    machine: Machine,
+    session: Session,
+    generation: Generation,
+    pid: Option<u32>,
+    place: Place,
+    origin: Origin,
+    running: Option<Activity>,
+    last: Option<CommandNote>,
+    created_at: String,
+    active_at: Instant,
+    replies: HashMap<CallId, Reply>,
+    news: News,
+    published: Option<Status>,
+    timer: Option<(Instant, SpawnHandle)>,
+    db: Addr<DbWriter>,
+    mcp: Addr<Mcp>,
+    _lifeline: Lifeline,
+}
+
+impl Interactive {
+    pub fn new(blueprint: &Blueprint, cwd: PathBuf, session: Session, db: Addr<DbWriter>, mcp: Addr<Mcp>) -> Self {
+        let settings = &blueprint.config.settings;
+        Self {
+            machine: Machine::new(Timing {
+                idle: settings.interactive.idle(),
+                patience: settings.shell.timeout,
+                interrupt_on_cancel: settings.shell.interrupt_on_cancel,
+            }),
+            session,
+            generation: Generation::default(),
+            pid: None,
+            place: Place { cwd, env: blueprint.variables.resolve() },
+            origin: Origin { size: settings.shell.size(), row: 0 },
+            running: None,
+            last: None,
+            created_at: Local::now().to_rfc3339_opts(SecondsFormat::Secs, true),
+            active_at: Instant::now(),
+            replies: HashMap::new(),
+            news: News::default(),
+            published: None,
+            timer: None,
+            db,
+            mcp,
+            _lifeline: Lifeline::of_this_thread(),
+        }
+    }
+
+    fn observe(&mut self, event: Event, permit: &Option<Permit>, now: Instant) {
+        match event {
+            Event::Spawned { pid } => self.pid = Some(pid),
+            Event::SpawnFailed(reason) => self.machine.spawn_failed(reason),
+            Event::SubmitFailed(reason) => self.machine.submit_failed(reason),
+            Event::Text(text) if self.running.is_some() => {
+                self.machine.note_activity(now);
+                self.session.filter.do_send(Captured::Text(text, permit.clone()));
+            }
+            Event::Query(_) => self.machine.note_activity(now),
+            Event::Signal(Signal::Ready) => self.machine.prompt_shown(now),
+            Event::Signal(Signal::AiStarted(id)) => self.machine.ai_started(&id, now),
+            Event::Signal(Signal::PersonStarted(id, command)) => self.machine.person_started(id, &command, now),
+            Event::Signal(Signal::Ended(code)) => self.machine.command_ended(code, now),
+            Event::Signal(Signal::Moved(place)) => self.place = place,
+            Event::Signal(Signal::Notice(text)) => self.news.add_notice(text),
+            Event::Signal(Signal::Asking(hidden)) => self.machine.asking(hidden, now),
+            Event::Resized(size) => self.session.filter.do_send(Captured::Resized(size)),
+            Event::Seen(sight) => self.machine.looked(sight, now),
+            Event::Located(origin) => self.origin = origin,
+            Event::Exited(code) => self.machine.shell_exited(code, now),
+            Event::Text(_) | Event::Probed(_) => {}
+        }
+    }
+
+    /// Follows every input to the machine.
+    fn advance(&mut self, context: &mut Context<Self>) {
+        let now = Instant::now();
+        for effect in self.machine.advance(now) {
+            self.carry_out(effect, context);
+        }
+        self.publish(now);
+        // A timer that fires early only finds nothing due, which is cheaper than moving it for every chunk.
+        if let Some(due) = self.machine.wake_at(now).filter(|due| self.timer.is_none_or(|(set, _)| *due < set)) {
+            let timer = context.run_later(due.saturating_duration_since(now), |actor, context| {
+                actor.timer = None;
+                actor.advance(context);
+            });
+            if let Some((_, later)) = self.timer.replace((due, timer)) {
+                context.cancel_future(later);
+            }
+        }
+    }
+
+    fn publish(&mut self, now: Instant) {
+        let brief = Brief {
+            session: self.session.name.clone(),
+            shell: self.session.shell.name(),
+            alive: self.machine.is_alive(),
+            state: self.machine.state(now),
+            hidden_input: self.machine.hidden_input(),
+        };
+        let status = Status { brief, cwd: self.cwd(), holder: self.machine.holder(), running: self.running.clone() };
+        if self.published.as_ref() == Some(&status) {
+            return;
+        }
+        if self.published.as_ref().is_none_or(|published| published.brief != status.brief) {
+            self.mcp.do_send(SessionNews::Changed(self.session.serial, status.brief.clone()));
+        }
+        self.session.replay.do_send(Announce::Status(status.clone()));
+        self.published = Some(status);
+    }
+
+    fn cwd(&self) -> String {
+        self.place.cwd.to_string_lossy().into_owned()
+    }
+}
+
+impl Actor for Interactive {
+    type Context = Context<Self>;
+
+    fn started(&mut self, context: &mut Context<Self>) {
+        self.advance(context);
+    }
+}
+
+impl Drop for Interactive {
+    fn drop(&mut self) {
+        self.mcp.do_send(SessionNews::Stopped(self.session.serial));
+    }
+}
+
+impl Handler<Batch> for Interactive {
+    type Result = ();
+
+    fn handle(&mut self, batch: Batch, context: &mut Context<Self>) {
+        if batch.generation != self.generation {
+            return;
+        }
+        let now = Instant::now();
+        for event in batch.events {
+            self.observe(event, &batch.permit, now);
+            // A start or an end must reach the filter between the texts around it.
+            for effect in self.machine.take_effects() {
+                self.carry_out(effect, context);
+            }
+        }
+        self.advance(context);
+    }
+}
+
+#[derive(Message)]
+#[rtype(result = "()")]
+pub enum Calls {
+    Make(CallId, Call, Reply),
+    Cancel(CallId),
+    /// From the filter: the output matches this call's pattern.
+    Matched(CallId),
+    /// Starts a shell if there is none, with nobody waiting for it.
+    Wake,
+}
+
+impl Handler<Calls> for Interactive {
+    type Result = ();
+
+    fn handle(&mut self, message: Calls, context: &mut Context<Self>) {
+        let now = Instant::now();
+        match message {
+            Calls::Make(id, call, reply) => {
+                self.replies.insert(id, reply);
+                self.machine.call(id, call, now);
+            }
+            Calls::Cancel(id) => {
+                self.replies.remove(&id);
+                self.machine.cancel(id, now);
+            }
+            Calls::Matched(id) => self.machine.matched(id, now),
+            Calls::Wake => self.machine.wake_shell(),
+        }
+        self.advance(context);
+    }
+}
+
+#[derive(Message)]
+#[rtype(result = "()")]
+pub enum PersonActed {
+    Typed(Bytes),
+    Interrupted,
+    Handed(Holder),
+}
+
+impl Handler<PersonActed> for Interactive {
+    type Result = ();
+
+    fn handle(&mut self, act: PersonActed, context: &mut Context<Self>) {
+        self.active_at = Instant::now();
+        match act {
+            PersonActed::Typed(keys) => {
+                if self.machine.person_typed(&keys, self.active_at) {
+                    self.session.pty.do_send(Steer::Type(Source::Person, keys));
+                }
+            }
+            PersonActed::Interrupted => self.machine.interrupt(self.active_at),
+            PersonActed::Handed(holder) => self.machine.set_holder(holder),
+        }
+        self.advance(context);
+    }
+}
+
+#[derive(Message)]
+#[rtype(result = "SessionRow")]
+pub struct Describe;
+
+impl Handler<Describe> for Interactive {
+    type Result = MessageResult<Describe>;
+
+    fn handle(&mut self, _: Describe, _: &mut Context<Self>) -> Self::Result {
+        let (state, alive) = (self.machine.state(Instant::now()), self.machine.is_alive());
+        MessageResult(SessionRow {
+            session: self.session.name.clone(),
+            shell: self.session.shell.name(),
+            pid: self.pid.filter(|_| alive),
+            cwd: self.cwd(),
+            state,
+            busy: state != State::Exited,
+            created_at: self.created_at.clone(),
+            idle_s: if state == State::Exited { self.active_at.elapsed().as_secs() } else { 0 },
+            last_command: self.last.as_ref().map(|note| note.command.clone()),
+            last_exit_code: self.last.as_ref().and_then(|note| note.exit_code),
+            processes: None,
+            alive,
+            holder: self.machine.holder(),
+        })
+    }
+}
+
+/// Where the shell stood after its last command.
+#[derive(Message)]
+#[rtype(result = "Place")]
+pub struct Locate;
+
+impl Handler<Locate> for Interactive {
+    type Result = MessageResult<Locate>;
+
+    fn handle(&mut self, _: Locate, _: &mut Context<Self>) -> Self::Result {
+        MessageResult(self.place.clone())
+    }
+}

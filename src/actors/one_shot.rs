@@ -1,0 +1,96 @@
+//! A command in a fresh process with no terminal. It has a thread of its own, and no session.
+
+use std::{
+    sync::mpsc,
+    time::{Duration, Instant},
+};
+
+use anyhow::Context;
+use tokio::task::spawn_blocking;
+
+use super::{Hub, db_writer::Record};
+use crate::{
+    command::{Capture, CommandResult, Outcome, Request, Started, Stream},
+    error::Result,
+    id::CommandId,
+    platform::{self, PipeEvent},
+    shell::{Place, Shell},
+    store::{NewCommand, Source},
+    terminal::Size,
+    transcript::Transcript,
+};
+
+/// What the history shows in place of a session. No session can have this name.
+const SESSION_LABEL: &str = "(one-shot)";
+/// Chunks that the reader may be ahead.
+const CHUNKS_AHEAD: usize = 4;
+/// Piped output has no screen; this only bounds how far back a redraw can reach.
+const PAGE: Size = Size { cols: 500, rows: 50 };
+
+pub struct OneShot {
+    pub shell: Shell,
+    pub place: Place,
+    pub request: Request,
+    pub limit: Duration,
+}
+
+pub struct Ran {
+    /// Both streams together, filtered. It has no exit code if the time ran out.
+    pub result: CommandResult,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl OneShot {
+    /// Once it has started, it runs to its end or its limit whether or not the caller waits.
+    pub async fn run(self, hub: &Hub) -> Result<Ran> {
+        let turn = hub.one_shots.clone().acquire_owned().await.context("the server is stopping")?;
+        let (id, hub) = (CommandId::random(), hub.clone());
+        let command = NewCommand {
+            id: id.to_string(),
+            text: self.request.command.to_string(),
+            source: Source::Ai,
+            session: SESSION_LABEL.into(),
+            cwd: self.place.cwd.to_string_lossy().into_owned(),
+        };
+        let running = tokio::spawn(async move {
+            // The command runs even without a history.
+            let _ = hub.db.send(Record::Begin(command)).await;
+            spawn_blocking(move || {
+                let _turn = turn;
+                self.attend(&id, &hub).inspect_err(|_| hub.db.do_send(Record::cut_off(&id)))
+            })
+            .await?
+        });
+        Ok(running.await.context("the command's thread stopped")??)
+    }
+
+    fn attend(self, id: &CommandId, hub: &Hub) -> anyhow::Result<Ran> {
+        let Self { shell, place, request, limit } = self;
+        let dir = platform::private_dir().context("could not make a temporary folder")?;
+        let launch = shell.one_shot(&request.command, place.cwd.clone(), place.env, dir.path())?;
+        let ((sender, events), began) = (mpsc::sync_channel(CHUNKS_AHEAD), Instant::now());
+        let tree = platform::run_piped(launch, Box::new(move |event| drop(sender.send(event))))?;
+
+        let started = Started { id: id.clone(), source: Source::Ai, request };
+        let mut capture = Capture::new(started, Transcript::new(PAGE, 0), hub.rules.clone(), hub.shelf.clone());
+        let (mut stdout, mut stderr) = (Stream::new(), Stream::new());
+        let exit_code = loop {
+            let texts = match limit.checked_sub(began.elapsed()).and_then(|left| events.recv_timeout(left).ok()) {
+                Some(PipeEvent::Stdout(bytes)) => stdout.push(&bytes),
+                Some(PipeEvent::Stderr(bytes)) => stderr.push(&bytes),
+                Some(PipeEvent::Exited(code)) => break Some(code),
+                None => break None,
+            };
+            texts.iter().for_each(|text| capture.feed(text));
+        };
+        drop((tree, events));
+
+        let duration = began.elapsed();
+        hub.db.do_send(Record::ended(id, exit_code, duration, &capture.end(exit_code).unwrap_or_default()));
+        let outcome = Outcome { id: Some(id.clone()), exit_code, duration: Some(duration), ..Outcome::default() };
+        let mut result = CommandResult { cwd: Some(place.cwd.to_string_lossy().into_owned()), ..(&outcome).into() };
+        capture.give(&mut result);
+        Ok(Ran { result, stdout: stdout.finish(), stderr: stderr.finish() })
+    }
+}

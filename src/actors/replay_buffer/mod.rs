@@ -1,0 +1,214 @@
+//! Knows what the screen shows and what each tab has seen. Answers the shell's terminal queries.
+
+mod audience;
+mod protocol;
+mod tabs;
+
+use std::{collections::VecDeque, sync::Arc, time::Instant};
+
+use actix::prelude::*;
+use bytes::Bytes;
+
+use self::{audience::Audience, protocol::ToTab, tabs::commands_for};
+pub use self::{
+    protocol::{Delivery, FromTab, Role},
+    tabs::{TabLink, Tabs},
+};
+use super::{
+    chain::{Batch, Event, Lifeline, Origin},
+    interactive::Interactive,
+    pty_session::{PtySession, Steer},
+    status::{Brief, CommandNote, Status},
+};
+use crate::{
+    command::{Input, Sight},
+    config::Config,
+    id::CommandId,
+    shell::Signal,
+    store::Source,
+    terminal::{Screen, Size, Text},
+};
+
+/// The commands that a new tab can mark in its margin.
+const MAX_COMMAND_NOTES: usize = 500;
+/// A program that reads the answers asks a few things at a time. Of a flood of queries only the last are answered.
+const MAX_ANSWERS_PER_BATCH: usize = 32;
+
+pub struct ReplayBuffer {
+    config: Arc<Config>,
+    screen: Screen,
+    size: Size,
+    running: Option<CommandId>,
+    audience: Audience,
+    status: Option<Status>,
+    commands: VecDeque<CommandNote>,
+    roster: Arc<[Brief]>,
+    snapshot_at: Instant,
+    snapshot_planned: bool,
+    pty: Addr<PtySession>,
+    next: Addr<Interactive>,
+    _lifeline: Lifeline,
+}
+
+impl ReplayBuffer {
+    pub fn new(config: Arc<Config>, pty: Addr<PtySession>, next: Addr<Interactive>) -> Self {
+        let size = config.settings.shell.size();
+        Self {
+            screen: Screen::new(size, config.settings.buffer.max_lines),
+            config,
+            size,
+            running: None,
+            audience: Audience::default(),
+            status: None,
+            commands: VecDeque::new(),
+            roster: Arc::default(),
+            snapshot_at: Instant::now(),
+            snapshot_planned: false,
+            pty,
+            next,
+            _lifeline: Lifeline::of_this_thread(),
+        }
+    }
+
+    fn show(&mut self, text: &Text) {
+        self.screen.feed(text);
+        self.broadcast(&text.bytes);
+    }
+
+    fn broadcast(&mut self, bytes: &Bytes) {
+        self.audience.tell(|_| true, || Delivery::Terminal(bytes.clone()));
+    }
+
+    fn anchor(&mut self, label: &str) {
+        let sequence = self.screen.anchor(label);
+        self.broadcast(&sequence);
+    }
+
+    fn close_command(&mut self) {
+        if let Some(undo) = self.screen.tidy() {
+            self.show(&undo);
+        }
+        if let Some(id) = self.running.take() {
+            self.anchor(&format!("D;{id}"));
+        }
+    }
+
+    /// A line of the server's own, for the person.
+    fn remark(&mut self, words: &str) {
+        self.close_command();
+        let words = words.replace(char::is_control, " ");
+        self.show(&Text::own(&format!("\r\n\x1b[0;2m[{words}]\x1b[0m\r\n")));
+    }
+}
+
+impl Actor for ReplayBuffer {
+    type Context = Context<Self>;
+}
+
+impl Handler<Batch> for ReplayBuffer {
+    type Result = ();
+
+    fn handle(&mut self, batch: Batch, context: &mut Context<Self>) {
+        let mut queries = batch.events.iter().filter(|event| matches!(event, Event::Query(_))).count();
+        let mut events = Vec::with_capacity(batch.events.len());
+        for event in batch.events {
+            match &event {
+                Event::Text(text) => self.show(text),
+                Event::Query(query) => {
+                    queries -= 1;
+                    if queries >= MAX_ANSWERS_PER_BATCH {
+                        continue;
+                    }
+                    self.pty.do_send(Steer::Reply(self.screen.answer(query).into()));
+                }
+                Event::Signal(Signal::Ready) => self.anchor("P"),
+                Event::Signal(Signal::AiStarted(id) | Signal::PersonStarted(id, _)) => {
+                    self.anchor(&format!("C;{id}"));
+                    self.running = Some(id.clone());
+                    events.push(Event::Located(Origin { size: self.size, row: self.screen.cursor_row() }));
+                }
+                Event::Signal(Signal::Ended(_)) => self.close_command(),
+                Event::Resized(size) => {
+                    self.size = *size;
+                    self.screen.resize(*size);
+                    self.audience.leave_all_behind();
+                    self.plan_snapshots(context);
+                }
+                Event::Probed(probe) => events.push(Event::Seen(Sight { probe: *probe, view: self.screen.view() })),
+                Event::Spawned { .. } if !self.screen.text().is_empty() => self.remark("a new shell"),
+                Event::SpawnFailed(reason) => self.remark(reason),
+                Event::Exited(code) => {
+                    self.remark(&format!("the shell exited with code {code}; any key starts a new one"))
+                }
+                _ => {}
+            }
+            events.push(event);
+        }
+        self.next.do_send(Batch { events, ..batch });
+    }
+}
+
+/// What the tabs should know besides the terminal's bytes.
+#[derive(Message)]
+#[rtype(result = "()")]
+pub enum Announce {
+    Status(Status),
+    Command(CommandNote),
+    Roster(Arc<[Brief]>),
+}
+
+impl Handler<Announce> for ReplayBuffer {
+    type Result = ();
+
+    fn handle(&mut self, news: Announce, _: &mut Context<Self>) {
+        match news {
+            Announce::Status(status) => {
+                self.audience.tell(|_| true, || ToTab::Status(&status).into());
+                self.status = Some(status);
+            }
+            Announce::Command(note) => {
+                for reader in [Role::Owner, Role::Control, Role::View] {
+                    self.audience.tell(|role| role == reader, || commands_for(reader, [&note]));
+                }
+                self.commands.pop_back_if(|last| last.command_id == note.command_id);
+                if self.commands.len() == MAX_COMMAND_NOTES {
+                    self.commands.pop_front();
+                }
+                self.commands.push_back(note);
+            }
+            Announce::Roster(roster) => {
+                self.audience.tell(|role| role == Role::Owner, || ToTab::Sessions { sessions: &roster }.into());
+                self.roster = roster;
+            }
+        }
+    }
+}
+
+/// The AI's input, which takes the form that the running program has asked the terminal for.
+#[derive(Message)]
+#[rtype(result = "()")]
+pub struct Encode(pub Input);
+
+impl Handler<Encode> for ReplayBuffer {
+    type Result = ();
+
+    fn handle(&mut self, Encode(input): Encode, _: &mut Context<Self>) {
+        for keys in input.writes(&self.screen.view()) {
+            self.pty.do_send(Steer::Type(Source::Ai, keys.into()));
+        }
+    }
+}
+
+pub struct ReadScreen<T>(pub Box<dyn FnOnce(&mut Screen) -> T + Send>);
+
+impl<T: 'static> Message for ReadScreen<T> {
+    type Result = T;
+}
+
+impl<T: 'static> Handler<ReadScreen<T>> for ReplayBuffer {
+    type Result = MessageResult<ReadScreen<T>>;
+
+    fn handle(&mut self, ReadScreen(read): ReadScreen<T>, _: &mut Context<Self>) -> Self::Result {
+        MessageResult(read(&mut self.screen))
+    }
+}

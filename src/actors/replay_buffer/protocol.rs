@@ -1,0 +1,95 @@
+//! What passes between a session and its tabs.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    actors::status::{Brief, CommandNote, Status},
+    command::Holder,
+};
+
+/// What a tab's token allows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Owner,
+    Control,
+    View,
+}
+
+#[derive(Clone)]
+pub enum Delivery {
+    Terminal(Bytes),
+    Json(Arc<str>),
+    Close(Farewell),
+}
+
+impl Delivery {
+    /// What it is counted as while on its way. The constant part bounds the number of tiny ones.
+    pub fn weight(&self) -> usize {
+        128 + match self {
+            Self::Terminal(bytes) => bytes.len(),
+            Self::Json(json) => json.len(),
+            Self::Close(_) => 0,
+        }
+    }
+}
+
+/// The numbers are WebSocket close codes.
+#[derive(Clone, Copy)]
+pub enum Farewell {
+    Revoked = 4001,
+    SessionClosed = 4002,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum ToTab<'a> {
+    /// A snapshot follows.
+    Size {
+        cols: u16,
+        rows: u16,
+    },
+    Status(&'a Status),
+    Commands {
+        commands: Vec<CommandNote>,
+    },
+    Sessions {
+        sessions: &'a [Brief],
+    },
+    Error {
+        message: &'a str,
+    },
+}
+
+impl From<ToTab<'_>> for Delivery {
+    fn from(message: ToTab) -> Self {
+        Self::Json(serde_json::to_string(&message).unwrap_or_default().into())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum FromTab {
+    Resize {
+        cols: i64,
+        rows: i64,
+    },
+    Control {
+        holder: Holder,
+    },
+    Interrupt,
+    /// Text for the command line, not to be run.
+    Offer {
+        text: String,
+    },
+    Pause,
+    Resume,
+    #[serde(skip)]
+    Keys(Bytes),
+    /// Why a frame could not be read.
+    #[serde(skip)]
+    Unreadable(String),
+}

@@ -1,0 +1,146 @@
+//! The `ReplayBuffer`'s side of a tab: joining, what it asks for, and catching up.
+
+use std::time::{Duration, Instant};
+
+use actix::prelude::*;
+use bytes::Bytes;
+
+use super::{
+    ReplayBuffer,
+    audience::{Outlet, RECEIPT_BYTES},
+    protocol::{Delivery, Farewell, FromTab, Role, ToTab},
+};
+use crate::{
+    actors::{
+        interactive::PersonActed,
+        pty_session::{Resize, Steer},
+        status::CommandNote,
+    },
+    id::Serial,
+    terminal::Size,
+};
+
+/// A snapshot takes the session's time, so a dragged window or a flood gets one only this often.
+const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(150);
+/// Small enough for a tab to start drawing while the rest arrives.
+const SNAPSHOT_PIECE_BYTES: usize = 256 << 10;
+
+/// One tab's hold on its session. Dropping it leaves.
+pub struct TabLink {
+    id: Serial,
+    replay: Addr<ReplayBuffer>,
+    unreported: usize,
+}
+
+impl TabLink {
+    pub(in crate::actors) fn join(replay: Addr<ReplayBuffer>, role: Role, outlet: Outlet) -> Self {
+        let id = Serial::next();
+        replay.do_send(Tabs::Join(id, role, outlet));
+        Self { id, replay, unreported: 0 }
+    }
+
+    /// Call for each delivery once it has been passed on.
+    pub fn note_taken(&mut self, delivery: &Delivery) {
+        self.unreported += delivery.weight();
+        if self.unreported >= RECEIPT_BYTES {
+            self.replay.do_send(Tabs::Receipt(self.id, std::mem::take(&mut self.unreported)));
+        }
+    }
+
+    /// Resolves once the session has taken it, so that a tab cannot pile up messages.
+    pub fn tell(&self, message: FromTab) -> impl Future<Output = ()> + use<> {
+        let sent = self.replay.send(Tabs::Said(self.id, message));
+        async { sent.await.unwrap_or_default() }
+    }
+}
+
+impl Drop for TabLink {
+    fn drop(&mut self) {
+        self.replay.do_send(Tabs::Leave(self.id));
+    }
+}
+
+#[derive(Message)]
+#[rtype(result = "()")]
+pub enum Tabs {
+    Join(Serial, Role, Outlet),
+    Said(Serial, FromTab),
+    Receipt(Serial, usize),
+    Leave(Serial),
+    DismissGuests,
+}
+
+impl Handler<Tabs> for ReplayBuffer {
+    type Result = ();
+
+    fn handle(&mut self, message: Tabs, context: &mut Context<Self>) {
+        match message {
+            Tabs::Join(id, role, outlet) => {
+                self.audience.add(id, role, outlet);
+                self.send_snapshots();
+            }
+            Tabs::Said(id, message) => {
+                if let Err(fault) = self.obey(id, message) {
+                    self.audience.tell_one(id, ToTab::Error { message: &format!("{fault:#}") }.into());
+                }
+            }
+            Tabs::Receipt(id, bytes) => self.audience.note_receipt(id, bytes),
+            Tabs::Leave(id) => self.audience.remove(id),
+            Tabs::DismissGuests => self.audience.dismiss(Farewell::Revoked, |role| role != Role::Owner),
+        }
+        self.plan_snapshots(context);
+    }
+}
+
+impl ReplayBuffer {
+    fn obey(&mut self, id: Serial, message: FromTab) -> anyhow::Result<()> {
+        // A revoked tab has no role any more, whatever it has still to say.
+        let may_act = self.audience.role(id).is_some_and(|role| role != Role::View);
+        match message {
+            FromTab::Pause => self.audience.set_paused(id, true),
+            FromTab::Resume => self.audience.set_paused(id, false),
+            FromTab::Unreadable(reason) => anyhow::bail!(reason),
+            _ if !may_act => {}
+            FromTab::Resize { cols, rows } => {
+                let Size { cols, rows } = Size::new(cols, rows)?;
+                self.pty.do_send(Resize(Size { cols: cols.max(self.config.settings.shell.min_cols), rows }));
+            }
+            FromTab::Offer { text } => self.pty.do_send(Steer::Offer(text)),
+            FromTab::Keys(keys) => self.next.do_send(PersonActed::Typed(keys)),
+            FromTab::Interrupt => self.next.do_send(PersonActed::Interrupted),
+            FromTab::Control { holder } => self.next.do_send(PersonActed::Handed(holder)),
+        }
+        Ok(())
+    }
+
+    pub(super) fn plan_snapshots(&mut self, context: &mut Context<Self>) {
+        if self.snapshot_planned || !self.audience.is_due_a_snapshot() {
+            return;
+        }
+        self.snapshot_planned = true;
+        context.run_later(SNAPSHOT_INTERVAL.saturating_sub(self.snapshot_at.elapsed()), |actor, _| {
+            actor.snapshot_planned = false;
+            actor.send_snapshots();
+        });
+    }
+
+    fn send_snapshots(&mut self) {
+        let snapshot = Bytes::from(self.screen.snapshot(self.config.settings.server.replay()));
+        let pieces = snapshot.chunks(SNAPSHOT_PIECE_BYTES).map(|piece| Delivery::Terminal(snapshot.slice_ref(piece)));
+        let size = ToTab::Size { cols: self.size.cols, rows: self.size.rows };
+        let mut common: Vec<Delivery> = std::iter::once(size.into()).chain(pieces).collect();
+        common.extend(self.status.iter().map(|status| ToTab::Status(status).into()));
+        self.audience.catch_up(|role| {
+            let roster = (role == Role::Owner).then(|| ToTab::Sessions { sessions: &self.roster }.into());
+            common.iter().cloned().chain([commands_for(role, &self.commands)]).chain(roster).collect()
+        });
+        self.snapshot_at = Instant::now();
+    }
+}
+
+/// A guest sees no history, so not the text of commands either.
+pub fn commands_for<'a>(role: Role, notes: impl IntoIterator<Item = &'a CommandNote>) -> Delivery {
+    let mut commands: Vec<CommandNote> = notes.into_iter().cloned().collect();
+    commands.iter_mut().filter(|_| role != Role::Owner).for_each(|note| note.command.clear());
+    ToTab::Commands { commands }.into()
+}

@@ -1,0 +1,126 @@
+//! The handle to one session's four actors.
+
+use std::path::PathBuf;
+
+use actix::{dev::channel, prelude::*};
+use tokio::sync::oneshot;
+
+use super::{
+    Hub,
+    filter::{Filter, Peek},
+    interactive::{Calls, Describe, Interactive, Locate, PersonActed},
+    pty_session::{Blueprint, ListProcesses, PtySession, Resize},
+    replay_buffer::{Delivery, ReadScreen, ReplayBuffer, Role, TabLink},
+    status::SessionRow,
+};
+use crate::{
+    command::{Call, CallId, CommandResult, Holder, State},
+    error::{Error, Result},
+    id::{Serial, SessionName},
+    output::Kept,
+    shell::{Place, Shell},
+    terminal::{Screen, Size},
+};
+
+#[derive(Clone)]
+pub struct Session {
+    pub name: SessionName,
+    pub shell: Shell,
+    /// Tells it from an earlier session of the same name.
+    pub(super) serial: Serial,
+    pub(super) pty: Addr<PtySession>,
+    pub(super) replay: Addr<ReplayBuffer>,
+    pub(super) interactive: Addr<Interactive>,
+    pub(super) filter: Addr<Filter>,
+}
+
+/// An address, and the means to run its actor later, so that actors can be given each other.
+///
+/// The mailbox takes every message at once, which keeps them in order. What bounds it is on the senders' side:
+/// the reader's permits, the tabs' windows, and the limit on calls.
+pub(super) fn mailbox<A: Actor<Context = Context<A>>>() -> (Addr<A>, impl FnOnce(A) + Send) {
+    let (sender, receiver) = channel::channel(0);
+    (Addr::new(sender), |actor| drop(Context::with_receiver(receiver).run(actor)))
+}
+
+impl Session {
+    /// Starts the actors on `thread`, with no shell yet.
+    pub(super) fn start(blueprint: Blueprint, cwd: PathBuf, hub: Hub, thread: &Arbiter) -> Self {
+        let ((pty, run_pty), (replay, run_replay)) = (mailbox(), mailbox());
+        let ((interactive, run_interactive), (filter, run_filter)) = (mailbox(), mailbox());
+        let (name, shell) = (blueprint.name.clone(), blueprint.shell.clone());
+        let session = Self { name, shell, serial: Serial::next(), pty, replay, interactive, filter };
+        let own = session.clone();
+        thread.spawn_fn(move || {
+            let painted = blueprint.console.paints_frames();
+            run_filter(Filter::new(hub.rules, hub.shelf, painted, own.interactive.clone(), hub.db.clone()));
+            run_interactive(Interactive::new(&blueprint, cwd, own.clone(), hub.db, hub.mcp));
+            run_replay(ReplayBuffer::new(hub.config, own.pty, own.interactive));
+            run_pty(PtySession::new(blueprint, own.replay));
+        });
+        session
+    }
+
+    /// Dropping the future cancels the call.
+    pub async fn call(&self, call: Call) -> Result<CommandResult> {
+        let (id, (reply, answer)) = (CallId::next(), oneshot::channel());
+        self.interactive.do_send(Calls::Make(id, call, reply));
+        let mut guard = CancelOnDrop(Some(id), &self.interactive);
+        let answer = answer.await;
+        guard.0 = None;
+        let mut result = answer.map_err(|_| Error::session_gone())??;
+        if result.state != State::Exited {
+            result.screen = self.read_screen(|screen| screen.view().full_screen.then(|| screen.text())).await?;
+            result.tail = result.tail.filter(|_| result.screen.is_none());
+        }
+        Ok(result)
+    }
+
+    pub fn wake(&self) {
+        self.interactive.do_send(Calls::Wake);
+    }
+
+    pub fn hand_back(&self) {
+        self.interactive.do_send(PersonActed::Handed(Holder::Shared));
+    }
+
+    pub async fn describe(&self) -> Result<SessionRow> {
+        Ok(self.interactive.send(Describe).await?)
+    }
+
+    pub async fn place(&self) -> Result<Place> {
+        Ok(self.interactive.send(Locate).await?)
+    }
+
+    pub async fn processes(&self) -> Result<Vec<u32>> {
+        Ok(self.pty.send(ListProcesses).await?)
+    }
+
+    pub async fn resize(&self, size: Size) -> Result<()> {
+        Ok(self.pty.send(Resize(size)).await?)
+    }
+
+    pub async fn read_screen<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&mut Screen) -> T + Send + 'static,
+    ) -> Result<T> {
+        Ok(self.replay.send(ReadScreen(Box::new(read))).await?)
+    }
+
+    pub async fn peek(&self, command_id: &str) -> Option<Kept> {
+        self.filter.send(Peek(command_id.to_owned())).await.ok()?
+    }
+
+    /// `outlet` gets a snapshot, and then everything as it happens.
+    pub fn join(&self, role: Role, outlet: impl Fn(Delivery) + Send + 'static) -> TabLink {
+        TabLink::join(self.replay.clone(), role, Box::new(outlet))
+    }
+}
+
+struct CancelOnDrop<'a>(Option<CallId>, &'a Addr<Interactive>);
+
+impl Drop for CancelOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.into_iter().for_each(|id| self.1.do_send(Calls::Cancel(id)));
+    }
+}

@@ -1,0 +1,87 @@
+//! What a session says about itself, to tabs and to the AI.
+
+use std::time::Instant;
+
+use schemars::JsonSchema;
+use serde::{Serialize, Serializer};
+
+use crate::{
+    command::{Holder, State},
+    id::{CommandId, SessionName},
+    platform::ProcessStats,
+    store::Source,
+};
+
+/// The page's status line.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Status {
+    #[serde(flatten)]
+    pub brief: Brief,
+    pub cwd: String,
+    pub holder: Holder,
+    pub running: Option<Activity>,
+}
+
+/// A session in the page's strip.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Brief {
+    pub session: SessionName,
+    pub shell: &'static str,
+    pub alive: bool,
+    pub state: State,
+    pub hidden_input: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Activity {
+    pub command_id: CommandId,
+    pub source: Source,
+    pub command: String,
+    #[serde(rename = "elapsed_ms", serialize_with = "elapsed_ms")]
+    pub started_at: Instant,
+}
+
+fn elapsed_ms<S: Serializer>(since: &Instant, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_u64(since.elapsed().as_millis() as u64)
+}
+
+/// A command in the page's margin.
+#[derive(Clone, Debug, Serialize)]
+pub struct CommandNote {
+    pub command_id: CommandId,
+    pub source: Source,
+    pub command: String,
+    pub running: bool,
+    pub exit_code: Option<i32>,
+    pub duration_ms: Option<u64>,
+}
+
+impl From<Activity> for CommandNote {
+    fn from(Activity { command_id, source, command, .. }: Activity) -> Self {
+        Self { command_id, source, command, running: true, exit_code: None, duration_ms: None }
+    }
+}
+
+/// A row of `list_sessions`.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct SessionRow {
+    pub session: SessionName,
+    pub shell: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pid: Option<u32>,
+    pub cwd: String,
+    pub state: State,
+    pub busy: bool,
+    pub created_at: String,
+    pub idle_s: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_command: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_exit_code: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub processes: Option<Vec<ProcessStats>>,
+    #[serde(skip)]
+    pub alive: bool,
+    #[serde(skip)]
+    pub holder: Holder,
+}

@@ -1,0 +1,140 @@
+//! Where `mcp` takes its calls: to the `serve` of its home if one runs, and else to sessions of its own.
+
+use std::sync::Arc;
+
+use actix::{Arbiter, ArbiterHandle};
+use anyhow::{Context, anyhow};
+use tokio::sync::{Mutex, oneshot};
+
+use super::announcement::Announcement;
+use crate::{
+    actors::{Hub, Keeper},
+    config::{Config, ToolSet},
+    mcp::Backend,
+    shell::Shell,
+    tools::{Answer, MAX_CALL_BYTES, ToolCall},
+    web,
+};
+
+const SERVE_GONE: &str =
+    "The `pwsh-terminal serve` that held the sessions has stopped, and they are gone with it. This is a new terminal.";
+
+enum Link {
+    /// Nothing starts until a tool needs it.
+    Undecided,
+    Joined {
+        server: Announcement,
+        token: String,
+    },
+    Alone(Hub, Keeper),
+}
+
+pub struct Gateway {
+    config: Result<Arc<Config>, String>,
+    /// Held until a call has been taken, which keeps calls in order.
+    link: Mutex<Link>,
+    thread: ArbiterHandle,
+}
+
+impl Gateway {
+    pub fn new(config: Result<Arc<Config>, String>) -> Self {
+        Self { config, link: Mutex::new(Link::Undecided), thread: Arbiter::current() }
+    }
+
+    pub async fn stop(&self) {
+        if let Link::Alone(_, keeper) = std::mem::replace(&mut *self.link.lock().await, Link::Undecided) {
+            keeper.stop().await;
+        }
+    }
+
+    async fn carry(&self, call: ToolCall) -> anyhow::Result<Answer> {
+        let config =
+            self.config.as_ref().map_err(|fault| anyhow!("{fault}; mend the settings, and restart the client"))?;
+        let mut link = self.link.lock().await;
+        let lost = link.renew(config)?;
+        let mut answer = match &*link {
+            Link::Alone(hub, _) => {
+                let hub = hub.clone();
+                drop(link);
+                call.run(&hub).await
+            }
+            Link::Joined { server, token } => {
+                let (taken, answer) = self.post(server, token, call);
+                let _ = taken.await;
+                drop(link);
+                answer.await.context("this call was lost")?.context(
+                    "`pwsh-terminal serve` went away during this call, which may have run; the next call gets a new terminal",
+                )?
+            }
+            Link::Undecided => unreachable!("`renew` decides"),
+        };
+        if lost {
+            let earlier = answer.result["notice"].as_str().unwrap_or_default();
+            answer.result["notice"] = format!("{SERVE_GONE}\n{earlier}").trim_end().into();
+        }
+        Ok(answer)
+    }
+
+    /// The first receiver ends when the server has taken the call. Dropping the second cancels it.
+    fn post(
+        &self,
+        server: &Announcement,
+        token: &str,
+        call: ToolCall,
+    ) -> (oneshot::Receiver<()>, oneshot::Receiver<anyhow::Result<Answer>>) {
+        let (url, token) = (format!("http://{}/call", server.address), token.to_owned());
+        let ((taken, was_taken), (mut reply, answer)) = (oneshot::channel(), oneshot::channel());
+        // awc's futures stay on one thread, and rmcp's may not.
+        self.thread.spawn_fn(|| {
+            actix::spawn(async move {
+                let exchange = async {
+                    let client = awc::Client::builder().disable_timeout().bearer_auth(token).finish();
+                    let mut response = client.post(url).send_json(&call).await.map_err(|fault| anyhow!("{fault}"))?;
+                    drop(taken);
+                    anyhow::ensure!(response.status().is_success(), "it answered {}", response.status());
+                    Ok(response.json().limit(MAX_CALL_BYTES).await?)
+                };
+                tokio::select! {
+                    answer = exchange => drop(reply.send(answer)),
+                    () = reply.closed() => {}
+                }
+            });
+        });
+        (was_taken, answer)
+    }
+}
+
+impl Link {
+    /// Follows the `serve` that runs now, if any. Says whether the one that was joined has gone.
+    fn renew(&mut self, config: &Arc<Config>) -> anyhow::Result<bool> {
+        if let Self::Alone(..) = self {
+            return Ok(false);
+        }
+        let was_joined = matches!(self, Self::Joined { .. });
+        *self = match Announcement::find(&config.home) {
+            Some(running) if matches!(self, Self::Joined { server, .. } if *server == running) => return Ok(false),
+            Some(server) => Self::Joined { server, token: web::owners_token(&config.home) },
+            None => {
+                let (hub, keeper) = Hub::start(config.clone(), Arc::new(config.settings.shell.backend), web::listen)?;
+                Self::Alone(hub, keeper)
+            }
+        };
+        Ok(was_joined)
+    }
+}
+
+impl Backend for Arc<Gateway> {
+    async fn call(&self, call: ToolCall) -> Answer {
+        self.carry(call).await.unwrap_or_else(Answer::refusal)
+    }
+
+    fn shell_guide(&self) -> Option<String> {
+        let config = self.config.as_ref().ok()?;
+        let own = || Shell::choose(config.settings.shell.program.as_deref()).ok().map(|shell| shell.guide().to_owned());
+        Announcement::find(&config.home).map(|server| server.shell_guide).or_else(own)
+    }
+
+    fn tool_set(&self) -> ToolSet {
+        self.config.as_ref().map_or(ToolSet::All, |config| config.settings.claude.tools)
+    }
+}

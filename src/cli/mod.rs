@@ -1,0 +1,110 @@
+//! The command line.
+
+mod announcement;
+mod doctor;
+mod gateway;
+mod history;
+mod logs;
+mod mcp;
+mod options;
+mod serve;
+
+use std::{io::Write, process::ExitCode};
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::options::Options;
+use crate::{install, platform};
+
+/// One real, persistent PowerShell terminal that an AI and a person share.
+///
+/// With no command it runs `mcp` when standard input is a pipe, and `serve` otherwise.
+#[derive(Parser)]
+#[command(name = "pwsh-terminal", version, after_help = options::ENVIRONMENT_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve MCP over standard input and output; joins a running `serve`
+    Mcp,
+    /// Run the web terminal, with MCP over HTTP at /mcp, and print its address
+    Serve,
+    /// Add this program to an MCP client's settings, keeping all else there
+    Install {
+        client: install::Client,
+        /// Only show the entry
+        #[arg(long)]
+        print: bool,
+    },
+    /// Test the shell, the port and the database, and say how to mend what fails
+    Doctor,
+    /// List or search past commands
+    History(history::Search),
+    /// Print a completion script for a shell
+    Completions {
+        #[arg(id = "for", value_name = "SHELL")]
+        shell: clap_complete::Shell,
+    },
+}
+
+/// The whole `pwsh-terminal` program.
+#[doc(hidden)]
+pub fn main() -> ExitCode {
+    let Cli { command, options } = Cli::parse();
+    let command = command.unwrap_or_else(|| if platform::stdin_is_pipe() { Command::Mcp } else { Command::Serve });
+    match run(command, &options) {
+        Ok(()) => ExitCode::SUCCESS,
+        // A reader such as `head` has seen enough.
+        Err(fault)
+            if fault
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|fault| fault.kind() == std::io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(fault) => {
+            eprintln!("error: {fault:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command, options: &Options) -> Result<()> {
+    match command {
+        Command::Mcp => in_system(mcp::run(options.config())),
+        Command::Serve => in_system(serve::run(options.config()?)),
+        Command::Doctor => in_system(doctor::run(options.config())),
+        Command::History(search) => search.run(&options.config()?),
+        Command::Install { client, print } => install_in(client, print),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+    }
+}
+
+fn in_system(work: impl Future<Output = Result<()>>) -> Result<()> {
+    let system = actix::System::new();
+    let outcome = system.block_on(work);
+    // Dropping it would wait for a read of standard input, which may never end.
+    std::mem::forget(system);
+    outcome
+}
+
+fn install_in(client: install::Client, only_print: bool) -> Result<()> {
+    let (exe, mut out) = (dunce::canonicalize(std::env::current_exe()?)?, std::io::stdout());
+    if only_print {
+        return Ok(writeln!(out, "{}", install::entry(client, &exe))?);
+    }
+    for file in install::install(client, &exe)? {
+        writeln!(out, "pwsh-terminal is in {}", file.display())?;
+    }
+    Ok(writeln!(out, "Restart the client to use it.")?)
+}

@@ -1,0 +1,154 @@
+//! `execute_command`.
+
+use std::{ops::RangeInclusive, time::Duration};
+
+use anyhow::ensure;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    Result, Tool,
+    arguments::{Millis, Seconds, waiting_arguments},
+};
+use crate::{
+    actors::{Hub, OneShot, Opening, Session, Variables},
+    command::{Call, CommandResult, Request, Wait},
+    error::{self, Error},
+    id::SessionName,
+};
+
+/// Less leaves no room to say what is missing; more is no longer a reduction.
+const OUTPUT_BYTES: RangeInclusive<usize> = 100..=1 << 20;
+const MAX_RETRIES: u32 = 100;
+const RETRY_DELAY: Duration = Duration::from_secs(1);
+const INTERRUPTED: i32 = 130;
+/// As the `timeout` program reports it.
+const TIMED_OUT: i32 = 124;
+
+waiting_arguments! {
+    /// Run a command in the persistent terminal that the user watches. Directory, variables and functions carry over.
+    /// Multi-line text runs as one unit. Returns when the command exits, when it waits for input (state AWAITING_INPUT:
+    /// answer with send_input), or at timeout (status running: it goes on; use poll). A failing command is a normal
+    /// result with its exit_code. Long output is reduced with its errors kept, so do not pipe it through head or tail;
+    /// get_command_output has the rest.
+    ExecuteCommand {
+        command: String,
+        /// Seconds to wait (55)
+        timeout: Option<Seconds>,
+        /// For REPLs and the like: also return once it falls silent
+        #[serde(default)]
+        interactive: bool,
+        /// Output budget (8000)
+        max_output_bytes: Option<usize>,
+        /// For servers and watchers: run in a new session, named in the result, and return at once
+        #[serde(default)]
+        background: bool,
+        /// If a command is still running: fail (default), or run in a fresh process
+        if_busy: Option<IfBusy>,
+        /// Run again this many times while it fails
+        #[serde(default)]
+        retries: u32,
+        retry_delay_ms: Option<Millis>,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum IfBusy {
+    Error,
+    OneShot,
+}
+
+impl Tool for ExecuteCommand {
+    type Output = CommandResult;
+
+    async fn run(self, hub: &Hub) -> Result<CommandResult> {
+        let (request, wait) = (self.request()?, self.first_wait(hub));
+        let session = match self.background {
+            true => beside(hub, &self.session).await?,
+            false => hub.session_or_new(self.session.clone()).await?,
+        };
+        hub.show_once(&session.name);
+        let mut result = self.attempt(hub, &session, &request, &wait).await?;
+        let mut attempts = 1;
+        while attempts <= self.retries && result.exit_code.is_some_and(|code| code != 0 && code != INTERRUPTED) {
+            tokio::time::sleep(self.retry_delay_ms.map_or(RETRY_DELAY, |delay| delay.0)).await;
+            match self.attempt(hub, &session, &request, &wait).await {
+                Ok(next) => result = next.after(result),
+                Err(refusal) => {
+                    result.add_notice(&format!("It was not tried again: {refusal}."));
+                    break;
+                }
+            }
+            attempts += 1;
+        }
+        result.attempts = (self.retries > 0).then_some(attempts);
+        Ok(hub.deliver(result).await?)
+    }
+}
+
+impl ExecuteCommand {
+    fn request(&self) -> anyhow::Result<Request> {
+        ensure!(self.retries <= MAX_RETRIES, "`retries` is over the limit of {MAX_RETRIES}");
+        ensure!(
+            !(self.background && self.retries > 0),
+            "`retries` needs the command's end, which `background` does not wait for"
+        );
+        ensure!(
+            self.max_output_bytes.is_none_or(|bytes| bytes >= *OUTPUT_BYTES.start()),
+            "`max_output_bytes` must be at least {}",
+            OUTPUT_BYTES.start()
+        );
+        let max_output_bytes = self.max_output_bytes.map(|bytes| bytes.min(*OUTPUT_BYTES.end()));
+        Ok(Request { max_output_bytes, ..Request::checked(&self.command)? })
+    }
+
+    fn first_wait(&self, hub: &Hub) -> Wait {
+        let (settings, timeout) = (&hub.config.settings, self.timeout.map(|seconds| seconds.0));
+        let default = match (self.background && self.expect.is_none(), self.interactive) {
+            (true, _) => Duration::ZERO,
+            (false, true) => timeout.unwrap_or(settings.interactive.max_s),
+            (false, false) => timeout.unwrap_or(settings.shell.timeout),
+        };
+        let Wait { limit, idle, expect } = self.wait(default);
+        let idle = idle.or(self.interactive.then(|| settings.interactive.idle()));
+        Wait { limit: limit.min(timeout.unwrap_or(limit)), idle, expect }
+    }
+
+    async fn attempt(
+        &self,
+        hub: &Hub,
+        session: &Session,
+        request: &Request,
+        wait: &Wait,
+    ) -> error::Result<CommandResult> {
+        match session.call(Call::Execute(request.clone(), wait.clone())).await {
+            Err(Error::Busy(_)) if self.if_busy == Some(IfBusy::OneShot) => {
+                fall_back(hub, session, request, wait.limit).await
+            }
+            answer => answer,
+        }
+    }
+}
+
+/// A new session where the named one stands.
+async fn beside(hub: &Hub, name: &SessionName) -> error::Result<Session> {
+    let Some(session) = hub.find(name).await? else { return hub.open(Opening::default()).await };
+    let place = session.place().await?;
+    let (cwd, variables) = (Some(place.cwd), Some(Variables::Exactly(place.env)));
+    hub.open(Opening { name: None, shell: Some(session.shell), cwd, variables }).await
+}
+
+async fn fall_back(hub: &Hub, session: &Session, request: &Request, limit: Duration) -> error::Result<CommandResult> {
+    let run = OneShot { shell: session.shell.clone(), place: session.place().await?, request: request.clone(), limit };
+    let mut result = run.run(hub).await?.result;
+    result.session = (!session.name.is_main()).then(|| session.name.to_string());
+    result.add_notice(
+        "The session was busy, so this ran as a one-shot in a fresh process, without the session's variables.",
+    );
+    if result.exit_code.is_none() {
+        (result.exit_code, result.success) = (Some(TIMED_OUT), Some(false));
+        result.add_notice("It was ended at the timeout.");
+    }
+    Ok(result)
+}

@@ -1,0 +1,130 @@
+//! Past commands, and the conversations that group them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Result, Tool};
+use crate::{
+    actors::Hub,
+    store::{Conversation, HistoryQuery, HistoryRow},
+};
+
+const CONVERSATIONS: i64 = 20;
+const HISTORY_ROWS: i64 = 50;
+const CONVERSATION_ROWS: i64 = 200;
+
+/// Group the commands that follow under a label in the history. Optional: every command is recorded anyway.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StartConversation {
+    label: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Begun {
+    conversation_id: i64,
+}
+
+impl Tool for StartConversation {
+    type Output = Begun;
+
+    async fn run(self, hub: &Hub) -> Result<Begun> {
+        Ok(Begun { conversation_id: hub.store(move |store| store.start_conversation(self.label.as_deref())).await? })
+    }
+}
+
+/// End a conversation: by default the current one, as completed.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EndConversation {
+    conversation_id: Option<i64>,
+    status: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Ended {
+    ended: i64,
+}
+
+impl Tool for EndConversation {
+    type Output = Ended;
+
+    async fn run(self, hub: &Hub) -> Result<Ended> {
+        let status = self.status.unwrap_or_else(|| "completed".into());
+        Ok(Ended { ended: hub.store(move |store| store.end_conversation(self.conversation_id, &status)).await? })
+    }
+}
+
+/// List conversations, newest first.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ListConversations {
+    limit: Option<i64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Conversations {
+    conversations: Vec<Conversation>,
+}
+
+impl Tool for ListConversations {
+    type Output = Conversations;
+
+    async fn run(self, hub: &Hub) -> Result<Conversations> {
+        Ok(Conversations {
+            conversations: hub.store(move |store| store.conversations(self.limit.unwrap_or(CONVERSATIONS))).await?,
+        })
+    }
+}
+
+/// List a conversation's commands in order, 200 at a time.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GetConversationCommands {
+    conversation_id: i64,
+    #[serde(default)]
+    offset: i64,
+    limit: Option<i64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Commands {
+    commands: Vec<HistoryRow>,
+}
+
+impl Tool for GetConversationCommands {
+    type Output = Commands;
+
+    async fn run(self, hub: &Hub) -> Result<Commands> {
+        let Self { conversation_id, offset, limit } = self;
+        let rows = hub.store(move |store| {
+            store.conversation_commands(conversation_id, offset, limit.unwrap_or(CONVERSATION_ROWS))
+        });
+        Ok(Commands { commands: rows.await? })
+    }
+}
+
+/// Search past commands, yours and the user's, across restarts. Gives the latest 50 that match, oldest first.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GetCommandHistory {
+    /// Such as 2026-03-04, or with a time
+    from_date: Option<String>,
+    /// Inclusive
+    to_date: Option<String>,
+    /// Plain text within the command
+    query: Option<String>,
+    #[serde(default)]
+    failed_only: bool,
+    limit: Option<i64>,
+}
+
+impl Tool for GetCommandHistory {
+    type Output = Commands;
+
+    async fn run(self, hub: &Hub) -> Result<Commands> {
+        let (from, to, text) = (self.from_date.as_deref(), self.to_date.as_deref(), self.query.as_deref());
+        let query = HistoryQuery::parse(from, to, text, self.failed_only, self.limit.unwrap_or(HISTORY_ROWS))?;
+        Ok(Commands { commands: hub.store(move |store| store.history(&query)).await? })
+    }
+}

@@ -1,0 +1,112 @@
+//! One tab: WebSocket frames to messages, and back.
+#![allow(deprecated, reason = "actix-web-actors is the project's choice, and stays within this file")]
+
+use std::time::Duration;
+
+use actix::prelude::*;
+use actix_http::ws::Item;
+use actix_web::{HttpRequest, HttpResponse, web};
+use actix_web_actors::ws::{self, CloseCode, CloseReason, WebsocketContext};
+use bytes::{Bytes, BytesMut};
+use futures_util::stream;
+use tokio::sync::mpsc::{self, UnboundedReceiver};
+
+use crate::actors::{Admission, Delivery, FromTab, Role, TabLink};
+
+const MAX_PASTE_BYTES: usize = 8 << 20;
+/// The largest paste, with the sequences that bracket it.
+const MAX_MESSAGE_BYTES: usize = MAX_PASTE_BYTES + 64;
+/// Keeps a proxy from closing a quiet socket.
+const HEARTBEAT: Duration = Duration::from_secs(30);
+
+pub struct WsClient {
+    link: TabLink,
+    /// Bounded by the session, which sends only so much ahead of this tab's receipts.
+    deliveries: Option<UnboundedReceiver<Delivery>>,
+    /// A message that is arriving in pieces, and whether it is text.
+    pieces: (BytesMut, bool),
+    _seat: Admission,
+}
+
+impl WsClient {
+    pub fn join(seat: Admission) -> Self {
+        let (outlet, deliveries) = mpsc::unbounded_channel();
+        let link = seat.session.join(seat.role, move |delivery| drop(outlet.send(delivery)));
+        if seat.role != Role::View {
+            seat.session.wake();
+        }
+        Self { link, deliveries: Some(deliveries), pieces: Default::default(), _seat: seat }
+    }
+
+    pub fn start(self, request: &HttpRequest, frames: web::Payload) -> actix_web::Result<HttpResponse> {
+        ws::WsResponseBuilder::new(self, request, frames).frame_size(MAX_MESSAGE_BYTES).start()
+    }
+
+    fn pass_on(&mut self, bytes: Bytes, is_text: bool, context: &mut WebsocketContext<Self>) {
+        let message = match is_text {
+            true => serde_json::from_slice(&bytes)
+                .unwrap_or_else(|fault| FromTab::Unreadable(format!("{:.300}", fault.to_string()))),
+            false => FromTab::Keys(bytes),
+        };
+        context.wait(self.link.tell(message).into_actor(self));
+    }
+
+    fn gather(&mut self, piece: Item, context: &mut WebsocketContext<Self>) {
+        let (Item::FirstText(bytes) | Item::FirstBinary(bytes) | Item::Continue(bytes) | Item::Last(bytes)) = &piece;
+        if self.pieces.0.len() + bytes.len() > MAX_MESSAGE_BYTES {
+            return refuse_size(context);
+        }
+        self.pieces.0.extend_from_slice(bytes);
+        self.pieces.1 |= matches!(piece, Item::FirstText(_));
+        if let Item::Last(_) = piece {
+            let (whole, is_text) = std::mem::take(&mut self.pieces);
+            self.pass_on(whole.freeze(), is_text, context);
+        }
+    }
+}
+
+fn refuse_size(context: &mut WebsocketContext<WsClient>) {
+    close(context, Some((CloseCode::Size, "a paste is at most 8 MiB").into()));
+}
+
+fn close(context: &mut WebsocketContext<WsClient>, reason: Option<CloseReason>) {
+    context.close(reason);
+    context.stop();
+}
+
+impl Actor for WsClient {
+    type Context = WebsocketContext<Self>;
+
+    fn started(&mut self, context: &mut Self::Context) {
+        if let Some(mut deliveries) = self.deliveries.take() {
+            context.add_stream(stream::poll_fn(move |task| deliveries.poll_recv(task)));
+        }
+        context.run_interval(HEARTBEAT, |_, context| context.ping(b""));
+    }
+}
+
+impl StreamHandler<Result<ws::Message, ws::ProtocolError>> for WsClient {
+    fn handle(&mut self, frame: Result<ws::Message, ws::ProtocolError>, context: &mut Self::Context) {
+        match frame {
+            Ok(ws::Message::Binary(bytes)) => self.pass_on(bytes, false, context),
+            Ok(ws::Message::Text(text)) => self.pass_on(text.into_bytes(), true, context),
+            Ok(ws::Message::Continuation(piece)) => self.gather(piece, context),
+            Ok(ws::Message::Ping(bytes)) => context.pong(&bytes),
+            Ok(ws::Message::Pong(_) | ws::Message::Nop) => {}
+            Ok(ws::Message::Close(reason)) => close(context, reason),
+            Err(ws::ProtocolError::Overflow) => refuse_size(context),
+            Err(_) => close(context, Some(CloseCode::Protocol.into())),
+        }
+    }
+}
+
+impl StreamHandler<Delivery> for WsClient {
+    fn handle(&mut self, delivery: Delivery, context: &mut Self::Context) {
+        self.link.note_taken(&delivery);
+        match delivery {
+            Delivery::Terminal(bytes) => context.binary(bytes),
+            Delivery::Json(json) => context.text(&*json),
+            Delivery::Close(farewell) => close(context, Some(CloseCode::Other(farewell as u16).into())),
+        }
+    }
+}
