@@ -50,7 +50,7 @@ export function watchForNeeds(terminal, connection) {
     update();
   });
   terminal.buffer.onBufferChange(update);
-  terminal.onCursorMove(dodgeCursor);
+  terminal.onRender(dodgeCursor);
 }
 
 /**

@@ -9,7 +9,7 @@ const PAUSE_BYTES = 2 << 20;
 /** A snapshot this long takes more than a frame to parse, so its last screenful is drawn first. */
 const PREVIEW_FROM_BYTES = 64 << 10;
 /** A covered window gets no frames, and must not stall. */
-const PAINT_WAIT_MS = 100;
+const PAINT_WAIT_MS = 250;
 const RESET = '\x1bc';
 const LINE_FEED = 10;
 
@@ -83,7 +83,6 @@ export class Feed {
       // Twice the rows, since a full-screen program's screen follows the main one.
       await write(lastLines(snapshot, 2 * rows));
       await painted();
-      performance.mark('screen-drawn');
       if (this.#queue[0]?.size) return;
     }
     await write(snapshot);

@@ -40,10 +40,11 @@ export class Fit {
     this.#terminal = terminal;
     this.#connection = connection;
     terminal.options.fontSize = fontFor(this.#chosen || CELL_PX.usual).fontSize;
-    connection.on('size', (size) => (this.#expected = size));
-    connection.on('open', () => {
-      this.#expected = undefined;
-      if (!document.hidden) this.#claim();
+    connection.on('open', () => (this.#expected = undefined));
+    connection.on('size', (size) => {
+      const joined = !this.#expected;
+      this.#expected = size;
+      if (joined && !document.hidden) this.#claim();
     });
     addEventListener('focus', () => this.#claim());
     addEventListener('resize', () => this.#refit());
@@ -67,14 +68,14 @@ export class Fit {
 
   /** The tab that is being used sets the size for all. */
   #claim() {
-    if (!this.#connection.canType) return;
+    if (!this.#connection.canType || !this.#expected) return;
     const room = this.#room();
     const fitting = room.width / fontFor(this.#chosen || CELL_PX.usual).width;
     const cols = clamp(Math.max(fitting, this.#connection.access?.min_cols ?? 0), COLS);
     const cell = fontFor(this.#widestCell({ cols, rows: 0 }));
     const sidewaysBar = cols * cell.width > room.width ? SCROLLBAR_PX : 0;
     const rows = clamp((room.height - sidewaysBar) / cell.height, ROWS);
-    if (cols === this.#expected?.cols && rows === this.#expected.rows) return;
+    if (cols === this.#expected.cols && rows === this.#expected.rows) return;
     this.#expected = { cols, rows };
     this.#connection.tell({ type: 'resize', cols, rows });
   }

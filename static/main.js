@@ -14,7 +14,10 @@ import { accelerate, createTerminal } from './terminal.js';
 import { sentence, toast } from './toast.js';
 
 const connection = new Connection();
-connection.connect();
+showStatus(connection);
+explainOutages(connection);
+// The server makes its snapshot while the rest is built. No frame is delivered before this module ends.
+await connection.connect();
 
 export const terminal = createTerminal(connection);
 const fit = new Fit(terminal, connection);
@@ -29,8 +32,6 @@ new Feed(terminal, connection, () => {
   extras ??= import('./links.js').then(({ enableLinks }) => enableLinks(terminal)).then(() => accelerate(terminal));
 });
 
-showStatus(connection);
-explainOutages(connection);
 watchForNeeds(terminal, connection);
 handleClipboard(terminal, connection);
 wireControls(terminal, connection, fit, marks);

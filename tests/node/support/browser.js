@@ -13,11 +13,15 @@ const PATIENCE_MS = 20_000;
 export const WITHOUT_WEBGL = ['--disable-gpu', '--disable-3d-apis'];
 export const WITH_WEBGL = ['--use-angle=swiftshader', '--enable-unsafe-swiftshader'];
 
-export function launch(args = WITHOUT_WEBGL) {
+export function findBrowser() {
   const onPath = NAMES.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
   const executablePath = process.env.PWSH_TERMINAL_BROWSER || onPath.find(existsSync);
   assert.ok(executablePath, 'no Chromium is on PATH: install one, or name it in PWSH_TERMINAL_BROWSER');
-  return chromium.launch({ executablePath, args, ignoreDefaultArgs: ['--hide-scrollbars'] });
+  return executablePath;
+}
+
+export function launch(args = WITHOUT_WEBGL) {
+  return chromium.launch({ executablePath: findBrowser(), args, ignoreDefaultArgs: ['--hide-scrollbars'] });
 }
 
 export async function newProfile(browser, options) {
