@@ -27,7 +27,7 @@ fn pwsh(script: &str) -> Launch {
     launch("pwsh", &["-NoLogo", "-NoProfile", "-Command", script])
 }
 
-pub fn backends() -> Vec<Backend> {
+fn backends() -> Vec<Backend> {
     let mut backends = vec![Backend::System, Backend::default()];
     backends.dedup();
     backends
@@ -44,7 +44,7 @@ fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 /// A terminal whose queries are answered, and whose output is read only as far as a test asks.
-pub struct Session {
+struct Session {
     pty: Box<dyn Pty>,
     events: Receiver<PtyEvent>,
     /// The output after the last match.
@@ -57,7 +57,7 @@ impl Session {
         Self::open_on(Backend::default(), launch)
     }
 
-    pub fn open_on(backend: Backend, launch: Launch) -> Self {
+    fn open_on(backend: Backend, launch: Launch) -> Self {
         let (sender, events) = sync_channel(4);
         let pty = open_pty(launch, 100, 30, backend, Box::new(move |event| drop(sender.send(event)))).unwrap();
         Self { pty, events, unseen: Vec::new() }
@@ -94,7 +94,7 @@ impl Session {
 
     /// Waits for `pattern`, and gives its last group.
     #[track_caller]
-    pub fn expect(&mut self, pattern: &str) -> String {
+    fn expect(&mut self, pattern: &str) -> String {
         let regex = Regex::new(pattern).unwrap();
         loop {
             let text = self.text();
@@ -113,7 +113,7 @@ impl Session {
     }
 
     #[track_caller]
-    pub fn exit_code(&mut self) -> i32 {
+    fn exit_code(&mut self) -> i32 {
         loop {
             if let Some(code) = self.step() {
                 return code;
@@ -122,14 +122,14 @@ impl Session {
     }
 }
 
-pub struct Finished {
+struct Finished {
     tree: ProcessTree,
-    pub stdout: String,
+    stdout: String,
     stderr: String,
     code: i32,
 }
 
-pub fn run(launch: Launch) -> Finished {
+fn run(launch: Launch) -> Finished {
     let (sender, events) = channel();
     let tree = run_piped(launch, Box::new(move |event| drop(sender.send(event)))).unwrap();
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());

@@ -14,6 +14,9 @@ use super::wide;
 use crate::platform::{Backend, Launch};
 
 const NOT_BUILT_IN: &str = "this build lacks the `winpty` console: set `shell.backend: system`, or use a release build";
+/// Where conpty.dll looks, from its own folder.
+const HOST_PLACES: [&str; 2] =
+    ["OpenConsole.exe", if cfg!(target_arch = "aarch64") { r"arm64\OpenConsole.exe" } else { r"x64\OpenConsole.exe" }];
 /// The longest path that Windows knows, in UTF-16 units.
 const MAX_PATH_UNITS: usize = 32 * 1024;
 
@@ -33,6 +36,10 @@ pub type Resize = Box<dyn Fn(u16, u16) -> io::Result<()> + Send>;
 
 impl Console {
     pub fn open(backend: Backend, program: &Path, launch: &Launch, cols: u16, rows: u16) -> io::Result<Self> {
+        #[cfg(feature = "winpty")]
+        if backend == Backend::Winpty {
+            super::winpty::keep_own_console();
+        }
         // SAFETY: a plain call. It clears "ignore Ctrl+C", which we may have inherited and would pass on.
         unsafe { SetConsoleCtrlHandler(None, 0) };
         match backend {
@@ -67,7 +74,8 @@ pub fn paints_frames(backend: Backend) -> bool {
 /// The console host that conpty.dll starts. Without it, the library silently takes the system's.
 fn shipped_host() -> Option<PathBuf> {
     let library = loaded_library().or_else(|| Some(std::env::current_exe().ok()?.with_file_name("conpty.dll")))?;
-    Some(library.with_file_name("OpenConsole.exe")).filter(|host| library.is_file() && host.is_file())
+    let mut hosts = HOST_PLACES.iter().map(|place| library.with_file_name(place));
+    hosts.find(|host| library.is_file() && host.is_file())
 }
 
 fn loaded_library() -> Option<PathBuf> {

@@ -18,7 +18,7 @@ use windows_sys::Win32::System::Threading::{
     PROCESS_INFORMATION, ResumeThread, STARTF_USESTDHANDLES, STARTUPINFOEXW, UpdateProcThreadAttribute,
 };
 
-use super::command_line::Arguments;
+use super::command_line::join;
 use super::environment::block;
 use super::job::{Job, ProcessTree, exit_code};
 use super::{check, wide};
@@ -100,7 +100,7 @@ fn peek(pipe: &PipeReader) -> io::Result<usize> {
 /// output among them, and would let the program run before it is in a job.
 fn start_suspended(program: &Path, launch: &Launch, stdio: [RawHandle; 3]) -> io::Result<(OwnedHandle, OwnedHandle)> {
     const FLAGS: u32 = CREATE_SUSPENDED | CREATE_NO_WINDOW | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
-    let mut line = wide(format!("\"{}\" {}", program.display(), Arguments::new(program, &launch.args).joined()));
+    let mut line = wide(format!("\"{}\" {}", program.display(), join(&launch.args)));
     let (program, cwd, env) = (wide(program), wide(dunce::simplified(&launch.cwd)), block(&launch.env));
     let mut startup = STARTUPINFOEXW::default();
     let basics = &mut startup.StartupInfo;

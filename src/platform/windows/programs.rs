@@ -50,8 +50,8 @@ pub fn find_in(env: &Env, name: &str) -> Option<PathBuf> {
     let git = path.iter().filter(|folder| folded(folder).ends_with(r"\cmd")).map(|folder| folder.with_file_name("bin"));
     let searched = path.iter().cloned().chain(git).chain(below(env, USUAL_FOLDERS));
     searched
-        .filter(|folder| folder.is_absolute())
-        .map(|folder| folder.join(&file))
+        .filter(|folder| folder.has_root())
+        .filter_map(|folder| path::absolute(folder.join(&file)).ok())
         .find(|program| is_program(program) && !is_wsl_launcher(program))
 }
 

@@ -19,8 +19,7 @@ pub fn open_pty(launch: Launch, cols: u16, rows: u16, backend: Backend, sink: Si
     let program = launch.locate()?;
     let Console { pid, process, resize, output, input } =
         Console::open(backend, &program, &launch, cols, rows).map_err(|error| launch.failed(error))?;
-    // Neither crate can start a process suspended. But a new console holds its first client back until its opening
-    // query is answered, and no output is read before this, so the shell cannot have a child yet.
+    // Neither crate can start a process suspended, so this comes first, while the shell is still loading.
     let job = Job::around(&process).map_err(|error| launch.failed(error))?;
     let shared =
         Arc::new(Shared { requests: Mutex::default(), changed: Condvar::new(), resize: Mutex::new(Some(resize)) });

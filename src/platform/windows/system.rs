@@ -10,18 +10,16 @@ use bytes::Bytes;
 use portable_pty::{CommandBuilder, PtyPair, PtySize, native_pty_system};
 use windows_sys::Win32::System::LibraryLoader::SetDllDirectoryW;
 
-use super::command_line::Arguments;
 use super::console::Console;
 use super::wide;
 use crate::platform::{CHUNK_BYTES, Launch, lock};
 
 pub fn open(program: &Path, launch: &Launch, cols: u16, rows: u16) -> io::Result<Console> {
-    let mut env = launch.env.clone();
     let mut command = CommandBuilder::new(program);
-    command.args(Arguments::new(program, &launch.args).into_list(&mut env));
+    command.args(&launch.args);
     command.cwd(dunce::simplified(&launch.cwd));
     command.env_clear();
-    env.iter().for_each(|(name, value)| command.env(name, value));
+    launch.env.iter().for_each(|(name, value)| command.env(name, value));
 
     let PtyPair { master, slave } = open_pair(size(cols, rows))?;
     // Taken first so that on an error they close first: the console waits for whoever might still read or answer.

@@ -2,18 +2,17 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use windows_sys::Win32::Foundation::LocalFree;
 use windows_sys::Win32::UI::Shell::CommandLineToArgvW;
 
-use super::command_line::Arguments;
+use super::command_line::join;
 use super::environment::{merge, variable};
 use super::programs::find_in;
 use super::*;
-use crate::platform::tests::{Session, backends, launch, run};
+use crate::platform::tests::launch;
 use crate::platform::{Backend, Env};
 
 fn env(pairs: &[(&str, &str)]) -> Env {
@@ -38,27 +37,7 @@ proptest! {
     #[test]
     fn any_arguments_arrive_as_they_were_given(words in prop::collection::vec("[a€ \t\n\"\\\\]{0,8}", 0..5)) {
         let args: Vec<OsString> = words.iter().map(OsString::from).collect();
-        prop_assert_eq!(split(&Arguments::new(Path::new("pwsh.exe"), &args).joined()), words);
-    }
-}
-
-#[test]
-fn cmd_gets_its_command_text_verbatim() {
-    let text = r#"echo "a & b" %OS% c:\"#;
-    let expected = r#""a & b" Windows_NT c:\"#;
-    assert_eq!(run(launch("cmd", &["/d", "/c", text])).stdout.trim_end(), expected);
-    for backend in backends() {
-        Session::open_on(backend, launch("cmd", &["/d", "/k", text])).expect(&regex::escape(expected));
-    }
-}
-
-#[test]
-fn cmd_runs_a_script_whose_path_has_spaces() {
-    let folder = tempfile::Builder::new().prefix("two words").tempdir().unwrap();
-    let script = folder.path().join("a script.cmd");
-    fs::write(&script, "@exit 7\r\n").unwrap();
-    for backend in backends() {
-        assert_eq!(Session::open_on(backend, launch("cmd", &["/d", "/k", script.to_str().unwrap()])).exit_code(), 7);
+        prop_assert_eq!(split(&join(&args)), words);
     }
 }
 

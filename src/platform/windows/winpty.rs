@@ -4,13 +4,15 @@ use std::ffi::OsString;
 use std::os::windows::ffi::OsStringExt;
 use std::os::windows::io::{BorrowedHandle, RawHandle};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::{io, iter, str};
 
 use bytes::Bytes;
+use windows_sys::Win32::System::Console::{AllocConsole, GetConsoleWindow};
+use windows_sys::Win32::UI::WindowsAndMessaging::{SW_HIDE, ShowWindow};
 use winptyrs::{PTY, PTYArgs, PTYBackend};
 
-use super::command_line::Arguments;
+use super::command_line::join;
 use super::console::Console;
 use super::environment::block;
 use crate::platform::Launch;
@@ -18,9 +20,8 @@ use crate::platform::Launch;
 pub fn open(program: &Path, launch: &Launch, cols: u16, rows: u16) -> io::Result<Console> {
     let size = PTYArgs { cols: cols.into(), rows: rows.into(), ..PTYArgs::default() };
     let mut pty = PTY::new_with_backend(&size, PTYBackend::ConPTY).map_err(error)?;
-    let arguments = Arguments::new(program, &launch.args).joined();
     let (cwd, env) = (dunce::simplified(&launch.cwd), OsString::from_wide(&block(&launch.env)));
-    pty.spawn(program.into(), Some(arguments.into()), Some(cwd.into()), Some(env)).map_err(error)?;
+    pty.spawn(program.into(), Some(join(&launch.args).into()), Some(cwd.into()), Some(env)).map_err(error)?;
 
     let pty = Arc::new(pty);
     let (reader, writer) = (Arc::clone(&pty), Arc::clone(&pty));
@@ -36,6 +37,18 @@ pub fn open(program: &Path, launch: &Launch, cols: u16, rows: u16) -> io::Result
         }),
         resize: Box::new(move |cols, rows| pty.set_size(cols.into(), rows.into()).map_err(error)),
     })
+}
+
+/// The crate needs our process to have a console. One that it made would go with its first terminal, from under
+/// any that is just opening, and come back as another flash of a window.
+pub fn keep_own_console() {
+    static TRIED: Once = Once::new();
+    // SAFETY: plain calls. The first fails where there is a console, and leaves redirected standard handles alone.
+    TRIED.call_once(|| unsafe {
+        if AllocConsole() != 0 {
+            ShowWindow(GetConsoleWindow(), SW_HIDE);
+        }
+    });
 }
 
 /// The crate stops reading by itself once the shell has ended and the console has gone quiet.
