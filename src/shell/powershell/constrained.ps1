@@ -1,66 +1,129 @@
-# The hooks under constrained language, which allows cmdlets but no .NET calls. Given $dir, $nonce, $fenced and $pagers.
-$global:PwshTerminal = @{ Dir = $dir; Nonce = $nonce; Fenced = $fenced; Notes = 0; Running = $true }
-$env:PWSH_TERMINAL_NOTICE = 'PowerShell runs in constrained language mode. Commands and exit codes work; ' +
-    'line editing in the tab, hidden_input for Read-Host, and $? and $LASTEXITCODE from the command before do not.'
+# The hooks under constrained language, which allows cmdlets and reading properties, but no .NET calls.
+# Given $dir, $nonce, $fenced and $pagers. It is ASCII and fits 5.1.
+$env:PWSH_TERMINAL_NOTICE = 'PowerShell runs in constrained language mode: .NET calls fail, the tab has no PSReadLine, ' +
+    'and on Windows what a program prints into a pipeline is read in the system''s code page, not as UTF-8.'
+New-Variable PwshTerminal -Scope Global -Option Constant -Value @{
+    Dir = $dir; Nonce = $nonce; Fenced = $fenced; Notes = 0; Running = $true; KnownCode = 0
+}
 foreach ($name in $pagers) { Set-Item "env:$name" cat }
-Remove-Module PSReadLine -ErrorAction Ignore
 
 function global:Write-PwshTerminalMark([string] $Kind, [string] $Fields, [string] $Note) {
     $state = $global:PwshTerminal
     if ($Note) {
         $state.Notes++
-        Set-Content -LiteralPath "$($state.Dir)/n$($state.Notes)" -Value $Note -Encoding UTF8 -NoNewline
+        Set-Content -LiteralPath "$($state.Dir)/n$($state.Notes)" -Value $Note -Encoding UTF8 -NoNewline -ErrorAction Ignore
         $Fields += ";n$($state.Notes)"
     }
-    if ($state.Fenced -and $Kind -ne 'B') {
-        Set-Content -LiteralPath "$($state.Dir)/fence" -Value ''
-        Write-Host -NoNewline "~$($state.Nonce)~"
+    # A console that paints frames lets a mark overtake text, so wait until the server has seen text that stands here.
+    if ($state.Fenced -and $Kind -in 'C', 'D') {
+        Set-Content -LiteralPath "$($state.Dir)/fence" -Value '' -ErrorAction Ignore
+        Write-PwshTerminalText "~$($state.Nonce)~"
         for ($tries = 0; $tries -lt 5000 -and (Test-Path -LiteralPath "$($state.Dir)/fence"); $tries++) { Start-Sleep -Milliseconds 1 }
-        Write-Host -NoNewline "`r$([char]27)[K"
+        Write-PwshTerminalText "`r$([char]27)[K"
     }
-    Write-Host -NoNewline "$([char]27)]133;$Kind;$($state.Nonce);$Fields$([char]27)\"
+    Write-PwshTerminalText "$([char]27)]133;$Kind;$($state.Nonce);$Fields$([char]27)\"
+}
+
+function global:Write-PwshTerminalText([string] $Text) {
+    Microsoft.PowerShell.Utility\Write-Host -NoNewline -InformationAction Continue $Text
+}
+
+function global:Close-PwshTerminalCommand([bool] $Succeeded) {
+    $state = $global:PwshTerminal
+    $program = if ($global:LASTEXITCODE -isnot [psobject]) { $global:LASTEXITCODE -as [int] }
+    $failure = if ($global:Error.Count -and $global:Error[0] -ne $state.OldFailure) { $global:Error[0] }
+    # Where a program and a cmdlet both failed, the error counts only if it stands in the last statement.
+    $place = if ($failure.FullyQualifiedErrorId -notmatch '^(NativeCommandError|ProgramExitedWithNonZeroCode)') { $failure.InvocationInfo }
+    $lines = $place.ScriptLineNumber - $state.Last.StartLineNumber
+    $isLast = $place -and -not $place.ScriptName -and
+        ($lines -gt 0 -or ($lines -eq 0 -and $place.OffsetInLine -ge $state.Last.StartColumnNumber))
+    $code = if ($null -ne $state.KnownCode) { $state.KnownCode } elseif ($Succeeded) { 0 } else {
+        switch ([string] (Get-History -Count 1).ExecutionStatus) {
+            Stopped { 130 }
+            Failed { 1 }
+            default { if ($program -and -not $isLast) { $program } else { 1 } }
+        }
+    }
+    $pairs = foreach ($pair in Get-ChildItem env:) { "$($pair.Name)=$($pair.Value)" }
+    Write-PwshTerminalMark D $code ("$((Get-Location -PSProvider FileSystem).ProviderPath)`0" + ($pairs -join "`0"))
+    $state.Running = $false
+}
+
+# Parses the text by making a function of it, and gives the fault if there is one.
+function global:Open-PwshTerminalCommand([string] $Text, [string] $Fields, [string] $Note) {
+    $state = $global:PwshTerminal
+    $fault = try { Set-Item function:local:Parsed -Value $Text -ErrorAction Stop } catch { $_.Exception }
+    $body = if (-not $fault) { $function:Parsed.Ast.EndBlock }
+    $state.Last = if ($body.Statements.Count) { $body.Statements[-1].Extent }
+    $state.KnownCode = if ($body -and -not $state.Last) { 0 }
+    # A wrapped number reads the same, and shows later whether this command set the variable.
+    if ($global:LASTEXITCODE) { $global:LASTEXITCODE = [psobject] $global:LASTEXITCODE }
+    $state.OldFailure = if ($global:Error.Count) { $global:Error[0] }
+    $state.Running = $true
+    Write-PwshTerminalMark C $Fields $Note
+    $fault
 }
 
 function global:Show-PwshTerminalPrompt {
     $succeeded = $?
+    Set-StrictMode -Off
+    $WhatIfPreference, $ConfirmPreference, $ProgressPreference = $false, 'None', 'SilentlyContinue'
     $state = $global:PwshTerminal
-    if ($state.Running -and $MyInvocation.HistoryId -lt 0 -and -not $NestedPromptLevel) {
-        if ($state.ContainsKey('Succeeded')) { $succeeded = $state.Succeeded }
-        $last = Get-History -Count 1
-        $program = Get-Variable LASTEXITCODE -Scope Global -ValueOnly -ErrorAction Ignore
-        $code = if ($succeeded) { 0 } elseif ($last -and $last.ExecutionStatus -eq 'Stopped') { 130 } elseif ($program) { $program } else { 1 }
-        $pairs = Get-ChildItem env: | ForEach-Object { "$($_.Name)=$($_.Value)" }
-        Write-PwshTerminalMark D $code ("$((Get-Location -PSProvider FileSystem).ProviderPath)`0" + ($pairs -join "`0"))
-        $state.Running = $false
+    # The host runs the bare word, as the running command could too.
+    $isCommands = $state.Running -and $MyInvocation.HistoryId -eq $state.HistoryId -and $null -eq $state.KnownCode
+    if ($MyInvocation.Line -ceq 'prompt' -and -not $isCommands -and -not $NestedPromptLevel) {
+        if ($state.Running) { Close-PwshTerminalCommand $succeeded }
+        # The host looks for a function of this name before it calls the alias.
+        if (-not $function:global:PSConsoleHostReadLine) { function global:PSConsoleHostReadLine { } }
     }
     & $function:global:prompt
 }
 
-function global:PSConsoleHostReadLine {
+function global:Read-PwshTerminalCommand {
+    $succeeded = $?
+    Set-StrictMode -Off
+    $WhatIfPreference, $ConfirmPreference, $ProgressPreference = $false, 'None', 'SilentlyContinue'
     $state = $global:PwshTerminal
-    if ($state.Running) { return Read-Host }
+    if ($NestedPromptLevel -or ($state.Running -and $state.Unfinished)) { return Microsoft.PowerShell.Utility\Read-Host }
+    # Ctrl+C can stop the prompt before it marks the end.
+    if ($state.Running) { Close-PwshTerminalCommand $succeeded }
+
+    # What the AI typed for a program that never read it must not run at the prompt.
+    $isLeftOver = (Test-Path -LiteralPath "$($state.Dir)/typed") -and $Host.UI.RawUI.KeyAvailable
+    if (-not $isLeftOver) { Remove-Item -LiteralPath "$($state.Dir)/typed" -ErrorAction Ignore }
     Write-PwshTerminalMark B e
-    $line = Read-Host
-    $request = "$($state.Dir)/request"
-    $isAis = Test-Path -LiteralPath $request
-    if (-not $isAis -and -not "$line".Trim()) { return '' }
-    $global:LASTEXITCODE = 0
-    $state.Remove('Succeeded')
-    $state.Running = $true
-    if (-not $isAis) {
-        Write-PwshTerminalMark C p $line
-        return $line
+    $line = Microsoft.PowerShell.Utility\Read-Host
+    if ($isLeftOver) { return '' }
+
+    $state.Unfinished, $state.HistoryId = $false, $MyInvocation.HistoryId
+    $request = Get-Content -LiteralPath "$($state.Dir)/request" -Raw -Encoding UTF8 -ErrorAction Ignore
+    if (-not $request) {
+        if ($line -match '\S') {
+            $fault = Open-PwshTerminalCommand $line p $line
+            $state.Unfinished = $fault.Errors.IncompleteInput -contains $true
+            if ($fault -and -not $state.Unfinished) { $state.KnownCode = 1 }
+        }
+        return "$line"
     }
-    $text = Get-Content -LiteralPath $request -Raw -Encoding UTF8
-    Remove-Item -LiteralPath $request
-    Write-Host $text
-    Write-PwshTerminalMark C a $line
-    # Invoke-Expression refuses unfinished text where the host would wait for more. The first call only parses.
-    $state.Text = $text
-    $state.Succeeded = $false
-    'Invoke-Expression "if (0) {`n$($PwshTerminal.Text)`n}" -ErrorAction Stop; ' +
-        'if ($?) { Invoke-Expression ($PwshTerminal.Text + "`n`n" + ''$PwshTerminal.Succeeded = $?'') }'
+    Remove-Item -LiteralPath "$($state.Dir)/request" -ErrorAction Ignore
+    Write-PwshTerminalText (($request -replace '[\x00-\x08\x0b-\x1f\x7f-\x9f]' -replace "`n", "`r`n") + "`r`n")
+    $fault = Open-PwshTerminalCommand $request a $line
+    if (-not $fault) { return "$request" }
+    $state.KnownCode = 1
+    Write-PwshTerminalText "ParserError: $($fault.Message -replace "`r?`n", "`r`n")`r`n"
+    ''
+}
+
+# No terminal mode shows that Read-Host hides its input, and only Linux shows that it waits.
+function global:Read-Host {
+    [CmdletBinding()]
+    param([Parameter(Position = 0, ValueFromRemainingArguments = $true)] $Prompt, [switch] $AsSecureString, [switch] $MaskInput)
+    Write-PwshTerminalMark I $(if ($AsSecureString -or $MaskInput) { 'h' } else { 'v' })
+    try { Microsoft.PowerShell.Utility\Read-Host @PSBoundParameters } finally { Write-PwshTerminalMark I x }
 }
 
 function global:Get-SavedScript { Join-Path $global:PwshTerminal.Dir script.ps1 }
+
+# An alias outranks a function, so these two stay in front of whatever the user defines later.
 Set-Alias prompt Show-PwshTerminalPrompt -Scope Global -Option ReadOnly
+Set-Alias PSConsoleHostReadLine Read-PwshTerminalCommand -Scope Global -Option ReadOnly
