@@ -69,11 +69,6 @@ impl Writer {
         }
     }
 
-    /// The finished lines so far, which is also the number of the next one.
-    pub fn lines(&self) -> u64 {
-        self.end.line
-    }
-
     /// Lets [`Shelf::open`] see all that was pushed.
     pub fn flush(&mut self) {
         self.attempt(|writer| writer.segment.as_mut().map_or(Ok(()), |(file, _)| file.flush()));

@@ -18,6 +18,8 @@ use std::io;
 use std::path::PathBuf;
 
 use bytes::Bytes;
+#[cfg_attr(not(test), expect(unused_imports, reason = "callers only hold what `run_piped` gives"))]
+pub use os::ProcessTree;
 pub use os::{
     OS_NAME, create_private_file, default_shells, describe_console, drop_core_modules, find_program, fresh_environment,
     is_system_folder, open_browser, open_pty, paints_frames, run_piped, set_variable, shutdown_signal,

@@ -1,5 +1,5 @@
 # Tells the server when commands start and end, and takes the AI's commands from a side file.
-# This is the body of a private module, given $dir, $nonce, $fenced and $pagers. It is ASCII and fits 5.1.
+# This is the body of a private module, given $dir, $nonce, $fenced, $pagers and $chord. It is ASCII and fits 5.1.
 Set-StrictMode -Off
 
 $running = $false    # between a start mark and its end mark
@@ -97,7 +97,9 @@ $readPlainLine = { $Host.UI.ReadLine() }
 
 $showPrompt = {
     $succeeded = $?
-    $isHosts = $MyInvocation.HistoryId -lt 0 -and -not ($reading -or $depth -or $NestedPromptLevel)
+    # The host runs the bare word, as the running command could too.
+    $isCommands = $running -and $MyInvocation.HistoryId -eq $historyId -and -not $faults
+    $isHosts = $MyInvocation.Line -ceq 'prompt' -and -not ($isCommands -or $reading -or $depth -or $NestedPromptLevel)
     if ($isHosts) {
         if ($running -or -not $place) { Close-Command $succeeded }
         # The host looks for a function of this name before it calls the alias.
@@ -152,8 +154,8 @@ function Register-Key {
     $options = $editor::GetOptions()
     $options.HistorySaveStyle = 'SaveNothing'
     # A change of edit mode drops every binding, so bind before each read.
-    $editor::SetKeyHandler([string[]] 'Ctrl+Alt+Shift+F12', $onKey, 'PwshTerminal', 'Takes a command from the AI')
-    if ($options.EditMode -eq 'Vi') { Set-PSReadLineKeyHandler -Chord Ctrl+Alt+Shift+F12 -ScriptBlock $onKey -ViMode Command }
+    $editor::SetKeyHandler([string[]] $chord, $onKey, 'PwshTerminal', 'Takes a command from the AI')
+    if ($options.EditMode -eq 'Vi') { Set-PSReadLineKeyHandler -Chord $chord -ScriptBlock $onKey -ViMode Command }
     $true
 }
 
@@ -165,6 +167,7 @@ $readCommand = {
     # Ctrl+C can stop the prompt before it marks the end.
     if ($running) { Close-Command $succeeded }
 
+    $script:historyId = $MyInvocation.HistoryId
     $hasEditor = $read -ne $readPlainLine -and (Register-Key)
     $script:request = $null
     $script:reading = $true
@@ -222,21 +225,9 @@ ${function:global:Get-SavedScript} = {
     }
 }
 
-# An alias outranks a function, so these two stay in front of whatever the user defines later.
 ${function:global:Show-PwshTerminalPrompt} = $showPrompt
 ${function:global:Read-PwshTerminalCommand} = $readCommand
-$ExecutionContext.InvokeProvider.Item.Get('function:Show-PwshTerminalPrompt')[0].Options = 'ReadOnly'
-$ExecutionContext.InvokeProvider.Item.Get('function:Read-PwshTerminalCommand')[0].Options = 'ReadOnly'
-${alias:global:prompt} = 'Show-PwshTerminalPrompt'
-${alias:global:PSConsoleHostReadLine} = 'Read-PwshTerminalCommand'
-foreach ($name in 'prompt', 'PSConsoleHostReadLine') {
-    $alias = $ExecutionContext.InvokeCommand.GetCommand($name, 'Alias')
-    $alias.Options = 'ReadOnly'
-    $body = [scriptblock]::Create("`$function:global:$name")
-    $alias.psobject.Properties.Add([psscriptproperty]::new('ScriptBlock', $body))
-}
 
 $utf8 = [Text.UTF8Encoding]::new($false)
-$global:OutputEncoding = [Console]::OutputEncoding = $utf8
-if ([Environment]::OSVersion.Platform -eq 'Win32NT') { [Console]::InputEncoding = $utf8 }
+$global:OutputEncoding = [Console]::OutputEncoding = [Console]::InputEncoding = $utf8
 Export-ModuleMember

@@ -7,8 +7,14 @@ use crate::platform::{self, Launch};
 
 const FAILURE: &str = include_str!("failure.ps1");
 const HOOKS: &str = include_str!("hooks.ps1");
+const ALIASES: &str = include_str!("aliases.ps1");
 const CONSTRAINED: &str = include_str!("constrained.ps1");
 const ONE_SHOT: &str = include_str!("one_shot.ps1");
+
+/// The key that wakes PSReadLine, and its name there. On Unix, .NET would take an escape sequence that arrives
+/// while it asks for the cursor's position for the answer. So it is a character that Unicode never assigns.
+const KEY: &str = if platform::IS_WINDOWS { EDITOR_KEY } else { "\u{fdd0}" };
+const CHORD: &str = if platform::IS_WINDOWS { "'Ctrl+Alt+Shift+F12'" } else { "[string] [char] 0xfdd0" };
 
 /// 5.1 reads a file without one as ANSI.
 const BOM: &str = "\u{feff}";
@@ -62,13 +68,13 @@ impl Dialect for PowerShell {
             launch.args.push("-NoProfile".into());
         }
         let given = format!(
-            "$dir = {}; $nonce = '{}'; $fenced = ${}; $pagers = '{}'",
+            "$dir = {}; $nonce = '{}'; $fenced = ${}; $pagers = '{}'; $chord = {CHORD}",
             quote_path(hooks.dir),
             hooks.nonce,
             hooks.fenced,
             PAGERS.join("', '"),
         );
-        let module = format!("$null = New-Module -Name PwshTerminal {{\n{given}\n{FAILURE}\n{HOOKS}\n}}");
+        let module = format!("$null = New-Module -Name PwshTerminal {{\n{given}\n{FAILURE}\n{HOOKS}\n}}\n{ALIASES}");
         self.bootstrap(launch, hooks.dir, &module, &format!("& {{\n{given}\n{CONSTRAINED}\n}}"))
     }
 
@@ -82,7 +88,7 @@ impl Dialect for PowerShell {
     }
 
     fn wake(&self, editor: bool) -> &'static str {
-        if editor { EDITOR_KEY } else { "\r" }
+        if editor { KEY } else { "\r" }
     }
 
     fn reports_typing(&self, _editor: bool) -> bool {

@@ -1,0 +1,8 @@
+//! The real program, from outside: real shells, real SQLite, real sockets.
+//!
+//! `PWSH_TERMINAL_TEST_SHELL` (default `pwsh`) and `PWSH_TERMINAL_TEST_BACKEND` choose the PowerShell and the console.
+
+#[macro_use]
+mod harness;
+
+mod execute;
