@@ -2,6 +2,7 @@
 
 use alacritty_terminal::index::Line;
 use alacritty_terminal::term::TermMode;
+use alacritty_terminal::term::cell::Flags;
 use alacritty_terminal::vte::ansi::{
     Attr, CharsetIndex, ClearMode, CursorStyle, Handler, LineClearMode, Mode, PrivateMode, StandardCharset,
     TabulationClearMode,
@@ -32,8 +33,9 @@ impl Handler for Emulator {
     fn input(&mut self, c: char) {
         let width = c.width().unwrap_or(0);
         if width == 0 {
-            let mut last_two = self.cells_before_cursor().iter().rev().chain(self.cells(self.cursor().0)).take(2);
-            if last_two.any(|cell| cell.zerowidth().is_some_and(|marks| marks.len() >= MAX_COMBINING)) {
+            let (cells, col) = (self.cells(self.cursor().0), self.cells_before_cursor().len().saturating_sub(1));
+            let base = &cells[col.saturating_sub(cells[col].flags.contains(Flags::WIDE_CHAR_SPACER).into())];
+            if base.zerowidth().is_some_and(|marks| marks.len() >= MAX_COMBINING) {
                 return;
             }
         } else if (self.term.grid().cursor.input_needs_wrap || self.cursor().1 + width > self.cols())

@@ -83,6 +83,7 @@ impl Grid {
     }
 
     fn line_feed(&mut self) {
+        self.modes.last_printed = None;
         if self.modes.intent == Intent::Redraw {
             self.row = self.line_rows().end - 1;
         }

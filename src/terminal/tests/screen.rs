@@ -40,6 +40,12 @@ fn half_of_an_erased_wide_character_takes_no_neighbour_with_it() {
 }
 
 #[test]
+fn a_cell_full_of_combining_marks_leaves_room_in_the_next() {
+    let text = format!("a{}b\u{301}", "\u{301}".repeat(30));
+    assert_eq!(showing(&text).text(), text);
+}
+
+#[test]
 fn a_tab_that_joins_in_the_middle_of_vim_gets_both_screens() {
     let bytes = recording("vim");
     let (editing, leaving) = bytes.split_at(memchr::memmem::find(&bytes, b":q!").unwrap());

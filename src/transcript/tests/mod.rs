@@ -94,6 +94,11 @@ fn a_line_that_wraps_into_one_already_given_is_given_once() {
 }
 
 #[test]
+fn a_character_is_not_repeated_across_lines() {
+    assert_eq!(lines(&format!("a\x1b[2b{}\x1b[5bb", "\r\n".repeat(12))).text, format!("aaa{}b\n", "\n".repeat(12)));
+}
+
+#[test]
 fn echo_is_cut_and_output_that_repeats_it_is_not() {
     for (prompt, input, shown, text) in [
         ("", "hi", "hi\r\nhi\r\n", "hi\n"),
