@@ -1,5 +1,9 @@
 //! The parts of the server that are fuzzed, and their properties, included by path so that the rest is not built.
 
+#[path = "../../src/filter/tests/properties.rs"]
+pub mod answers;
+#[path = "../../src/filter/mod.rs"]
+pub mod filter;
 #[path = "../../src/terminal/tests/properties.rs"]
 pub mod streams;
 #[path = "../../src/terminal/mod.rs"]

@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
-use memchr::{memchr, memchr_iter, memrchr, memrchr_iter};
+use memchr::{memchr, memrchr, memrchr_iter};
 use regex::bytes::Regex;
 
 use super::Rules;
 use super::line::{Line, MAX_REPEAT_BYTES};
-use super::repeats::{Counts, Runs};
+use super::repeats::{Counts, Recent, Runs, novelty};
 use super::signs::{ALARM_LITERALS, Signs, underlines_columns};
 use super::window::{MAX_END_LINES, Stretch};
 
@@ -17,7 +17,7 @@ const MAX_EXCERPTS: usize = 128;
 const MAX_EXCERPT_BYTES: usize = 6000;
 /// Enough for what leads up to an error, and for a stack trace after it.
 const LINES_BEFORE: usize = 12;
-const LINES_AFTER: usize = 60;
+const LINES_AFTER: usize = 100;
 /// A tenth of an excerpt, so that a long neighbour cannot crowd out the error.
 const MAX_NEIGHBOUR_BYTES: usize = 600;
 
@@ -26,6 +26,13 @@ static CANDIDATES: LazyLock<Regex> = LazyLock::new(|| {
     let literals: Vec<String> = ALARM_LITERALS.iter().chain(&["---"]).map(|literal| regex::escape(literal)).collect();
     Regex::new(&literals.join("|")).expect("escaped literals are a valid pattern")
 });
+
+struct Candidate<'a> {
+    start: usize,
+    text: &'a str,
+    red: bool,
+    owners: bool,
+}
 
 struct Excerpt {
     rank: f32,
@@ -40,6 +47,7 @@ pub struct Archive {
     excerpts: Vec<Excerpt>,
     table_header: Vec<Line<'static>>,
     runs: Runs,
+    recent: Recent,
     pub shapes: Counts,
     families: Counts,
 }
@@ -55,21 +63,23 @@ impl Archive {
             self.head.push(line.keep(budget));
         }
         self.runs.read(stretch);
-        let bytes = stretch.text.as_bytes();
-        let (mut counted, mut number) = (stretch.body.start, stretch.number);
-        for start in candidates(stretch, rules.owners_patterns()) {
-            number += memchr_iter(b'\n', &bytes[counted..start]).count() as u64;
-            counted = start;
-            let text = &stretch.text[start..start + memchr(b'\n', &bytes[start..]).unwrap_or(0)];
+        let mut counted = (stretch.body.start, stretch.number);
+        for Candidate { start, text, red, owners } in candidates(stretch, rules.owners_patterns()) {
             if underlines_columns(text) {
-                self.table_header = surroundings(stretch, start, number, 1, 0);
-            } else if let Some(rank) = self.rank(&rules.signs(text, stretch.red.binary_search(&start).is_ok())) {
-                let place = self.excerpts.partition_point(|excerpt| excerpt.rank >= rank);
-                if place < MAX_EXCERPTS {
-                    self.excerpts.truncate(MAX_EXCERPTS - 1);
-                    let lines = surroundings(stretch, start, number, LINES_BEFORE, LINES_AFTER);
-                    self.excerpts.insert(place, Excerpt { rank, lines });
-                }
+                self.table_header = surroundings(stretch, start, stretch.number_at(start, &mut counted), 1, 0);
+                continue;
+            }
+            let signs = self.recent.signs(text, red, || rules.signs(text, red));
+            // The owner's pattern may be one number among many.
+            let signs = if signs.owners == owners { signs } else { rules.signs(text, red) };
+            if let Some(rank) = self.rank(&signs)
+                && self.excerpts.get(MAX_EXCERPTS - 1).is_none_or(|worst| worst.rank < rank)
+            {
+                self.excerpts.truncate(MAX_EXCERPTS - 1);
+                let lines =
+                    surroundings(stretch, start, stretch.number_at(start, &mut counted), LINES_BEFORE, LINES_AFTER);
+                self.excerpts
+                    .insert(self.excerpts.partition_point(|better| better.rank >= rank), Excerpt { rank, lines });
             }
         }
     }
@@ -106,32 +116,28 @@ impl Archive {
     }
 }
 
-/// How much a line still says, as the nth of its shape and of its family: 1 for the first of both.
-pub fn novelty(nth_of_shape: u64, nth_of_family: u64) -> f32 {
-    let nth = (nth_of_shape as f32).max(nth_of_family as f32 / 8.0);
-    1.0 / (nth * nth)
-}
-
-/// The starts of the body's lines that are red or hold a telling literal, in order.
-fn candidates(stretch: &Stretch, owners: Option<&AhoCorasick>) -> Vec<usize> {
-    let bytes = &stretch.text.as_bytes()[..stretch.body.end];
-    let line_start = |offset| memrchr(b'\n', &bytes[..offset]).map_or(0, |newline| newline + 1);
-    let red = stretch.red.iter().filter(|&offset| stretch.body.contains(offset));
-    let mut starts: Vec<usize> = red.map(|&offset| line_start(offset)).collect();
-    let mut search = |find: &dyn Fn(&[u8]) -> Option<usize>| {
-        let mut from = stretch.body.start;
-        while let Some(found) = find(&bytes[from..]).map(|offset| from + offset) {
-            starts.push(line_start(found));
-            from = memchr(b'\n', &bytes[found..]).map_or(bytes.len(), |newline| found + newline + 1);
+/// The body's lines that are red or hold a telling literal, in order. Other lines are never looked at one by one.
+fn candidates<'a>(stretch: &Stretch<'a>, owners: Option<&AhoCorasick>) -> impl Iterator<Item = Candidate<'a>> {
+    let text = &stretch.text[..stretch.body.end];
+    let (bytes, mut from) = (text.as_bytes(), stretch.body.start);
+    let next_literal = move |from| CANDIDATES.find_at(bytes, from).map_or(bytes.len(), |found| found.start());
+    let next_owners = move |from| owners?.find(&bytes[from..]).map(|found| from + found.start());
+    let mut reds = stretch.red.iter().copied().skip_while(move |&start| start < from).peekable();
+    let (mut literal, mut owned) = (next_literal(from), next_owners(from));
+    std::iter::from_fn(move || {
+        let hit = [reds.peek().copied(), owned].into_iter().flatten().fold(literal, usize::min);
+        let end = hit + memchr(b'\n', &bytes[hit..])?;
+        let start = memrchr(b'\n', &bytes[from..hit]).map_or(from, |newline| from + newline + 1);
+        let (red, owners) = (reds.next_if(|&at| at <= end).is_some(), owned.is_some_and(|at| at <= end));
+        from = end + 1;
+        if literal < from {
+            literal = next_literal(from);
         }
-    };
-    search(&|rest| CANDIDATES.find(rest).map(|found| found.start()));
-    if let Some(owners) = owners {
-        search(&|rest| owners.find(rest).map(|found| found.start()));
-    }
-    starts.sort();
-    starts.dedup();
-    starts
+        if owners {
+            owned = next_owners(from);
+        }
+        Some(Candidate { start, text: &text[start..end], red, owners })
+    })
 }
 
 /// The line that starts at `start`, with up to so many lines before and after it.

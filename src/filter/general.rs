@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::line::{Line, gap_marker};
+use super::line::{Line, MIN_CLIP_BYTES, gap_marker};
 use super::pick::{Item, pick};
 use super::repeats::Counts;
 use super::signs::{Signs, underlines_columns};
@@ -15,12 +15,10 @@ const PRICE_AFTER_FAILURE: f32 = 2e-5;
 const PRICE_WITHOUT_FAILURE: f32 = 3e-4;
 /// The head and the tail come before errors within these fractions of the budget, and after them beyond.
 const FIRM_HEAD: usize = 64;
-const FIRM_TAIL: usize = 16;
+const FIRM_TAIL: usize = 32;
 /// The fractions of the budget that one line may take, when lines compete: an error, and any other after a failure.
 const LONG_LINE: usize = 8;
 const SHORT_LINE: usize = 20;
-/// Ordinary lines are shorter, and so stay verbatim.
-const MIN_CLIP_BYTES: usize = 200;
 /// From this many, errors that differ only in numbers get a count.
 const COUNTED_ALIKE: u64 = 20;
 
@@ -72,8 +70,7 @@ impl Offer<'_> {
             true => (AFTER_FAILURE, PRICE_AFTER_FAILURE),
             false => (WITHOUT_FAILURE, PRICE_WITHOUT_FAILURE),
         };
-        let facts = worth::gather(self.lines, self.signs, reasons);
-        let worth = worth::of_lines(self.lines, &facts, cues);
+        let worth = worth::of_lines(self.lines, self.signs, reasons, cues);
         let best = worth.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
 
         let gap_bytes = gap_marker(&(self.span.end..self.span.end + 2)).len();
@@ -87,7 +84,6 @@ impl Offer<'_> {
                 bytes: passages[index].text.len(),
                 after_gap: self.lines[index].number
                     > index.checked_sub(1).map_or(self.span.start, |i| self.lines[i].end()),
-                attached: facts[index].block > 0.0,
             })
             .collect();
         if goal != Goal::Errors {
@@ -146,7 +142,7 @@ impl Offer<'_> {
             let mut bytes = 0;
             for index in indices {
                 // Falling with the distance, so that a tight budget keeps the outermost lines of both ends.
-                let nearness = 1.0 + budget as f32 / (budget + 4 * bytes + 1) as f32;
+                let nearness = 1.0 + budget as f32 / (budget as f32 + (4 * bytes + 1) as f32);
                 let firm = bytes == 0 || bytes + items[index].bytes <= firm_bytes;
                 // Enough to pay for a marker too, however short the line.
                 let paid_bytes = items[index].bytes + if bytes == 0 { 2 * MIN_CLIP_BYTES } else { 0 };

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 /// A longer line may already have lost its middle, so it is never taken for a repeat.
 pub const MAX_REPEAT_BYTES: usize = 4096;
+/// Ordinary lines are shorter, and so stay verbatim.
+pub const MIN_CLIP_BYTES: usize = 200;
 /// A clipped line keeps at most this much more of its start, which says what it is, than of its end.
 pub const CLIP_LEAN: usize = 100;
 

@@ -119,7 +119,8 @@ impl Reducer {
         runners.read(&last);
         let mut shapes = std::mem::take(&mut archive.shapes);
         let lines = archive.join(&last);
-        let signs: Vec<Signs> = lines.iter().map(|line| rules.signs(&line.text, line.red)).collect();
+        let mut signs: Vec<Signs> = lines.iter().map(|line| rules.signs(&line.text, line.red)).collect();
+        signs::mark_error_records(&lines, &mut signs);
         for (_, signs) in lines.iter().zip(&signs).filter(|(line, signs)| signs.alarm && line.number >= last.number) {
             shapes.add(signs.shape);
         }

@@ -2,16 +2,14 @@
 
 /// Narrows the price of a byte to well under one percent.
 const PRICE_STEPS: usize = 14;
-/// Cutting an error's block in two must save at least this many bytes, besides its marker's.
-const BLOCK_CUT_BYTES: f32 = 40.0;
+/// A gap costs the reader more than its marker's bytes, so blocks stay whole.
+const GAP_WEIGHT: f32 = 2.0;
 
 pub struct Item {
     pub worth: f32,
     pub bytes: usize,
     /// Lines that are not on offer come before it, so a marker does too.
     pub after_gap: bool,
-    /// It belongs with the line before.
-    pub attached: bool,
 }
 
 /// Marks the items to show. None is shown for less than `least_price` of worth a byte, unless it joins others.
@@ -47,16 +45,14 @@ fn size_at(index: usize, items: &[Item], shown: &[bool], gap_bytes: usize) -> us
 
 /// The choice with the most worth, less `price` for each byte: a two-state Viterbi search.
 fn best_at(price: f32, items: &[Item], gap_bytes: usize) -> Vec<bool> {
-    let gap = f64::from(price) * gap_bytes as f64;
+    let gap = f64::from(price * GAP_WEIGHT) * gap_bytes as f64;
     let (mut showing, mut hiding) = (0.0, f64::NEG_INFINITY);
     // For each item, hidden and shown: whether the best way there shows the item before.
     let mut trail = Vec::with_capacity(items.len());
     for item in items {
-        let cut = if item.attached { f64::from(price * BLOCK_CUT_BYTES) } else { 0.0 };
-        let (go_on, resume) = (showing - if item.after_gap { gap } else { 0.0 }, hiding - cut);
-        let stop = showing - gap - cut;
-        trail.push([stop > hiding, go_on >= resume]);
-        showing = go_on.max(resume) + f64::from(item.worth) - f64::from(price) * item.bytes as f64;
+        let (go_on, stop) = (showing - if item.after_gap { gap } else { 0.0 }, showing - gap);
+        trail.push([stop > hiding, go_on >= hiding]);
+        showing = go_on.max(hiding) + f64::from(item.worth) - f64::from(price) * item.bytes as f64;
         hiding = hiding.max(stop);
     }
     let mut shown = vec![false; items.len()];

@@ -1,18 +1,38 @@
 //! Counts of what repeats, in bounded memory.
 
 use std::collections::HashMap;
-use std::ops::Range;
+use std::hash::{BuildHasherDefault, Hasher};
+use std::ops::{BitOr, Range};
 
 use super::line::MAX_REPEAT_BYTES;
+use super::signs::Signs;
 use super::window::Stretch;
 
 /// About 150 KB a table. Past it, the rarest keys are forgotten.
 const MAX_KEYS: usize = 4096;
 /// More floods than an answer has room to tell of.
 const MAX_RUNS: usize = 64;
+/// Log lines are shorter, and `Recent` stays under 200 KB.
+const MAX_RECENT_BYTES: usize = 512;
+/// Errors of one wording with other names in them are worth this many of one shape.
+const FAMILY_SIZE: f32 = 8.0;
 
 #[derive(Default)]
-pub struct Counts(HashMap<u64, u64>);
+pub struct Counts(HashMap<u64, u64, BuildHasherDefault<Hashed>>);
+
+/// For keys that are hashes already.
+#[derive(Default)]
+struct Hashed(u64);
+
+impl Hasher for Hashed {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.try_into().map_or(0, u64::from_ne_bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
 
 impl Counts {
     /// Counts one more, and gives the total.
@@ -30,6 +50,40 @@ impl Counts {
     pub fn get(&self, key: u64) -> u64 {
         self.0.get(&key).copied().unwrap_or(0)
     }
+}
+
+/// How much a line still says, as the nth of its shape and of its family: 1 for the first of both.
+pub fn novelty(nth_of_shape: u64, nth_of_family: u64) -> f32 {
+    let nth = (nth_of_shape as f32).max(nth_of_family as f32 / FAMILY_SIZE);
+    1.0 / (nth * nth)
+}
+
+/// The last line of each length, with its signs. In a flood most lines are one of these with other numbers.
+#[derive(Default)]
+pub struct Recent(Vec<Option<(String, bool, Signs)>>);
+
+impl Recent {
+    pub fn signs(&mut self, line: &str, red: bool, read: impl FnOnce() -> Signs) -> Signs {
+        self.0.resize(MAX_RECENT_BYTES, None);
+        match self.0.get_mut(line.len()) {
+            Some(Some((known, was_red, signs))) if *was_red == red && are_alike(known, line, signs.counts) => *signs,
+            Some(slot) => slot.insert((line.to_owned(), red, read())).2,
+            None => read(),
+        }
+    }
+}
+
+/// Whether lines of one length differ only in digits, hexadecimal too. With `counts`, `0 failed` is not like `1 failed`.
+fn are_alike(one: &str, other: &str, counts: bool) -> bool {
+    let (one, other) = (one.as_bytes(), other.as_bytes());
+    // With no branch, these compile to vector instructions.
+    let digit = |byte: u8| (byte.wrapping_sub(b'0') < 10) | (byte.wrapping_sub(b'a') < 6);
+    let unlike = |(&a, &b): (&u8, &u8)| u8::from((a != b) & !(digit(a) & digit(b)));
+    let zero_changed = |((&a, &b), &before): ((&u8, &u8), &u8)| u8::from(((a == b'0') != (b == b'0')) & !digit(before));
+    let pairs = |from: usize| one[from..].iter().zip(&other[from..]);
+    let same_zeros =
+        || (one[0] == b'0') == (other[0] == b'0') && pairs(1).zip(one).map(zero_changed).fold(0, BitOr::bitor) == 0;
+    pairs(0).map(unlike).fold(0, BitOr::bitor) == 0 && (!counts || same_zeros())
 }
 
 /// The runs of one line that reach the end of a stretch, and so may be far longer than what is kept of them.

@@ -12,6 +12,8 @@ use super::signs::Signs;
 const NOTE_BYTES: usize = 64;
 /// Less than this holds no line with its markers.
 const MIN_PART_BYTES: usize = 100;
+/// A place, and a reason on the next line.
+const MIN_DETAILS: usize = 2;
 
 pub struct Summary<'a> {
     pub runs: &'a [Run],
@@ -75,16 +77,19 @@ impl Summary<'_> {
     }
 }
 
-/// Every failure in as much detail as fits; failing that, the first ones in the least.
+/// Every failure in as much detail as fits; failing that, the first ones in the least. The very first stays whole.
 fn list(failures: &[&Failure], found: u64, budget: usize) -> Passage {
     let room = budget.saturating_sub(NOTE_BYTES);
+    let first = failures.first().map(|first| describe(first, None, MAX_DETAILS));
+    let first_is_short = first.is_some_and(|first| first.text.len() <= room / 2);
     let describe_all = |depth| -> Vec<Passage> {
         let earlier = |index: usize| index.checked_sub(1).map(|before| failures[before]);
-        failures.iter().enumerate().map(|(index, failure)| describe(failure, earlier(index), depth)).collect()
+        let depth = |index| if index == 0 && first_is_short { MAX_DETAILS } else { depth };
+        failures.iter().enumerate().map(|(index, failure)| describe(failure, earlier(index), depth(index))).collect()
     };
     let fits = |passages: &Vec<Passage>| passages.iter().map(|passage| passage.text.len()).sum::<usize>() <= room;
     let depths = [MAX_DETAILS, MAX_DETAILS / 2, MAX_DETAILS / 4, MAX_DETAILS / 8];
-    let passages = depths.into_iter().map(describe_all).find(fits).unwrap_or_else(|| describe_all(1));
+    let passages = depths.into_iter().map(describe_all).find(fits).unwrap_or_else(|| describe_all(MIN_DETAILS));
     let mut whole = Passage::default();
     let mut listed = 0;
     for passage in passages {
@@ -111,7 +116,8 @@ fn describe(failure: &Failure, earlier: Option<&Failure>, depth: usize) -> Passa
     }
     let signs: Vec<Signs> = failure.details.iter().map(|line| Signs::read(&line.text, false)).collect();
     let first = |sign: fn(&Signs) -> bool| signs.iter().position(sign);
-    let vital = [first(|signs| signs.place), first(|signs| signs.alarm), first(|signs| signs.comparison)];
+    let last_error = signs.iter().rposition(|signs| signs.alarm);
+    let vital = [first(|signs| signs.place), first(|signs| signs.alarm), first(|signs| signs.comparison), last_error];
     let mut shown_lines = 0;
     for (_, line) in
         failure.details.iter().enumerate().filter(|(index, _)| *index < depth || vital.contains(&Some(*index)))

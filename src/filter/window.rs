@@ -35,6 +35,12 @@ impl<'a> Stretch<'a> {
         self.lines_in(self.body.clone(), self.number)
     }
 
+    /// The number of the line at `start`, counted on from an earlier offset and number, which move there.
+    pub fn number_at(&self, start: usize, known: &mut (usize, u64)) -> u64 {
+        *known = (start, known.1 + memchr_iter(b'\n', &self.text.as_bytes()[known.0..start]).count() as u64);
+        known.1
+    }
+
     pub fn lines_in(&self, bytes: Range<usize>, number: u64) -> impl Iterator<Item = Line<'a>> {
         let mut start = bytes.start;
         self.text[bytes].split_terminator('\n').zip(number..).map(move |(text, number)| {

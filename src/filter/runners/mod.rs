@@ -68,7 +68,13 @@ impl Runners {
     }
 
     pub fn read(&mut self, stretch: &Stretch) {
-        WAKING.find_iter(stretch.body()).for_each(|sign| self.wake(sign.as_str()));
+        let mut signs: Vec<&str> = Vec::new();
+        for sign in WAKING.find_iter(stretch.body()).map(|found| found.as_str()) {
+            if !signs.contains(&sign) {
+                signs.push(sign);
+                self.wake(sign);
+            }
+        }
         self.feed(stretch.body(), stretch.number);
     }
 

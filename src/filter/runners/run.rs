@@ -15,11 +15,12 @@ const LAST_DETAILS: usize = 8;
 const JOINED_LINES: u64 = 4;
 const MAX_SPANS: usize = 64;
 /// Frames in the runner and its libraries say nothing about the user's code.
-const FOREIGN_FRAMES: [&str; 8] = [
+const FOREIGN_FRAMES: [&str; 9] = [
     "node:internal",
     "node:async",
     "node_modules",
-    "Pester.psm1",
+    "\\Pester\\",
+    "/Pester/",
     "at System.",
     "at Xunit.",
     "at NUnit.",
