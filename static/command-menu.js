@@ -16,6 +16,9 @@ const GAP_PX = 4;
 
 const menu = byId('menu');
 walkByArrows(menu, 'button');
+menu.onkeydown = ({ key }) => {
+  if (key === 'Tab') menu.hidePopover();
+};
 
 /**
  * @param {Command} command

@@ -10,7 +10,8 @@ const PAUSE_BYTES = 2 << 20;
 const PREVIEW_FROM_BYTES = 64 << 10;
 /** A covered window gets no frames, and must not stall. */
 const PAINT_WAIT_MS = 250;
-const RESET = '\x1bc';
+/** In xterm.js, a full reset leaves a hidden cursor hidden. */
+const RESET = '\x1bc\x1b[?25h';
 const LINE_FEED = 10;
 
 /** @typedef {{bytes: Uint8Array, size?: Size}} Piece With a size, it is a snapshot. */

@@ -26,10 +26,11 @@ terminal.open(byId('terminal'));
 terminal.textarea?.setAttribute('aria-describedby', 'terminal-help');
 terminal.focus();
 
-/** @type {Promise<unknown> | undefined} What can wait until the terminal has been drawn. */
-let extras;
-new Feed(terminal, connection, () => {
-  extras ??= import('./links.js').then(({ enableLinks }) => enableLinks(terminal)).then(() => accelerate(terminal));
+const drawn = new Promise((resolve) => new Feed(terminal, connection, () => resolve(undefined)));
+drawn.then(async () => {
+  (await import('./links.js')).enableLinks(terminal);
+  (await import('./touch.js')).scrollByTouch(terminal);
+  await accelerate(terminal);
 });
 
 watchForNeeds(terminal, connection);

@@ -112,8 +112,9 @@ mod tests {
 
     #[test]
     fn a_stalled_tab_is_sent_a_bounded_amount_and_then_a_snapshot() {
-        let (mut audience, id, (outlet, sent)) = (Audience::default(), Serial::next(), mpsc::channel());
-        audience.add(id, Role::View, Box::new(move |delivery| drop(outlet.send(delivery.weight()))));
+        let (outlet, sent) = mpsc::channel();
+        let (mut audience, id) = (Audience::default(), Serial::next());
+        audience.add(id, Role::View, Box::new(move |delivery| outlet.send(delivery.weight()).unwrap()));
         audience.catch_up(|_| Vec::new());
         let chunk = Delivery::Terminal(Bytes::from(vec![b'x'; 1 << 16]));
         (0..1000).for_each(|_| audience.tell(|_| true, || chunk.clone()));

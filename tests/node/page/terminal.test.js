@@ -123,6 +123,18 @@ test('a narrow window shrinks the text, then scrolls, and never narrows the shel
   assert.equal(await shellWidth(), 100);
 });
 
+test('a finger scrolls the scrollback', async () => {
+  const tab = await stage.open({ hasTouch: true });
+  await stage.run('1..200 | % { "line $_." }');
+  await tab.sees('line 200.');
+  await tab.until(() => document.getElementById('terminal').onpointermove);
+  const devtools = await tab.page.context().newCDPSession(tab.page);
+  for (const [type, y] of [['touchStart', 100], ['touchMove', 300], ['touchMove', 550]]) {
+    await devtools.send('Input.dispatchTouchEvent', { type, touchPoints: [{ x: 60, y }] });
+  }
+  await tab.sees('line 150.');
+});
+
 test('light and dark follow the system, in the terminal as around it', async () => {
   const tab = await stage.open({ colorScheme: 'light' });
   for (const [colorScheme, background] of [['light', 'rgb(255, 255, 255)'], ['dark', 'rgb(21, 23, 28)']]) {
