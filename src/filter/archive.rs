@@ -4,13 +4,12 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use memchr::{memchr, memrchr, memrchr_iter};
-use regex::bytes::Regex;
 
 use super::Rules;
 use super::line::{Line, MAX_REPEAT_BYTES};
 use super::repeats::{Counts, Recent, Runs, novelty};
 use super::signs::{ALARM_LITERALS, Signs, underlines_columns};
-use super::window::{MAX_END_LINES, Stretch};
+use super::window::{MAX_END_LINES, Stretch, search_for};
 
 /// Far more errors than an answer has room for, in under 1 MB.
 const MAX_EXCERPTS: usize = 128;
@@ -21,11 +20,8 @@ const LINES_AFTER: usize = 100;
 /// A tenth of an excerpt, so that a long neighbour cannot crowd out the error.
 const MAX_NEIGHBOUR_BYTES: usize = 600;
 
-/// An alternation of literals, which `regex` searches with SIMD. The dashes find table headers.
-static CANDIDATES: LazyLock<Regex> = LazyLock::new(|| {
-    let literals: Vec<String> = ALARM_LITERALS.iter().chain(&["---"]).map(|literal| regex::escape(literal)).collect();
-    Regex::new(&literals.join("|")).expect("escaped literals are a valid pattern")
-});
+/// The dashes find table headers.
+static CANDIDATES: LazyLock<AhoCorasick> = LazyLock::new(|| search_for(ALARM_LITERALS.iter().chain(&["---"])));
 
 struct Candidate<'a> {
     start: usize,
@@ -91,10 +87,10 @@ impl Archive {
         Some(strength * novelty(self.shapes.add(signs.shape), self.families.add(signs.family)))
     }
 
-    /// The saved lines and then those of `last`, in order, each run of one line folded into its first.
-    pub fn join<'a>(&'a self, last: &Stretch<'a>) -> Vec<Line<'a>> {
+    /// The saved lines, `more` that were saved elsewhere, and then those of `last`, in order, each run of one line folded into its first.
+    pub fn join<'a>(&'a self, more: impl Iterator<Item = &'a Line<'static>>, last: &Stretch<'a>) -> Vec<Line<'a>> {
         let excerpts = self.excerpts.iter().flat_map(|excerpt| &excerpt.lines);
-        let mut saved: Vec<_> = self.head.iter().chain(&self.table_header).chain(excerpts).collect();
+        let mut saved: Vec<_> = self.head.iter().chain(&self.table_header).chain(excerpts).chain(more).collect();
         saved.retain(|line| line.number < last.number);
         saved.sort_by_key(|line| (line.number, std::cmp::Reverse(line.text.len())));
         let mut lines: Vec<Line> = Vec::new();
@@ -120,7 +116,7 @@ impl Archive {
 fn candidates<'a>(stretch: &Stretch<'a>, owners: Option<&AhoCorasick>) -> impl Iterator<Item = Candidate<'a>> {
     let text = &stretch.text[..stretch.body.end];
     let (bytes, mut from) = (text.as_bytes(), stretch.body.start);
-    let next_literal = move |from| CANDIDATES.find_at(bytes, from).map_or(bytes.len(), |found| found.start());
+    let next_literal = move |from| CANDIDATES.find(&bytes[from..]).map_or(bytes.len(), |found| from + found.start());
     let next_owners = move |from| owners?.find(&bytes[from..]).map(|found| from + found.start());
     let mut reds = stretch.red.iter().copied().skip_while(move |&start| start < from).peekable();
     let (mut literal, mut owned) = (next_literal(from), next_owners(from));

@@ -118,7 +118,8 @@ impl Reducer {
         });
         runners.read(&last);
         let mut shapes = std::mem::take(&mut archive.shapes);
-        let lines = archive.join(&last);
+        let runs = if matches!(kind, Kind::FileViewing | Kind::LogSearch) { Vec::new() } else { runners.finish() };
+        let lines = archive.join(runs.iter().flat_map(|run| &run.failures).flat_map(|failure| &failure.details), &last);
         let mut signs: Vec<Signs> = lines.iter().map(|line| rules.signs(&line.text, line.red)).collect();
         signs::mark_error_records(&lines, &mut signs);
         for (_, signs) in lines.iter().zip(&signs).filter(|(line, signs)| signs.alarm && line.number >= last.number) {
@@ -129,7 +130,6 @@ impl Reducer {
 
         // The last `\n` is not sent.
         let room = budget.saturating_add(1);
-        let runs = if matches!(kind, Kind::FileViewing | Kind::LogSearch) { Vec::new() } else { runners.finish() };
         let passage = match runs.is_empty() {
             true => offer.reduce(&rules, if failed { Goal::Cause } else { Goal::Overview }, room, &[]),
             false => {

@@ -12,6 +12,10 @@ use super::signs::Signs;
 const NOTE_BYTES: usize = 64;
 /// Less than this holds no line with its markers.
 const MIN_PART_BYTES: usize = 100;
+/// Less than this holds few failures as they were printed.
+const MIN_FULL_BYTES: usize = 3000;
+/// Enough of a line's start to know it by, and less than any clipped line keeps.
+const KNOWN_BY_BYTES: usize = 80;
 /// A place, and a reason on the next line.
 const MIN_DETAILS: usize = 2;
 
@@ -23,8 +27,9 @@ pub struct Summary<'a> {
 }
 
 impl Summary<'_> {
-    /// With `in_full`, the caller chose the budget: failures are shown as printed, not cut to place and reason.
-    pub fn write(&self, budget: usize, in_full: bool) -> Passage {
+    /// A caller who `chose` a roomy budget gets the failures as they were printed, not cut to place and reason.
+    pub fn write(&self, budget: usize, chose: bool) -> Passage {
+        let in_full = chose && budget > MIN_FULL_BYTES;
         let mut whole = Passage { text: self.runs.iter().map(|run| run.headline() + "\n").collect(), shown_lines: 0 };
         let room = budget.saturating_sub(whole.text.len());
         let mut failures: Vec<&Failure> = self.runs.iter().flat_map(|run| &run.failures).collect();
@@ -32,10 +37,7 @@ impl Summary<'_> {
         let parts = self.parts_around();
         let unexplained = self.failed && failures.is_empty() && !parts.iter().any(|(part, _)| part.has_error());
         if unexplained || (in_full && !failures.is_empty()) {
-            let details = failures.iter().flat_map(|failure| failure.details.iter().map(|line| line.number));
-            let mut reasons: Vec<u64> = details.chain(failures.iter().map(|failure| failure.lines.start)).collect();
-            reasons.sort_unstable();
-            whole.append(self.offer.reduce(self.rules, Goal::Cause, room, &reasons));
+            whole.append(self.as_printed(&failures, room));
             return whole;
         }
 
@@ -52,6 +54,22 @@ impl Summary<'_> {
         let found = self.runs.iter().map(|run| run.found).sum();
         whole.append(list(&failures, found, room.saturating_sub(around.text.len())));
         whole.append(around);
+        whole
+    }
+
+    /// The general reducer's answer. If that misses the first failure's reason, it follows that failure in brief.
+    fn as_printed(&self, failures: &[&Failure], budget: usize) -> Passage {
+        let details = failures.iter().flat_map(|failure| failure.details.iter().map(|line| line.number));
+        let mut reasons: Vec<u64> = details.chain(failures.iter().map(|failure| failure.lines.start)).collect();
+        reasons.sort_unstable();
+        let printed = self.offer.reduce(self.rules, Goal::Cause, budget, &reasons);
+        let Some(first) = failures.first() else { return printed };
+        let error = first.details.iter().rfind(|line| Signs::read(&line.text, false).alarm);
+        if error.is_none_or(|line| printed.text.contains(&line.text[..line.text.floor_char_boundary(KNOWN_BY_BYTES)])) {
+            return printed;
+        }
+        let mut whole = Passage { shown_lines: 0, ..describe(first, None, 0) };
+        whole.append(self.offer.reduce(self.rules, Goal::Cause, budget.saturating_sub(whole.text.len()), &reasons));
         whole
     }
 

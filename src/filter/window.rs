@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::{memchr, memchr_iter, memrchr, memrchr_iter};
 
 use super::line::{CLIP_LEAN, Line};
@@ -15,6 +16,11 @@ pub const MAX_END_LINES: usize = 8000;
 const PIECE_BYTES: usize = 64 * 1024;
 /// Kept before a stretch, for the lines that lead up to an error at its start.
 const MARGIN_BYTES: usize = 4096;
+
+/// Searches stretches in bulk. With this kind of match and up to 64 literals, the search uses SIMD.
+pub fn search_for<'a>(literals: impl Iterator<Item = &'a &'a str>) -> AhoCorasick {
+    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(literals).expect("a few literals always build")
+}
 
 /// Whole lines: `body`, with some of what surrounds it.
 pub struct Stretch<'a> {

@@ -20,6 +20,8 @@ const BACKGROUND_DAMPING: f32 = 0.6;
 const BLOCK_DECAY: f32 = 0.97;
 /// The worth of a line's other copies, against its best.
 const COPY_WORTH: f32 = 0.1;
+/// A later copy must be this much better to count as the best, so that the first of two like blocks stays whole.
+const LATER_COPY_MARGIN: f32 = 2.0;
 /// What is left of the worth of a line of progress or a passed test, and of a warning or a blank line.
 const ROUTINE_WORTH: f32 = 0.3;
 const PASSED_WORTH: f32 = 0.2;
@@ -92,6 +94,7 @@ pub const AFTER_FAILURE: &[Cue] = &[
     cue(|line| line.when(!line.background), Favour::Last, (0.0, 0.0)),
     cue(|line| line.when(line.odd), Favour::All, (0.0, 0.0)),
     cue(|line| line.when(line.reason), Favour::All, (0.7, 0.7)),
+    cue(|line| line.when(line.reason), Favour::First, (0.0, 0.0)),
     cue(|line| f32::from(line.reason), Favour::First, (0.5, 0.98)),
     cue(|line| line.when(line.signs.owners), Favour::All, (0.3, 0.5)),
 ];
@@ -172,7 +175,8 @@ pub fn of_lines(lines: &[Line], signs: &[Signs], reasons: &[u64], cues: &[Cue]) 
     for (index, line) in lines.iter().enumerate() {
         let best = best_copies.entry(line.text.trim_ascii()).or_insert(index);
         if *best != index {
-            let lesser = if worth[index] > worth[*best] { std::mem::replace(best, index) } else { index };
+            let lesser =
+                if worth[index] > LATER_COPY_MARGIN * worth[*best] { std::mem::replace(best, index) } else { index };
             worth[lesser] *= COPY_WORTH;
         }
     }

@@ -23,7 +23,7 @@ macro_rules! forward {
 impl Handler for Emulator {
     forward! {
         goto_line(line: i32); move_forward(cols: usize); move_backward(cols: usize); backspace(); carriage_return();
-        move_forward_tabs(count: u16); move_backward_tabs(count: u16); save_cursor_position();
+        move_forward_tabs(count: u16); save_cursor_position();
         insert_blank_lines(count: usize); delete_lines(count: usize); scroll_down(count: usize);
         set_mode(mode: Mode); unset_mode(mode: Mode); set_keypad_application_mode(); unset_keypad_application_mode();
         configure_charset(index: CharsetIndex, charset: StandardCharset);
@@ -61,6 +61,12 @@ impl Handler for Emulator {
     fn reverse_index(&mut self) {
         self.term.grid_mut().cursor.input_needs_wrap = false;
         self.term.reverse_index();
+    }
+
+    fn move_backward_tabs(&mut self, count: u16) {
+        if !self.term.grid().cursor.input_needs_wrap {
+            self.term.move_backward_tabs(count);
+        }
     }
 
     fn put_tab(&mut self, count: u16) {

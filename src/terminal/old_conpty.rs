@@ -177,7 +177,7 @@ impl OldConpty {
             match above {
                 Some(above) if continues => self.wrap(above, row, index.min(height - 1), out),
                 Some(_) if index >= height => out.push_str("\r\n"),
-                _ if index >= height => _ = write!(out, "\x1b[{height}H\n"),
+                _ if index >= height => _ = writeln!(out, "\x1b[{height}H"),
                 _ => _ = write!(out, "\x1b[{}H", index + 1),
             }
             self.paint_row(row, out);

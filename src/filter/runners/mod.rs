@@ -12,10 +12,10 @@ mod vitest;
 
 use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use memchr::memchr_iter;
-use regex::Regex;
 
-use super::window::Stretch;
+use super::window::{Stretch, search_for};
 pub use run::{Failure, MAX_DETAILS, Run};
 
 trait Reader: Send {
@@ -40,12 +40,7 @@ const RUNNERS: [Runner; 8] = [
     go::RUNNER,
 ];
 
-/// An alternation of literals, which `regex` searches with SIMD.
-static WAKING: LazyLock<Regex> = LazyLock::new(|| {
-    let literals: Vec<String> =
-        RUNNERS.iter().flat_map(|runner| runner.wakes_on).map(|text| regex::escape(text)).collect();
-    Regex::new(&literals.join("|")).expect("escaped literals are a valid pattern")
-});
+static WAKING: LazyLock<AhoCorasick> = LazyLock::new(|| search_for(RUNNERS.iter().flat_map(|runner| runner.wakes_on)));
 
 #[derive(Default)]
 pub struct Runners {
@@ -57,7 +52,7 @@ impl Runners {
     pub fn sum_up(text: &str) -> bool {
         let mut runners = Runners::default();
         let text = format!("{text}\n");
-        // Plain searches spare short output the cost of compiling a pattern.
+        // Plain searches spare short output the cost of building a searcher.
         RUNNERS
             .iter()
             .flat_map(|runner| runner.wakes_on)
@@ -69,7 +64,7 @@ impl Runners {
 
     pub fn read(&mut self, stretch: &Stretch) {
         let mut signs: Vec<&str> = Vec::new();
-        for sign in WAKING.find_iter(stretch.body()).map(|found| found.as_str()) {
+        for sign in WAKING.find_iter(stretch.body()).map(|found| &stretch.body()[found.range()]) {
             if !signs.contains(&sign) {
                 signs.push(sign);
                 self.wake(sign);

@@ -128,7 +128,8 @@ fn title(line: &str, rule: char) -> Option<&str> {
 
 /// `2 failed, 30 passed, 1 error in 0.09s`
 fn totals(line: &str) -> Option<Totals> {
-    if !line.starts_with(|c: char| c.is_ascii_digit()) || !line.ends_with(['s', ')']) {
+    let past_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    if past_number.len() == line.len() || !past_number.starts_with(' ') || !line.ends_with(['s', ')']) {
         return None;
     }
     let (counts, time) = line.rsplit_once(" in ")?;

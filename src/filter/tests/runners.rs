@@ -89,6 +89,16 @@ fn failures_that_do_not_fit_are_counted() {
 fn an_explicit_budget_shows_failures_as_they_were_printed() {
     let answer = failing("pytest").within(4000).prints(&fixture("pytest"));
     answer.has(&["pytest: 42 tests", "__ test_connection __", "port 5432 refused", "7 == 8", " hidden]"]);
+    failing("pytest").within(900).prints(&fixture("pytest")).has(&["FAILED test_connection", "7 == 8"]);
+}
+
+#[test]
+fn the_reason_at_the_end_of_a_long_report_outlasts_a_flood() {
+    let report = format!("___ test_login ___\n{}E   assert 401 == 200\n", numbered(0..300, "    step_§()"));
+    let printed = format!("=== FAILURES ===\n{report}{}=== 1 failed in 9.0s ===", numbered(0..20_000, "request §"));
+    for command in [failing("pytest"), failing("pytest").within(4000)] {
+        command.prints(&printed).has(&["1 test, 1 failed", "test_login", "assert 401 == 200"]);
+    }
 }
 
 #[test]

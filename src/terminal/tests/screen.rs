@@ -46,6 +46,11 @@ fn a_cell_full_of_combining_marks_leaves_room_in_the_next() {
 }
 
 #[test]
+fn a_cursor_that_waits_to_wrap_does_not_tab_back() {
+    assert_eq!(reply(&mut showing("0123456789\x1b[Z"), "\x1b[6n"), "\x1b[1;10R");
+}
+
+#[test]
 fn a_tab_that_joins_in_the_middle_of_vim_gets_both_screens() {
     let bytes = recording("vim");
     let (editing, leaving) = bytes.split_at(memchr::memmem::find(&bytes, b":q!").unwrap());
