@@ -8,6 +8,7 @@ unset HISTFILE HISTCONTROL HISTIGNORE
 # PS0 came with 4.4. An older bash, such as macOS ships, is driven like plain sh.
 __pt_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 
+__pt_read() { __pt_text=$(<"$__pt_dir/request"); }
 __pt_parse() { "$__pt_shell" -O extglob -n "$@"; }
 __pt_remember() { history -s -- "$__pt_text"; }
 
@@ -27,6 +28,9 @@ __pt_prompt() {
     local ready="\\[\\e]133;B;$__pt_nonce;"
     PS1=${PS1-}
     PS1=${PS1//"$ready"?'\a\]'/}$ready$editor'\a\]'
+    # The prompt goes to standard error, which a command can point elsewhere.
+    [ -t 9 ] || __pt_mark B $editor
+    __pt_continued=0
     return 0
 }
 
@@ -46,6 +50,9 @@ __pt_key() {
         before=${draft%%$'\037'*}
         [ -z "$READLINE_LINE" ] || before=${draft/$'\037'/}$READLINE_LINE
         READLINE_LINE=${draft/$'\037'/}$READLINE_LINE READLINE_POINT=${#before}
+    elif ((__pt_continued)); then
+        # Readline cannot set aside the earlier lines of a statement, so the person keeps the turn.
+        __pt_person_started $$ '(an unfinished statement)'
     elif [ -s "$__pt_dir/request" ]; then
         __pt_draft=${READLINE_LINE:+${READLINE_LINE:0:READLINE_POINT}$'\037'${READLINE_LINE:READLINE_POINT}}
         READLINE_LINE=__pt_run READLINE_POINT=8 __pt_ai=1 next=accept-line
@@ -54,19 +61,21 @@ __pt_key() {
 }
 
 __pt_install() {
+    local hook='{ __pt_prompt; } 9>&2 2>/dev/null'
     # shellcheck disable=SC2139
     alias __pt_run="$__pt_line"
     shopt -s expand_aliases promptvars
     if [[ ${PROMPT_COMMAND[*]-} != *__pt_prompt* ]]; then
         if ((__pt_version >= 501)); then
             # Assigning a string replaces element 0 only.
-            PROMPT_COMMAND[1000]=__pt_prompt
+            PROMPT_COMMAND[1000]=$hook
         else
             # shellcheck disable=SC2128,SC2178
-            PROMPT_COMMAND="__pt_prompt${PROMPT_COMMAND:+; $PROMPT_COMMAND}"
+            PROMPT_COMMAND="$hook${PROMPT_COMMAND:+; $PROMPT_COMMAND}"
         fi
     fi
-    [[ ${PS0-} == *__pt_person* ]] || PS0=${PS0-}'$(__pt_person >/dev/tty)'
+    [[ ${PS0-} == *__pt_person* ]] || PS0=${PS0-}'$({ __pt_person; } 2>/dev/null)'
+    [[ ${PS2-} == *__pt_continued* ]] || PS2=${PS2-}'${__pt_nonce:__pt_continued=1:0}'
 }
 
 if ((__pt_version >= 404)); then

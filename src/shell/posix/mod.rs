@@ -52,7 +52,7 @@ impl Dialect for Posix {
             ("dir", slashed(hooks.dir)),
             ("nonce", hooks.nonce.to_owned()),
             ("fenced", flag(hooks.fenced)),
-            ("pagers", PAGERS.join("\n")),
+            ("pagers", PAGERS.join(" ")),
             ("shell", slashed(&launch.program)),
             ("profile", flag(hooks.load_profile)),
             ("user_env", slashed(&user_env)),

@@ -10,12 +10,13 @@ fi
 unset HISTFILE
 # zsh would print its sign for a missing newline ahead of the end mark.
 unsetopt prompt_sp
-setopt interactive_comments
+# The second keeps the line that runs the AI's command out of the history.
+setopt interactive_comments hist_ignore_space
 
+__pt_read() { __pt_text=$(<$__pt_dir/request); }
 __pt_parse() { "$__pt_shell" -fn "$@"; }
 __pt_remember() { print -rs -- "$__pt_text"; }
 __pt_prompt_line() { local shown=${(%%)PS1}; print -rn -- "${shown##*$'\n'}"; }
-__pt_forget() { [[ $1 != __pt_run* ]]; }
 
 __pt_prompt() {
     __pt_before_prompt $?
@@ -24,7 +25,7 @@ __pt_prompt() {
 }
 
 __pt_person() { [[ -n $__pt_ai || ! -o zle ]] || __pt_person_started $__pt_notes "${1:-$3}"; }
-__pt_ready() { [[ $CONTEXT != start ]] || __pt_mark B k >/dev/tty; }
+__pt_ready() { [[ $CONTEXT != start ]] || __pt_mark B k; }
 
 # Each press of the server's key takes one side file: text for the command line, or else the AI's command.
 __pt_key() {
@@ -43,17 +44,16 @@ __pt_key() {
         zle .push-line-or-edit
     elif [[ -s $__pt_dir/request && $CONTEXT == start ]]; then
         __pt_draft=${BUFFER:+$LBUFFER$'\037'$RBUFFER} __pt_ai=1
-        BUFFER=__pt_run
+        BUFFER=' __pt_run'
         zle .accept-line
     fi
 }
 
 __pt_install() {
     alias __pt_run="$__pt_line"
-    emulate -L zsh
+    emulate -L zsh -o no_err_exit -o no_err_return
     precmd_functions=(__pt_prompt ${precmd_functions:#__pt_prompt})
     preexec_functions=(${preexec_functions:#__pt_person} __pt_person)
-    zshaddhistory_functions=(${zshaddhistory_functions:#__pt_forget} __pt_forget)
     zle -N __pt_key
     add-zle-hook-widget line-init __pt_ready
     local map

@@ -11,15 +11,15 @@ $notes = 0
 $unpaged = $null
 
 function Write-Mark([string] $Kind, [string] $Fields) {
-    [Console]::Write("$([char]27)]133;$Kind;$nonce;$Fields$([char]27)\")
+    $console.Write("$([char]27)]133;$Kind;$nonce;$Fields$([char]27)\")
 }
 
 # A console that paints frames lets a mark overtake text, so wait until the server has seen text that stands here.
 function Wait-Painted {
     [IO.File]::WriteAllText("$dir/fence", '')
-    [Console]::Write("~$nonce~")
+    $console.Write("~$nonce~")
     for ($tries = 0; $tries -lt 5000 -and [IO.File]::Exists("$dir/fence"); $tries++) { [Threading.Thread]::Sleep(1) }
-    [Console]::Write("`r$([char]27)[K")
+    $console.Write("`r$([char]27)[K")
 }
 
 function Write-Note([string] $Text) {
@@ -68,12 +68,16 @@ function Close-Command([bool] $Succeeded) {
     $code = if ($null -ne $knownCode) { $knownCode } elseif ($Succeeded) { 0 } else {
         $program = if ($global:LASTEXITCODE -isnot [psobject]) { $global:LASTEXITCODE -as [int] }
         $failure = if ($global:Error.Count -and -not [object]::ReferenceEquals($global:Error[0], $oldFailure)) { $global:Error[0] }
+        if ($failure -is [Management.Automation.IContainsErrorRecord]) { $failure = $failure.ErrorRecord }
+        # A definition leaves $? as it was. Only an ignored error fails without a trace.
+        $isStale = $failedBefore -and -not ($program -or $failure) -and "$ast $global:ErrorActionPreference" -notmatch '\bIgnore\b'
         switch ([string] (Microsoft.PowerShell.Core\Get-History -Count 1).ExecutionStatus) {
             Stopped { 130 }
             Failed { if ($failure.Exception.ExitCode) { $failure.Exception.ExitCode } else { 1 } }
-            default { Get-FailureCode $ast $program $failure }
+            default { if ($isStale) { 0 } else { Get-FailureCode $ast $program $failure } }
         }
     }
+    $script:failedBefore = -not $Succeeded
     # What the AI typed for a program that never read it must not run at the prompt.
     if ([IO.File]::Exists("$dir/typed")) {
         [IO.File]::Delete("$dir/typed")
@@ -98,7 +102,7 @@ $readPlainLine = { $Host.UI.ReadLine() }
 $showPrompt = {
     $succeeded = $?
     # The host runs the bare word, as the running command could too.
-    $isCommands = $running -and $MyInvocation.HistoryId -eq $historyId -and -not $faults
+    $isCommands = $running -and $MyInvocation.HistoryId -eq $historyId -and -not $faults -and $ast.Extent.Text.Contains('prompt')
     $isHosts = $MyInvocation.Line -ceq 'prompt' -and -not ($isCommands -or $reading -or $depth -or $NestedPromptLevel)
     if ($isHosts) {
         if ($running -or -not $place) { Close-Command $succeeded }
@@ -230,4 +234,6 @@ ${function:global:Read-PwshTerminalCommand} = $readCommand
 
 $utf8 = [Text.UTF8Encoding]::new($false)
 $global:OutputEncoding = [Console]::OutputEncoding = [Console]::InputEncoding = $utf8
+# Kept, since a command can point [Console]::Out elsewhere.
+$console = [Console]::Out
 Export-ModuleMember
