@@ -6,3 +6,7 @@
 mod harness;
 
 mod execute;
+mod faults;
+mod sessions;
+mod shells;
+mod tabs;

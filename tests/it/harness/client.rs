@@ -25,6 +25,8 @@ pub struct Terminal {
     /// Written to `config.yaml` at each start.
     pub config: Value,
     pub env: Vec<(&'static str, String)>,
+    /// Flags for `mcp`.
+    pub args: Vec<String>,
     /// The answer to `initialize`.
     pub hello: Value,
     pub notifications: Vec<Value>,
@@ -48,8 +50,8 @@ impl Terminal {
         if let Ok(backend) = env::var("PWSH_TERMINAL_TEST_BACKEND") {
             config["shell"]["backend"] = backend.into();
         }
-        let (env, hello, notifications, process, replies, last_id) = Default::default();
-        Self { dir, home, user, config, env, hello, notifications, process, replies, last_id, root }
+        let (env, args, hello, notifications, process, replies, last_id) = Default::default();
+        Self { dir, home, user, config, env, args, hello, notifications, process, replies, last_id, root }
     }
 
     pub fn with_shell(shell: &str) -> Self {
@@ -82,7 +84,8 @@ impl Terminal {
     }
 
     pub fn start(&mut self) {
-        let mut child = self.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            self.command(&["mcp"]).args(&self.args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (stdout, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
         std::thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         self.process = Some((child, lines));

@@ -78,6 +78,14 @@ impl Tab {
         }
     }
 
+    /// Waits until the last command has ended, and this text has been drawn after it.
+    #[track_caller]
+    pub fn shows_prompt_with(&mut self, text: &str) {
+        let end = memchr::memmem::rfind(&self.received, b"]7770;D;").unwrap();
+        self.received.drain(..end - 1);
+        self.sees(text);
+    }
+
     /// Waits for a text frame of this type that passes the test, and forgets it and all before it.
     #[track_caller]
     pub fn hears(&mut self, kind: &str, passes: impl Fn(&Value) -> bool) -> Value {
