@@ -11,6 +11,8 @@ import { byId, element, icon } from './dom.js';
 
 /** The AI answers most prompts itself within moments, and a new shell starts as soon. Those need no sign. */
 const PATIENCE_MS = 600;
+/** With this many rows under the cursor, the sign stands there and covers nothing. */
+const SIGN_ROWS = 5;
 
 /**
  * @param {Terminal} terminal
@@ -32,7 +34,8 @@ export function watchForNeeds(terminal, connection) {
     dodgeCursor();
   };
   const dodgeCursor = () => {
-    if (sign.hasChildNodes()) sign.classList.toggle('low', terminal.buffer.active.cursorY < terminal.rows / 2);
+    const rowsBelow = terminal.rows - 1 - terminal.buffer.active.cursorY;
+    if (sign.hasChildNodes()) sign.classList.toggle('low', rowsBelow >= SIGN_ROWS);
   };
   const update = () => {
     const { status, canType } = connection;
@@ -61,7 +64,7 @@ export function watchForNeeds(terminal, connection) {
  */
 function findNeed(status, sessions, terminal) {
   if (status.hidden_input) {
-    return { kind: 'lock', title: 'Password needed', advice: 'Type it here. The AI does not see it.' };
+    return { kind: 'lock', title: 'Password needed', advice: 'Type it here. Your keys do not go to the AI.' };
   }
   const other = sessions.find(({ session, hidden_input }) => hidden_input && session !== status.session);
   if (other) return { kind: 'lock', title: `Password needed in ${other.session}`, advice: 'Open that session.' };

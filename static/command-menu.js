@@ -16,9 +16,7 @@ const GAP_PX = 4;
 
 const menu = byId('menu');
 walkByArrows(menu, 'button');
-menu.onkeydown = ({ key }) => {
-  if (key === 'Tab') menu.hidePopover();
-};
+menu.addEventListener('keydown', ({ key }) => key === 'Tab' && menu.hidePopover());
 
 /**
  * @param {Command} command

@@ -13,7 +13,15 @@ import { Refusal, askAccess } from './api.js';
 /** A blip should pass unseen, and a restarted server be found within moments. */
 const RETRY_MS = { first: 100, longest: 2000 };
 /** @type {Record<number, Cause>} By HTTP status or close code. */
-const CAUSES = { 401: 'token', 403: 'forbidden', 404: 'missing', 503: 'full', 4001: 'revoked', 4002: 'closed' };
+const CAUSES = {
+  400: 'missing',
+  401: 'token',
+  403: 'forbidden',
+  404: 'missing',
+  503: 'full',
+  4001: 'revoked',
+  4002: 'closed',
+};
 
 export class Connection {
   /** @type {Access | undefined} */

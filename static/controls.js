@@ -85,7 +85,6 @@ function returnFocus(terminal) {
     for (const button of dialog.querySelectorAll('[data-close]')) button.addEventListener('click', () => dialog.close());
   }
   byId('menu').addEventListener('toggle', back);
-  byId('sessions').addEventListener('click', back);
-  byId('frame').addEventListener('click', back);
+  for (const id of ['sessions', 'frame', 'outage-onward']) byId(id).addEventListener('click', back);
   addEventListener('hashchange', back);
 }

@@ -14,6 +14,8 @@ const COLS = { least: 10, most: 500 };
 const ROWS = { least: 2, most: 200 };
 /** Each resize costs every tab a snapshot, so wait for a drag to pause. */
 const SETTLE_MS = 100;
+/** A cursor that moves this soon after a key is taken to follow the typing. */
+const ECHO_MS = 500;
 
 /**
  * @param {number} value
@@ -31,6 +33,8 @@ export class Fit {
   /** @type {Size | undefined} The latest size that the server gave, or that this tab asked for. */
   #expected;
   #timer = 0;
+  #typedAt = -Infinity;
+  #cell = { width: 0, height: 0 };
 
   /**
    * @param {Terminal} terminal
@@ -39,7 +43,7 @@ export class Fit {
   constructor(terminal, connection) {
     this.#terminal = terminal;
     this.#connection = connection;
-    terminal.options.fontSize = fontFor(this.#chosen || CELL_PX.usual).fontSize;
+    this.#scale();
     connection.on('open', () => (this.#expected = undefined));
     connection.on('size', (size) => {
       const joined = !this.#expected;
@@ -49,7 +53,10 @@ export class Fit {
     addEventListener('focus', () => this.#claim());
     addEventListener('resize', () => this.#refit());
     terminal.onResize(() => this.#scale());
-    terminal.onKey(() => this.#claim());
+    terminal.onKey(() => {
+      this.#typedAt = performance.now();
+      this.#claim();
+    });
     terminal.onCursorMove(() => this.#followCursor());
   }
 
@@ -83,6 +90,7 @@ export class Fit {
   #scale() {
     this.#cellPx = this.#widestCell(this.#terminal);
     const { fontSize, width, height } = fontFor(this.#cellPx);
+    this.#cell = { width, height };
     this.#terminal.options.fontSize = fontSize;
     this.#frame.style.setProperty('--row', `${height}px`);
     this.#frame.style.setProperty('--screen-width', `${Math.floor(this.#terminal.cols * width) + SCROLLBAR_PX}px`);
@@ -105,12 +113,12 @@ export class Fit {
     return { width: offsetWidth - byId('margin').offsetWidth - SCROLLBAR_PX, height: offsetHeight };
   }
 
-  /** Keeps the cursor's row in sight when the terminal is taller than the window. */
+  /** Keeps the cursor in sight when the terminal is larger than the window. Output alone never scrolls it sideways. */
   #followCursor() {
     const frame = this.#frame;
-    const row = parseFloat(frame.style.getPropertyValue('--row'));
-    if (row * this.#terminal.rows <= frame.clientHeight) return;
-    const top = row * this.#terminal.buffer.active.cursorY;
-    frame.scrollTop = Math.max(top + row - frame.clientHeight, Math.min(top, frame.scrollTop));
+    const { width, height } = this.#cell;
+    const { cursorX, cursorY } = this.#terminal.buffer.active;
+    frame.scrollTop = Math.max((cursorY + 1) * height - frame.clientHeight, Math.min(cursorY * height, frame.scrollTop));
+    if (performance.now() - this.#typedAt < ECHO_MS) frame.scrollLeft = (cursorX + 1) * width - this.#room().width;
   }
 }

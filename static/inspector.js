@@ -84,7 +84,8 @@ async function showPage(id, offset, pane) {
     const { output, total_lines, next_offset } = await readPage(id, offset);
     if (!total_lines) return pane.body.append(note('It printed nothing.'));
     pane.size.textContent = count(total_lines, 'line');
-    const numbers = output.split('\n').map((_, index) => offset + index + 1);
+    // From 0, as the gaps in the AI's output count them.
+    const numbers = output.split('\n').map((_, index) => offset + index);
     const ruler = element('pre', { className: 'numbers', ariaHidden: 'true' }, numbers.join('\n'));
     ruler.style.minWidth = `${String(total_lines).length}ch`;
     const page = element('div', { className: 'page' }, ruler, element('pre', {}, output));

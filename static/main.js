@@ -24,7 +24,7 @@ const fit = new Fit(terminal, connection);
 const marks = new Marks(terminal, connection);
 terminal.open(byId('terminal'));
 terminal.textarea?.setAttribute('aria-describedby', 'terminal-help');
-terminal.focus();
+if (byId('outage').hidden) terminal.focus();
 
 const drawn = new Promise((resolve) => new Feed(terminal, connection, () => resolve(undefined)));
 drawn.then(async () => {

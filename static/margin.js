@@ -79,8 +79,7 @@ export class Margin {
       command,
       row: line - buffer.viewportY,
       selected: command.command_id === this.#selected,
-      // The outcome never covers text.
-      roomy: !buffer.getLine(line)?.translateToString(true, this.#terminal.cols - outcome(command).length - 2).trim(),
+      drop: this.#roomFor(outcome(command), line),
     }));
     const picture = JSON.stringify(rows);
     if (picture === this.#drawn) return;
@@ -88,15 +87,32 @@ export class Margin {
     byId('marks').replaceChildren(...rows.map((row) => this.#row(row)));
   }
 
-  /** @param {{command: Command, row: number, selected: boolean, roomy: boolean}} place */
-  #row({ command, row, selected, roomy }) {
+  /**
+   * How many rows below `line` a command leaves room for `text` at the right; undefined if it leaves none.
+   * @param {string} text
+   * @param {number} line
+   */
+  #roomFor(text, line) {
+    const { buffer, cols, rows } = this.#terminal;
+    for (let y = line; y < buffer.active.viewportY + rows; y++) {
+      if (!buffer.active.getLine(y)?.translateToString(true, cols - text.length - 1).trim()) return y - line;
+      if (!buffer.active.getLine(y + 1)?.isWrapped) break;
+    }
+    return undefined;
+  }
+
+  /** @param {{command: Command, row: number, selected: boolean, drop?: number}} place */
+  #row({ command, row, selected, drop }) {
     const title = summary(command);
     const ariaLabel = `${command.command || 'Command'}. ${title}`;
     const properties = { className: 'mark', tabIndex: -1, title, ariaLabel, ariaHasPopup: 'menu' };
     const mark = element('button', properties, badge(command.source));
     mark.onclick = () => this.#onPick(command, mark.getBoundingClientRect());
     const line = element('div', { className: `command ${verdict(command)}` }, mark);
-    if (roomy) line.append(element('span', { className: 'outcome', ariaHidden: 'true' }, outcome(command)));
+    if (drop !== undefined) {
+      const label = line.appendChild(element('span', { className: 'outcome', ariaHidden: 'true' }, outcome(command)));
+      label.style.translate = `0 calc(${drop} * var(--row))`;
+    }
     line.classList.toggle('selected', selected);
     line.style.top = `calc(${row} * var(--row))`;
     return line;

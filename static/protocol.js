@@ -4,7 +4,7 @@
  * @typedef {'ai' | 'person'} Source
  * @typedef {'EXITED' | 'AWAITING_INPUT' | 'IDLE' | 'RUNNING'} State
  * @typedef {{cols: number, rows: number}} Size
- * @typedef {{role: 'owner' | 'control' | 'view', scrollback: number, min_cols: number, windows: boolean}} Access
+ * @typedef {{role: 'owner' | 'control' | 'view', scrollback: number, min_cols: number}} Access
  */
 
 /**

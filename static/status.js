@@ -49,7 +49,7 @@ function mood(status) {
 /** @param {Status} [status] */
 function activity(status) {
   if (!status) return ['Not connected'];
-  if (!status.alive) return ['No shell is running'];
+  if (!status.alive) return ['No shell'];
   if (!status.running) return ['Ready'];
   const { source, command } = status.running;
   const doing = status.state === 'AWAITING_INPUT' ? 'Waiting for input' : 'Running';

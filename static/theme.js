@@ -25,7 +25,7 @@ const DARK = theme({
   background: '#15171c',
   foreground: '#d5d9e0',
   selection: '#2c4a73',
-  normal: ['#22252c', '#f0686d', '#56c580', '#dfb95c', '#5b9cf5', '#c083f0', '#45bfd0', '#d5d9e0'],
+  normal: ['#22252c', '#f0686d', '#56c580', '#dfb95c', '#2b66c9', '#c083f0', '#45bfd0', '#d5d9e0'],
   bright: ['#7f8795', '#ff8589', '#74dc9a', '#f2d479', '#82b6ff', '#d5a4fa', '#6fd8e6', '#f6f7f9'],
 });
 const LIGHT = theme({

@@ -95,7 +95,7 @@ test('search walks the scrollback from the newest match', async () => {
 test('a link shows where it leads, and opens in a tab that cannot reach this one', async () => {
   const tab = await stage.open();
   const address = `${stage.server.origin}/static/icon.svg`;
-  await stage.run(`$to = '${address}'; "plain $to"; "\`e]8;;$to?behind\`e\\lab" + "elled\`e]8;;\`e\\"`);
+  await stage.run(`$to = '${address}'; "plain $to"; "\`e]8;;$($to)?behind\`e\\lab" + "elled\`e]8;;\`e\\"`);
   for (const [text, target] of [[address, address], ['labelled', `${address}?behind`]]) {
     await tab.page.mouse.move(...(await tab.pointAt(text)));
     await tab.shows('#link-hint', target);

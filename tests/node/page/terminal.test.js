@@ -95,17 +95,18 @@ test('the shell follows the window and the text size, and a resize keeps the pla
   await tab.sees('line 210.');
   const cols = await shellWidth();
   await tab.page.setViewportSize({ width: 1420, height: 640 });
-  await tab.until((terminal, cols) => terminal.cols === cols + 40, cols);
-  assert.equal(await shellWidth(), cols + 40);
+  await tab.until((terminal, cols) => terminal.cols > cols, cols);
+  const wide = await tab.terminal(({ cols }) => cols);
+  assert.equal(await shellWidth(), wide);
   await tab.sees('line 210.');
 
   await tab.press('Control+=');
-  await tab.until((terminal, cols) => terminal.cols < cols + 40, cols);
+  await tab.until(({ cols }, wide) => cols < wide, wide);
   const larger = await tab.terminal(({ options }) => options.fontSize);
   await reload(tab);
   assert.equal(await tab.terminal(({ options }) => options.fontSize), larger);
   await tab.press('Control+0');
-  await tab.until((terminal, cols) => terminal.cols === cols + 40, cols);
+  await tab.until(({ cols }, wide) => cols === wide, wide);
 });
 
 test('a narrow window shrinks the text, then scrolls, and never narrows the shell', async () => {
@@ -121,6 +122,9 @@ test('a narrow window shrinks the text, then scrolls, and never narrows the shel
   await tab.button('Interrupt').click();
   await tab.ready();
   assert.equal(await shellWidth(), 100);
+  await tab.page.keyboard.type('x'.repeat(40));
+  await tab.until(() => document.getElementById('frame').scrollLeft > 0);
+  await tab.press('Control+c');
 });
 
 test('a finger scrolls the scrollback', async () => {
