@@ -27,6 +27,17 @@ export async function copy(text, note = 'Copied') {
   }
 }
 
+/**
+ * Puts text on the command line without running it.
+ * @param {string} text
+ * @param {Connection} connection
+ */
+export function offer(text, connection) {
+  if (!connection.status?.alive) return toast('No shell is there to take it.', 'error');
+  connection.tell({ type: 'offer', text });
+  if (connection.status.running) toast('It will be there at the next prompt');
+}
+
 /** @param {Terminal} terminal */
 export function copySelection(terminal) {
   if (terminal.hasSelection()) copy(terminal.getSelection());
@@ -80,6 +91,6 @@ async function paste(pasted, terminal, connection) {
   const [hold, run] = ['Put on the command line', 'Run line by line'];
   const advice = 'On the command line, nothing runs until you press Enter.';
   const choice = await ask(`Paste ${count(lines, 'line')}?`, advice, [hold, run], text.slice(0, SAMPLE_CHARACTERS));
-  if (choice === hold) connection.tell({ type: 'offer', text: text.trimEnd() });
+  if (choice === hold) offer(text.trimEnd(), connection);
   if (choice === run) terminal.paste(text);
 }

@@ -1,6 +1,6 @@
 /** What can be done with one command, offered beside its mark. */
 
-import { copy } from './clipboard.js';
+import { copy, offer } from './clipboard.js';
 import { byId, element, walkByArrows } from './dom.js';
 import { summary } from './format.js';
 import { inspect } from './inspector.js';
@@ -33,7 +33,7 @@ export function openMenu(command, place, connection, marks) {
   }
   if (text && [...text].length < CUT_AT_CHARACTERS) {
     items.push(item('Copy command', () => copy(text)));
-    items.push(item('Put on the command line', () => connection.tell({ type: 'offer', text })));
+    items.push(item('Put on the command line', () => offer(text, connection)));
   }
   byId('menu-command').textContent = text;
   byId('menu-summary').textContent = summary(command);

@@ -1,7 +1,7 @@
 /** The panel of past commands and saved scripts. */
 
 import { call } from './api.js';
-import { copy } from './clipboard.js';
+import { copy, offer } from './clipboard.js';
 import { byId, element, iconButton, walkByArrows } from './dom.js';
 import { badge, count, moment, outcome, verdict } from './format.js';
 import { inspect } from './inspector.js';
@@ -135,7 +135,7 @@ export class Library {
    */
   #row(label, facts, text) {
     const onclick = async () => {
-      this.#connection.tell({ type: 'offer', text: await text() });
+      offer(await text(), this.#connection);
       this.#close();
       this.#terminal.scrollToBottom();
     };
