@@ -14,6 +14,7 @@ use super::{
         Admission, Admit, Close, CountTabs, Deliver, Denial, List, Listen, Mcp, Opening, Recall, Route, Share, Show,
         Site, Stop,
     },
+    replay_buffer::Tabs,
     session::mailbox,
 };
 use crate::{
@@ -200,6 +201,9 @@ impl Keeper {
     /// Ends every session, and waits until the history is written.
     pub async fn stop(mut self) {
         // An error means that the actor has stopped already.
+        for session in self.hub.sessions().await.unwrap_or_default() {
+            let _ = session.replay.send(Tabs::DismissAll).await;
+        }
         let _ = self.hub.close(None).await;
         let _ = self.hub.store(|_| Ok(())).await;
         join(self.db_thread.take().into_iter().inspect(|thread| _ = thread.stop()).collect()).await;

@@ -1,9 +1,9 @@
 //! The page's files, which are part of the binary.
 
-use std::borrow::Cow;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use actix_web::{HttpResponse, http::header, middleware::DefaultHeaders, web};
-use include_dir::{Dir, include_dir};
+use actix_web::{HttpRequest, HttpResponse, http::header, middleware::DefaultHeaders, web};
+use include_dir::{Dir, File, include_dir};
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/static");
 
@@ -21,16 +21,27 @@ pub fn safety_headers() -> DefaultHeaders {
 }
 
 pub fn routes(app: &mut web::ServiceConfig) {
-    app.route("/", web::get().to(async || file("index.html")))
-        .route("/static/{path:.*}", web::get().to(async |path: web::Path<String>| file(&path)));
+    app.route("/", web::get().to(async |request: HttpRequest| file(&request, "index.html"))).route(
+        "/static/{path:.*}",
+        web::get().to(async |request: HttpRequest, path: web::Path<String>| file(&request, &path)),
+    );
 }
 
-fn file(path: &str) -> HttpResponse {
+/// The tag lets a browser keep its compiled copy of xterm.js.
+fn file(request: &HttpRequest, path: &str) -> HttpResponse {
     let edited = std::fs::read(format!("/work/main/static/{path}"))
         .ok()
-        .filter(|_| cfg!(debug_assertions) && !path.contains("..")); // TEMPORARY
-    match edited.map(Cow::Owned).or_else(|| FILES.get_file(path).map(|file| Cow::Borrowed(file.contents()))) {
-        Some(bytes) => HttpResponse::Ok().content_type(mime_guess::from_path(path).first_or_text_plain()).body(bytes),
-        None => HttpResponse::NotFound().finish(),
+        .filter(|_| cfg!(debug_assertions) && !path.contains(".."))
+        .map(|bytes| &*bytes.leak()); // TEMPORARY
+    let Some(bytes) = edited.or(FILES.get_file(path).map(File::contents)) else {
+        return HttpResponse::NotFound().finish();
+    };
+    let tag = format!("\"{:x}\"", BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes));
+    if request.headers().get(header::IF_NONE_MATCH).is_some_and(|known| *known == tag) {
+        return HttpResponse::NotModified().finish();
     }
+    HttpResponse::Ok()
+        .content_type(mime_guess::from_path(path).first_or_text_plain())
+        .insert_header((header::ETAG, tag))
+        .body(bytes)
 }

@@ -12,7 +12,6 @@ use super::{
 };
 use crate::{
     actors::Hub,
-    platform,
     tools::{MAX_CALL_BYTES, ToolCall},
 };
 
@@ -39,8 +38,8 @@ async fn access(
     ticket: web::Query<Ticket>,
 ) -> actix_web::Result<HttpResponse> {
     let role = gate::admit(&hub, &request, ticket.into_inner(), |admission| admission.role).await?;
-    let scrollback = hub.config.settings.buffer.max_lines;
-    Ok(HttpResponse::Ok().json(json!({ "role": role, "scrollback": scrollback, "windows": platform::IS_WINDOWS })))
+    let (scrollback, min_cols) = (hub.config.settings.buffer.max_lines, hub.config.settings.shell.min_cols);
+    Ok(HttpResponse::Ok().json(json!({ "role": role, "scrollback": scrollback, "min_cols": min_cols })))
 }
 
 /// The head is sent once the call has been taken, so that a caller can keep its calls in order.

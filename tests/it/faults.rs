@@ -121,7 +121,8 @@ mod unix {
     #[test]
     fn a_home_that_cannot_be_written_leaves_the_terminal_working() {
         let mut t = Terminal::with_shell("bash");
-        let config = t.file("config.yaml", t.config.take().to_string());
+        let settings = t.config.take().to_string();
+        let config = t.file("config.yaml", settings);
         t.args = vec!["--config".into(), config.display().to_string()];
         t.home = t.file("a-file", "").join("home");
         let result = expect!(t.run("echo well; false"), "output": "well");

@@ -40,6 +40,7 @@ impl Delivery {
 /// The numbers are WebSocket close codes.
 #[derive(Clone, Copy)]
 pub enum Farewell {
+    ServerStopping = 1001,
     Revoked = 4001,
     SessionClosed = 4002,
 }

@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use actix::prelude::*;
-use bytes::Bytes;
 
 use super::{
     ReplayBuffer,
@@ -22,8 +21,6 @@ use crate::{
 
 /// A snapshot takes the session's time, so a dragged window or a flood gets one only this often.
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(150);
-/// Small enough for a tab to start drawing while the rest arrives.
-const SNAPSHOT_PIECE_BYTES: usize = 256 << 10;
 
 /// One tab's hold on its session. Dropping it leaves.
 pub struct TabLink {
@@ -68,6 +65,8 @@ pub enum Tabs {
     Receipt(Serial, usize),
     Leave(Serial),
     DismissGuests,
+    /// The server is stopping, so the tabs should wait for the next one.
+    DismissAll,
 }
 
 impl Handler<Tabs> for ReplayBuffer {
@@ -86,6 +85,7 @@ impl Handler<Tabs> for ReplayBuffer {
             }
             Tabs::Receipt(id, bytes) => self.audience.note_receipt(id, bytes),
             Tabs::Leave(id) => self.audience.remove(id),
+            Tabs::DismissAll => self.audience.dismiss(Farewell::ServerStopping, |_| true),
             Tabs::DismissGuests => self.audience.dismiss(Farewell::Revoked, |role| role != Role::Owner),
         }
         self.plan_snapshots(context);
@@ -125,10 +125,9 @@ impl ReplayBuffer {
     }
 
     fn send_snapshots(&mut self) {
-        let snapshot = Bytes::from(self.screen.snapshot(self.config.settings.server.replay()));
-        let pieces = snapshot.chunks(SNAPSHOT_PIECE_BYTES).map(|piece| Delivery::Terminal(snapshot.slice_ref(piece)));
-        let size = ToTab::Size { cols: self.size.cols, rows: self.size.rows };
-        let mut common: Vec<Delivery> = std::iter::once(size.into()).chain(pieces).collect();
+        // In one message, so that the page can draw its end first.
+        let snapshot = Delivery::Terminal(self.screen.snapshot(self.config.settings.server.replay()).into());
+        let mut common = vec![ToTab::Size { cols: self.size.cols, rows: self.size.rows }.into(), snapshot];
         common.extend(self.status.iter().map(|status| ToTab::Status(status).into()));
         self.audience.catch_up(|role| {
             let roster = (role == Role::Owner).then(|| ToTab::Sessions { sessions: &self.roster }.into());

@@ -1,0 +1,46 @@
+//! The release build, driven through MCP, beside the same pwsh in a bare terminal.
+//!
+//! `cargo bench` runs all but the soak; `cargo bench -- flood soak` runs those named. Memory is read on Linux only.
+
+#[macro_use]
+#[path = "../../tests/it/harness/mod.rs"]
+mod harness;
+
+mod bare;
+mod measure;
+mod memory;
+mod scaling;
+mod soak;
+mod speed;
+
+const BENCHMARKS: [(&str, fn()); 13] = [
+    ("round-trip", speed::round_trip),
+    ("flood", speed::flood),
+    ("start", speed::start),
+    ("echo", speed::echo),
+    ("waiting", speed::waiting),
+    ("rest", memory::at_rest),
+    ("peak", memory::peak),
+    ("limits", memory::hostile_output),
+    ("output", scaling::output),
+    ("sessions", scaling::sessions),
+    ("tabs", scaling::tabs),
+    ("history", scaling::history),
+    ("soak", soak::run),
+];
+
+fn main() {
+    // `cargo test --all-targets` runs this too, without the flag and without optimisation.
+    if !std::env::args().any(|arg| arg == "--bench") {
+        return;
+    }
+    let named: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    for name in &named {
+        assert!(BENCHMARKS.iter().any(|(known, _)| known == name), "there is no benchmark `{name}`");
+    }
+    for (name, run) in BENCHMARKS {
+        if named.iter().any(|wanted| wanted == name) || (named.is_empty() && name != "soak") {
+            run();
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Times, most of them as ratios to the bare terminal.
+
+use std::thread::sleep;
+
+use serde_json::json;
+
+use crate::{bare::BareShell, harness::*, measure::*};
+
+pub fn round_trip() {
+    let mut t = Terminal::new();
+    let mut bare = BareShell::start(&t);
+    t.run("1");
+    compare("1+1 through MCP, recorded on disk", 1.5, 300, || {
+        bare.settle();
+        sleep(SETTLE);
+        let ours = millis(|| drop(expect!(t.run("1+1"), "output": "2")));
+        sleep(SETTLE);
+        (ours, millis(|| bare.run("1+1")))
+    });
+}
+
+pub fn flood() {
+    let mut t = Terminal::new();
+    write_log(&t, "big.log", 50);
+    let mut bare = BareShell::start(&t);
+    t.run("1");
+    keep_reading(t.tab());
+    compare("50 MB of coloured log, with a tab open", 1.25, 7, || {
+        bare.settle();
+        (millis(|| drop(expect!(t.run("cat big.log"), "exit_code": 0))), millis(|| bare.run("cat big.log")))
+    });
+}
+
+pub fn start() {
+    let mut t = Terminal::new();
+    compare("start to first result", 1.25, 9, || {
+        t.stop();
+        let (ours, mut bare) = (millis(|| drop(t.run("1"))), None);
+        t.stop();
+        (ours, millis(|| bare.insert(BareShell::start(&t)).run("1")))
+    });
+    compare("start to tool list, against pwsh's own start", 0.05, 9, || {
+        let ours = millis(|| {
+            let listing = t.request("tools/list", json!({}));
+            t.reply(listing);
+        });
+        t.stop();
+        let mut bare = None;
+        (ours, millis(|| bare = Some(BareShell::start(&t))))
+    });
+}
+
+pub fn echo() {
+    let mut t = Terminal::new();
+    write_log(&t, "big.log", 50);
+    t.run("1");
+    t.run_with("while ($true) { cat big.log }", json!({ "session": "flood", "timeout": 0 }));
+    let url = t.url();
+    (0..15).for_each(|n| keep_reading(Tab::open(&url, if n == 0 { "flood" } else { "main" }, &[]).unwrap()));
+    let mut tab = t.tab();
+    tab.press("#");
+    tab.sees("#");
+    let times = (0..1000).map(|n| {
+        sleep(SETTLE);
+        let (key, line) = if n % 2 == 0 { ("x", "#x") } else { ("\x7f", "#") };
+        tab.received.clear();
+        let time = millis(|| {
+            tab.press(key);
+            tab.sees(line);
+        });
+        // The editor shows the cursor again once it has drawn the line.
+        while !tab.received.ends_with(b"\x1b[?25h") && tab.read() {}
+        time
+    });
+    let times: Vec<f64> = times.collect();
+    let median = format!("median {:.1} ms", percentile(times.clone(), 50));
+    report("a key's echo, 16 tabs, another session flooding: 99%", percentile(times, 99), 20.0, "ms", &median);
+}
+
+pub fn waiting() {
+    let mut t = Terminal::new();
+    t.run("while (Read-Host more) {}");
+    let times = (0..50)
+        .map(|_| millis(|| drop(expect!(t.call("send_input", json!({ "text": "y" })), "state": "AWAITING_INPUT"))));
+    report("from input to knowing that it waits again: median", percentile(times.collect(), 50), 150.0, "ms", "");
+}
