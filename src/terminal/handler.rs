@@ -64,8 +64,16 @@ impl Handler for Emulator {
     }
 
     fn move_backward_tabs(&mut self, count: u16) {
-        if !self.term.grid().cursor.input_needs_wrap {
-            self.term.move_backward_tabs(count);
+        if self.term.grid().cursor.input_needs_wrap {
+            return;
+        }
+        for _ in 0..self.cursor().1.min(count.into()) {
+            let from = self.cursor();
+            self.term.move_backward_tabs(1);
+            // With no stop to its left, alacritty stays where it is.
+            if self.cursor() == from {
+                self.term.carriage_return();
+            }
         }
     }
 

@@ -94,7 +94,7 @@ proptest! {
 
     #[test]
     fn any_answer_is_bounded_and_true(choices in vec(any::<u8>(), 0..200), call in calls(), step in 1..300usize) {
-        the_answer_is_bounded_and_true(&output(&choices, 400), call, step);
+        the_answer_is_bounded_and_true(&output(&choices, 8000), call, step);
     }
 }
 
@@ -107,6 +107,6 @@ proptest! {
         call in calls(),
         step in 500..90_000usize,
     ) {
-        the_answer_is_bounded_and_true(&output(&choices, 30_000), call, step);
+        the_answer_is_bounded_and_true(&output(&choices, 300_000), call, step);
     }
 }

@@ -21,12 +21,12 @@ const PIECES: &str = "\n¦\n¦word ¦§¦é¦日本語¦🎉¦  ¦\t¦same\n¦it
     ℹ tests 1\nℹ fail 1\nℹ duration_ms 5\n¦✖ failing tests:\ntest at a.js:1\n✖ adds (1ms)\n¦=== RUN   TestA\n¦\
     --- FAIL: TestA (0.1s)\n¦    --- FAIL: TestA/b (0.1s)\n¦FAIL\tshop\t0.1s\n";
 
-/// Output spelled by `choices`, one piece for each. The highest choices repeat the piece before, up to `max_copies` times.
-pub fn output(choices: &[u8], max_copies: usize) -> String {
+/// Output spelled by `choices`, one piece for each. The highest choices repeat the piece before, for up to `max_bytes`.
+pub fn output(choices: &[u8], max_bytes: usize) -> String {
     let pieces: Vec<&str> = PIECES.split('¦').collect();
     let (mut text, mut piece) = (String::new(), "");
     for &choice in choices {
-        let copies = if choice >= 240 { max_copies >> (255 - choice) } else { 1 };
+        let copies = if choice >= 240 { (max_bytes >> (255 - choice)) / piece.len().max(1) } else { 1 };
         if choice < 240 {
             piece = pieces[usize::from(choice) % pieces.len()];
         }

@@ -46,7 +46,8 @@ fn a_cell_full_of_combining_marks_leaves_room_in_the_next() {
 }
 
 #[test]
-fn a_cursor_that_waits_to_wrap_does_not_tab_back() {
+fn a_back_tab_reaches_the_margin_unless_the_cursor_waits_to_wrap() {
+    assert_eq!(reply(&mut showing("\x1b[3g01234\x1b[Z"), "\x1b[6n"), "\x1b[1;1R");
     assert_eq!(reply(&mut showing("0123456789\x1b[Z"), "\x1b[6n"), "\x1b[1;10R");
 }
 
