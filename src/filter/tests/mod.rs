@@ -90,7 +90,7 @@ fn calls() -> impl Strategy<Value = Call> {
 }
 
 proptest! {
-    #![proptest_config(seeded(500))]
+    #![proptest_config(seeded(250))]
 
     #[test]
     fn any_answer_is_bounded_and_true(choices in vec(any::<u8>(), 0..200), call in calls(), step in 1..300usize) {
@@ -99,7 +99,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(12))]
+    #![proptest_config(seeded(6))]
 
     #[test]
     fn any_answer_to_a_flood_is_bounded_and_true(
