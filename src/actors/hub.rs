@@ -5,7 +5,10 @@ use std::sync::Arc;
 use actix::prelude::*;
 use anyhow::Context as _;
 use tempfile::TempDir;
-use tokio::{sync::Semaphore, task::spawn_blocking};
+use tokio::{
+    sync::{Semaphore, SemaphorePermit},
+    task::spawn_blocking,
+};
 
 use super::{
     Console, Role, Session,
@@ -48,6 +51,7 @@ pub struct Hub {
     pub rules: Arc<Rules>,
     pub caller: Caller,
     shell: Result<Shell>,
+    doorway: Arc<Semaphore>,
     pub(super) one_shots: Arc<Semaphore>,
     pub(super) db: Addr<DbWriter>,
     pub(super) mcp: Addr<Mcp>,
@@ -91,6 +95,7 @@ impl Hub {
             rules: Arc::new(Rules::new(config.settings.claude.filter())),
             shelf: shelf.clone(),
             caller: Caller::Ai,
+            doorway: Arc::new(Semaphore::new(1)),
             one_shots: Arc::new(Semaphore::new(MAX_ONE_SHOTS)),
             config,
             db,
@@ -104,6 +109,11 @@ impl Hub {
 
     pub fn for_caller(&self, caller: Caller) -> Self {
         Self { caller, ..self.clone() }
+    }
+
+    /// Commands pass here in the order of their calls. One that must fetch its text first holds up those behind it.
+    pub async fn doorway(&self) -> Option<SemaphorePermit<'_>> {
+        self.doorway.acquire().await.ok()
     }
 
     /// The default shell, chosen once.

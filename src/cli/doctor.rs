@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::{
     actors::{Hub, Session},
@@ -37,17 +37,24 @@ impl Report {
 
 pub async fn run(config: Result<Config>) -> Result<()> {
     let mut report = Report::default();
-    let config = config.context("the settings are wrong; mend that value, or remove it for the default")?;
-    report.check(
-        "settings",
-        Ok([config.home.display().to_string()].iter().chain(&config.warnings).cloned().collect::<Vec<_>>().join("; ")),
-        "",
-    );
-    report.check(
-        "database",
-        database(&config),
-        "see that the home folder and database.path can be written, or name others",
-    );
+    let settings = config.as_ref().map_err(|fault| anyhow!("{fault:#}")).and_then(settings);
+    let sound = report.check("settings", settings, "correct that value, or remove it for the default");
+    if let Some(config) = config.ok().filter(|_| sound) {
+        try_parts(config, &mut report).await?;
+    }
+    ensure!(report.failures == 0, "{} of the checks failed", report.failures);
+    Ok(())
+}
+
+fn settings(config: &Config) -> Result<String> {
+    let places = format!("home is {}, shells start in {}", config.home.display(), config.start_directory()?.display());
+    Ok([places].iter().chain(&config.warnings).cloned().collect::<Vec<_>>().join("; "))
+}
+
+async fn try_parts(config: Config, report: &mut Report) -> Result<()> {
+    let advice = "make the home folder and the file writable, or name another in database.path; \
+                  a damaged file is set aside by the next command";
+    report.check("database", database(&config), advice);
     let port =
         web::bind(&config.settings.server).and_then(|listener| Ok(format!("{} is free", listener.local_addr()?)));
     report.check("port", port, "let this program listen on loopback");
@@ -62,11 +69,10 @@ pub async fn run(config: Result<Config>) -> Result<()> {
         (config.settings.shell.max_sessions, config.settings.shell.timeout) = (2, PATIENCE);
         let console = Arc::new(config.settings.shell.backend);
         let (hub, keeper) = Hub::start(Arc::new(config), console, web::listen)?;
-        let tried = try_shell(&hub, &mut report).await;
+        let tried = try_shell(&hub, report).await;
         keeper.stop().await;
         tried?;
     }
-    ensure!(report.failures == 0, "{} of the checks failed", report.failures);
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! Where `mcp` takes its calls: to the `serve` of its home if one runs, and else to sessions of its own.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use actix::{Arbiter, ArbiterHandle};
 use anyhow::{Context, anyhow};
@@ -18,6 +18,9 @@ use crate::{
 
 const SERVE_GONE: &str =
     "The `pwsh-terminal serve` that held the sessions has stopped, and they are gone with it. This is a new terminal.";
+
+/// `serve` takes a call at once unless it is stuck or suspended. The answer may take any time.
+const TIME_TO_TAKE: Duration = Duration::from_secs(15);
 
 enum Link {
     /// Nothing starts until a tool needs it.
@@ -63,7 +66,7 @@ impl Gateway {
                 let _ = taken.await;
                 drop(link);
                 answer.await.context("this call was lost")?.context(
-                    "`pwsh-terminal serve` went away during this call, which may have run; the next call gets a new terminal",
+                    "`pwsh-terminal serve` gave no answer to this call, which may have run; once it has stopped, the next call gets a new terminal",
                 )?
             }
             Link::Undecided => unreachable!("`renew` decides"),
@@ -88,7 +91,7 @@ impl Gateway {
         self.thread.spawn_fn(|| {
             actix::spawn(async move {
                 let exchange = async {
-                    let client = awc::Client::builder().disable_timeout().bearer_auth(token).finish();
+                    let client = awc::Client::builder().timeout(TIME_TO_TAKE).bearer_auth(token).finish();
                     let mut response = client.post(url).send_json(&call).await.map_err(|fault| anyhow!("{fault}"))?;
                     drop(taken);
                     anyhow::ensure!(response.status().is_success(), "it answered {}", response.status());

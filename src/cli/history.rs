@@ -26,6 +26,7 @@ pub struct Search {
 
 impl Search {
     pub fn run(self, config: &Config) -> Result<()> {
+        config.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         let query = HistoryQuery::parse(None, None, self.query.as_deref(), self.failed, self.limit)?;
         let rows = Store::read_only(&config.database_path(), &config.home)?.history(&query)?;
         let mut out = std::io::stdout().lock();

@@ -36,6 +36,8 @@ enum Command {
     /// Run the web terminal, with MCP over HTTP at /mcp, and print its address
     Serve,
     /// Add this program to an MCP client's settings, keeping all else there
+    ///
+    /// The client then starts it with any of --config, --shell, --port and --no-browser that are given here.
     Install {
         client: install::Client,
         /// Only show the entry
@@ -81,7 +83,7 @@ fn run(command: Command, options: &Options) -> Result<()> {
         Command::Serve => in_system(serve::run(options.config()?)),
         Command::Doctor => in_system(doctor::run(options.config())),
         Command::History(search) => search.run(&options.config()?),
-        Command::Install { client, print } => install_in(client, print),
+        Command::Install { client, print } => install_in(client, &options.flags()?, print),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
@@ -98,12 +100,12 @@ fn in_system(work: impl Future<Output = Result<()>>) -> Result<()> {
     outcome
 }
 
-fn install_in(client: install::Client, only_print: bool) -> Result<()> {
+fn install_in(client: install::Client, flags: &[String], only_print: bool) -> Result<()> {
     let (exe, mut out) = (dunce::canonicalize(std::env::current_exe()?)?, std::io::stdout());
     if only_print {
-        return Ok(writeln!(out, "{}", install::entry(client, &exe))?);
+        return Ok(writeln!(out, "{}", install::entry(client, &exe, flags))?);
     }
-    for file in install::install(client, &exe)? {
+    for file in install::install(client, &exe, flags)? {
         writeln!(out, "pwsh-terminal is in {}", file.display())?;
     }
     Ok(writeln!(out, "Restart the client to use it.")?)

@@ -51,6 +51,18 @@ impl Options {
         server.auto_open_browser &= !self.no_browser;
         Ok(config)
     }
+
+    /// The flags that were given, for a client to start us with from any directory.
+    pub fn flags(&self) -> Result<Vec<String>> {
+        let config = self.config.as_ref().map(std::path::absolute).transpose()?;
+        let values = [
+            ("--config", config.map(|file| file.display().to_string())),
+            ("--shell", self.shell.clone()),
+            ("--port", self.port.map(|port| port.to_string())),
+        ];
+        let given = values.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
+        Ok(given.chain(self.no_browser.then(|| "--no-browser".into())).collect())
+    }
 }
 
 /// A client's settings form leaves a variable empty, not unset.

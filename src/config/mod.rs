@@ -1,6 +1,7 @@
 //! The owner's settings: `config.yaml`, and the folder that holds it.
 
 mod sections;
+mod tidy;
 mod values;
 
 use std::{
@@ -8,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 
 pub(crate) use self::sections::*;
 use crate::{error::Result, platform};
@@ -36,8 +37,7 @@ impl Config {
             Err(fault) if fault.kind() == io::ErrorKind::NotFound && file.is_none() => Vec::new(),
             read => read.with_context(|| format!("could not read {}", path.display()))?,
         };
-        let (settings, unknown) =
-            parse(&encoding_rs::UTF_8.decode(&bytes).0).with_context(|| path.display().to_string())?;
+        let (settings, unknown) = parse(&bytes).with_context(|| path.display().to_string())?;
         let warnings =
             unknown.iter().map(|key| format!("{}: unknown key `{key}` is ignored", path.display())).collect();
         Ok(Self { home, settings, warnings })
@@ -80,23 +80,18 @@ pub(crate) fn expand_tilde(path: &Path) -> PathBuf {
 }
 
 /// The settings, and the unknown keys.
-fn parse(text: &str) -> anyhow::Result<(Settings, Vec<String>)> {
-    let text: Vec<String> = text.lines().map(lower_key).collect();
-    let mut unknown = Vec::new();
-    let settings: Option<Settings> =
-        serde_ignored::deserialize(serde_yaml::Deserializer::from_str(&text.join("\n")), |key| {
+fn parse(bytes: &[u8]) -> anyhow::Result<(Settings, Vec<String>)> {
+    let (text, mut unknown) = (tidy::tidy(bytes)?, Vec::new());
+    let settings: serde_yaml::Result<Option<Settings>> =
+        serde_ignored::deserialize(serde_yaml::Deserializer::from_str(&text), |key| {
             unknown.push(key.to_string().replace("?.", ""));
-        })?;
-    Ok((settings.unwrap_or_default(), unknown))
-}
-
-/// Done on the text, so that errors keep their line numbers.
-fn lower_key(line: &str) -> String {
-    match line.split_once(':') {
-        Some((key, rest)) if key.trim().bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_') => {
-            format!("{}:{rest}", key.to_ascii_lowercase())
+        });
+    match settings {
+        Ok(settings) => Ok((settings.unwrap_or_default(), unknown)),
+        Err(fault) if fault.to_string().contains("while parsing a quoted scalar") => {
+            bail!("{fault}; write {}", values::PATH)
         }
-        _ => line.to_owned(),
+        Err(fault) => Err(fault.into()),
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use serde::{Deserialize, Deserializer, de::IgnoredAny};
+use serde::{Deserialize, Deserializer};
 
-use super::values::{flag, loopback, origin, scalar, seconds, within};
+use super::values::{accepted, days, flag, loopback, origin, path, scalar, seconds, within};
 use crate::{
     filter::{self, Thresholds, Truncation},
     platform::Backend,
@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, expecting = "sections such as `shell:`")]
 pub struct Settings {
     pub shell: ShellSettings,
     pub buffer: BufferSettings,
@@ -23,9 +23,11 @@ pub struct Settings {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(default)]
+#[serde(default, expecting = "indented `key: value` lines")]
 pub struct ShellSettings {
+    #[serde(deserialize_with = "path")]
     pub program: Option<String>,
+    #[serde(deserialize_with = "path")]
     pub cwd: Option<PathBuf>,
     #[serde(deserialize_with = "flag")]
     pub load_profile: bool,
@@ -73,22 +75,22 @@ fn backend<'de, D: Deserializer<'de>>(from: D) -> Result<Backend, D::Error> {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(default)]
+#[serde(default, expecting = "indented `key: value` lines")]
 pub struct BufferSettings {
     #[serde(deserialize_with = "within::<_, _, 0, 1_000_000>")]
     pub max_lines: usize,
-    #[serde(rename = "cleanup_on_full")]
-    _accepted: IgnoredAny,
+    #[serde(rename = "cleanup_on_full", deserialize_with = "accepted")]
+    _cleanup_on_full: (),
 }
 
 impl Default for BufferSettings {
     fn default() -> Self {
-        Self { max_lines: 10_000, _accepted: IgnoredAny }
+        Self { max_lines: 10_000, _cleanup_on_full: () }
     }
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(default)]
+#[serde(default, expecting = "indented `key: value` lines")]
 pub struct ClaudeSettings {
     #[serde(deserialize_with = "within::<_, _, 200, 1_048_576>")]
     max_output_bytes: usize,
@@ -128,7 +130,7 @@ fn tool_set<'de, D: Deserializer<'de>>(from: D) -> Result<ToolSet, D::Error> {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(default)]
+#[serde(default, expecting = "indented `key: value` lines")]
 pub struct InteractiveSettings {
     #[serde(deserialize_with = "within::<_, _, 0, 86_400_000>")]
     idle_ms: u64,
@@ -136,13 +138,13 @@ pub struct InteractiveSettings {
     pub max_s: Duration,
     #[serde(deserialize_with = "flag")]
     pub portable_detection: bool,
-    #[serde(rename = "poll_ms")]
-    _accepted: IgnoredAny,
+    #[serde(rename = "poll_ms", deserialize_with = "accepted")]
+    _poll_ms: (),
 }
 
 impl Default for InteractiveSettings {
     fn default() -> Self {
-        Self { idle_ms: 600, max_s: Duration::from_secs(30), portable_detection: false, _accepted: IgnoredAny }
+        Self { idle_ms: 600, max_s: Duration::from_secs(30), portable_detection: false, _poll_ms: () }
     }
 }
 
@@ -153,7 +155,7 @@ impl InteractiveSettings {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(default)]
+#[serde(default, expecting = "indented `key: value` lines")]
 pub struct ServerSettings {
     #[serde(deserialize_with = "loopback")]
     pub host: String,
@@ -163,6 +165,7 @@ pub struct ServerSettings {
     pub auto_open_browser: bool,
     #[serde(deserialize_with = "within::<_, _, -1, 1_000_000>")]
     replay_lines: i64,
+    #[serde(deserialize_with = "within::<_, _, 0, 1_073_741_824>")]
     replay_max_bytes: usize,
     #[serde(deserialize_with = "origin")]
     pub public_url: Option<String>,
@@ -192,9 +195,11 @@ impl ServerSettings {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, expecting = "indented `key: value` lines")]
 pub struct DatabaseSettings {
+    #[serde(deserialize_with = "path")]
     pub path: Option<PathBuf>,
     /// Unset differs from 30: it spares history that was moved in.
+    #[serde(deserialize_with = "days")]
     pub retention_days: Option<u32>,
 }

@@ -18,16 +18,39 @@ impl<T, F: FnOnce(&str) -> Option<T>> Visitor<'_> for Scalar<T, F> {
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<T, E> {
-        (self.1)(&text.trim().to_lowercase()).ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self.0.as_str()))
+        (self.1)(text.trim()).ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self.0.as_str()))
     }
 }
 
+/// `read` is given the text in lower case.
 pub fn scalar<'de, D: Deserializer<'de>, T>(
     from: D,
     expected: impl Into<String>,
     read: impl FnOnce(&str) -> Option<T>,
 ) -> Result<T, D::Error> {
-    from.deserialize_str(Scalar(expected.into(), read, PhantomData))
+    from.deserialize_str(Scalar(expected.into(), |text: &str| read(&text.to_lowercase()), PhantomData))
+}
+
+pub const PATH: &str = "a path, in single quotes or none, since `\\` starts an escape in double ones";
+
+/// Refuses "C:\new\temp", which YAML reads with a line feed and a tab in it.
+pub fn path<'de, D: Deserializer<'de>, T: From<String>>(from: D) -> Result<Option<T>, D::Error> {
+    let read =
+        |text: &str| (!text.contains(char::is_control)).then(|| (!is_unset(text)).then(|| text.to_owned().into()));
+    from.deserialize_str(Scalar(PATH.into(), read, PhantomData))
+}
+
+fn is_unset(text: &str) -> bool {
+    matches!(text, "" | "null")
+}
+
+/// A key of the earlier product that means nothing here. `IgnoredAny` would have it reported as unknown.
+pub fn accepted<'de, D: Deserializer<'de>>(from: D) -> Result<(), D::Error> {
+    scalar(from, "a single value", |_| Some(()))
+}
+
+pub fn days<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u32>, D::Error> {
+    scalar(from, "a whole number of days", |text| if is_unset(text) { Some(None) } else { text.parse().ok().map(Some) })
 }
 
 pub fn within<'de, D: Deserializer<'de>, T: TryFrom<i64>, const MIN: i64, const MAX: i64>(
@@ -62,7 +85,7 @@ pub fn loopback<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> 
 /// A scheme and host, as a browser sends them in `Origin`.
 pub fn origin<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
     scalar(from, "an address with no path, such as https://terminal.example.org", |text| {
-        if matches!(text, "" | "~" | "null") {
+        if is_unset(text) {
             return Some(None);
         }
         let text = text.trim_end_matches('/');

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 
-use super::{Client, NAME, SUBCOMMAND};
+use super::{Client, NAME, arguments};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -22,7 +22,7 @@ const SYNTAX: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-pub fn with_entry(text: &str, client: Client, exe: &str) -> Result<String> {
+pub fn with_entry(text: &str, client: Client, exe: &str, flags: &[String]) -> Result<String> {
     let json = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
     let root = CstRootNode::parse(json, &SYNTAX)?;
     let settings = root.object_value_or_create().context("it does not hold a JSON object")?;
@@ -37,9 +37,12 @@ pub fn with_entry(text: &str, client: Client, exe: &str) -> Result<String> {
         Some(command) => command.set_value(exe.into()),
         None => drop(entry.append("command", exe.into())),
     }
-    // Arguments that are there already are the user's own.
-    if entry.get("args").is_none() {
-        entry.append("args", CstInputValue::Array(vec![SUBCOMMAND.into()]));
+    let args = CstInputValue::Array(arguments(flags).into_iter().map(Into::into).collect());
+    match entry.get("args") {
+        // Arguments that are there already are the user's own.
+        Some(_) if flags.is_empty() => {}
+        Some(earlier) => earlier.set_value(args),
+        None => drop(entry.append("args", args)),
     }
     Ok(format!("{}{root}", &text[..text.len() - json.len()]))
 }

@@ -13,8 +13,8 @@ fn host(os: &'static str, home: &Path) -> Host {
 }
 
 fn edited(text: &str) -> String {
-    let once = settings::with_entry(text, Client::Cursor, EXE).unwrap();
-    assert_eq!(settings::with_entry(&once, Client::Cursor, EXE).unwrap(), once);
+    let once = settings::with_entry(text, Client::Cursor, EXE, &[]).unwrap();
+    assert_eq!(settings::with_entry(&once, Client::Cursor, EXE, &[]).unwrap(), once);
     once
 }
 
@@ -38,14 +38,14 @@ fn each_client_gets_the_printed_entry_in_its_own_place() {
             ".cursor/mcp.json".into(),
         ];
         for (&client, place) in Client::value_variants().iter().zip(places) {
-            let files = install_on(&host(os, home.path()), client, Path::new(EXE)).unwrap();
+            let files = install_on(&host(os, home.path()), client, Path::new(EXE), &[]).unwrap();
             assert_eq!(files, [home.path().join(place)]);
             let saved: Value = serde_json::from_slice(&fs::read(&files[0]).unwrap()).unwrap();
-            assert_eq!(saved, parsed(&entry(client, Path::new(EXE))));
+            assert_eq!(saved, parsed(&entry(client, Path::new(EXE), &[])));
         }
     }
     let expected = json!({"servers": {"pwsh-terminal": {"type": "stdio", "command": "x", "args": ["mcp"]}}});
-    assert_eq!(parsed(&entry(Client::Vscode, Path::new("x"))), expected);
+    assert_eq!(parsed(&entry(Client::Vscode, Path::new("x"), &[])), expected);
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn the_store_build_gets_the_entry_and_no_new_file_hides_its_servers() {
     let home = tempfile::tempdir().unwrap();
     let packaged = home.path().join(PACKAGE).join("LocalCache/Roaming/Claude/claude_desktop_config.json");
     let usual = home.path().join("AppData/Roaming/Claude/claude_desktop_config.json");
-    let install = || install_on(&host("windows", home.path()), Client::ClaudeDesktop, Path::new(EXE));
+    let install = || install_on(&host("windows", home.path()), Client::ClaudeDesktop, Path::new(EXE), &[]);
     fs::create_dir_all(home.path().join(PACKAGE)).unwrap();
     assert_eq!(install().unwrap(), [packaged.clone(), usual.clone()]);
 
@@ -125,8 +125,10 @@ fn a_broken_file_is_untouched_and_the_fault_is_named() {
         (b"\xff\xfe{\0}\0", "UTF-8"),
     ] {
         fs::write(&file, text).unwrap();
-        let error =
-            format!("{:#}", install_on(&host("linux", home.path()), Client::ClaudeCode, Path::new(EXE)).unwrap_err());
+        let error = format!(
+            "{:#}",
+            install_on(&host("linux", home.path()), Client::ClaudeCode, Path::new(EXE), &[]).unwrap_err()
+        );
         assert!(error.contains(named) && error.contains(".claude.json"), "{error}");
         assert_eq!(fs::read(&file).unwrap(), text);
     }

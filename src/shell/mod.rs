@@ -67,7 +67,9 @@ impl Shell {
     }
 
     pub fn script(&self, name: &str, content: &str, args: &[String]) -> anyhow::Result<ScriptCall> {
-        self.dialect.script(name, &content.trim_start_matches('\u{feff}').replace("\r\n", "\n"), args)
+        // Where lines end otherwise, a lone CR is the script's own.
+        let line_end = if content.contains('\n') { "\r\n" } else { "\r" };
+        self.dialect.script(name, &content.trim_start_matches('\u{feff}').replace(line_end, "\n"), args)
     }
 
     /// A fresh process that runs `command`, with its files in `dir`.

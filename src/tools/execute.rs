@@ -64,6 +64,7 @@ impl Tool for ExecuteCommand {
 
     async fn run(self, hub: &Hub) -> Result<CommandResult> {
         let (request, wait) = (self.request()?, self.first_wait(hub));
+        drop(hub.doorway().await);
         let session = match self.background {
             true => beside(hub, &self.session).await?,
             false => hub.session_or_new(self.session.clone()).await?,

@@ -55,7 +55,7 @@ impl Tool for EndConversation {
     }
 }
 
-/// List conversations, newest first.
+/// List conversations (the groups that start_conversation makes), newest first: 20 unless limit is given.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ListConversations {

@@ -2,7 +2,7 @@
 
 use rmcp::model::JsonObject;
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The only result field that is given when it is null.
 const NULLABLE: &str = "exit_code";
@@ -23,8 +23,12 @@ pub fn output<T: JsonSchema>() -> JsonObject {
         schema.remove("description");
         schema.remove("required");
         let properties = schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten();
-        for (_, property) in properties.filter(|(name, _)| *name != NULLABLE) {
-            property.try_into().into_iter().for_each(drop_null);
+        for (name, property) in properties {
+            match name.as_str() {
+                // Some clients take no list of types.
+                NULLABLE => *property = json!({ "anyOf": [{ "type": "integer" }, { "type": "null" }] }),
+                _ => property.try_into().into_iter().for_each(drop_null),
+            }
         }
     })
 }

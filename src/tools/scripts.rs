@@ -15,7 +15,7 @@ use crate::{
 
 const SCRIPT_TIMEOUT: Duration = Duration::from_secs(120);
 
-/// Save a script for run_script, across restarts. Replaces one of the same name.
+/// Save a script, in the shell's own language, for run_script. It lasts across restarts, and replaces one of the same name.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SaveScript {
@@ -77,7 +77,9 @@ impl Tool for RunScript {
 
     async fn run(self, hub: &Hub) -> Result<CommandResult> {
         let name = self.name.clone();
+        let doorway = hub.doorway().await;
         let content = hub.store(move |store| store.use_script(&name)).await?;
+        drop(doorway);
         let session = hub.session_or_new(self.session).await?;
         let script = Arc::new(session.shell.script(&self.name, &content, &self.args)?);
         let request = Request { script: Some(script.clone()), ..Request::checked(&script.command)? };

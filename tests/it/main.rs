@@ -5,8 +5,15 @@
 #[macro_use]
 mod harness;
 
+mod cli;
+mod docs;
 mod execute;
 mod faults;
 mod sessions;
 mod shells;
 mod tabs;
+mod history;
+mod joining;
+mod protocol;
+mod scripts;
+mod settings;

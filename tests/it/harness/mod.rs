@@ -1,6 +1,7 @@
 //! An MCP client and a tab, just enough to use the program as its users do.
 #![allow(dead_code, unused_macros, reason = "each platform, and the benchmark, uses a part of it")]
 
+mod cli;
 mod client;
 mod tab;
 
@@ -8,6 +9,7 @@ use std::time::{Duration, Instant};
 
 #[allow(unused_imports)]
 pub use self::{
+    cli::Serve,
     client::{Pending, Terminal},
     tab::Tab,
 };
