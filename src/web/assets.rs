@@ -29,11 +29,7 @@ pub fn routes(app: &mut web::ServiceConfig) {
 
 /// The tag lets a browser keep its compiled copy of xterm.js.
 fn file(request: &HttpRequest, path: &str) -> HttpResponse {
-    let edited = std::fs::read(format!("/work/main/static/{path}"))
-        .ok()
-        .filter(|_| cfg!(debug_assertions) && !path.contains(".."))
-        .map(|bytes| &*bytes.leak()); // TEMPORARY
-    let Some(bytes) = edited.or(FILES.get_file(path).map(File::contents)) else {
+    let Some(bytes) = FILES.get_file(path).map(File::contents) else {
         return HttpResponse::NotFound().finish();
     };
     let tag = format!("\"{:x}\"", BuildHasherDefault::<DefaultHasher>::default().hash_one(bytes));

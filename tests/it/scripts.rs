@@ -33,7 +33,12 @@ fn names_and_arguments_stay_text(mut t: Terminal, echo: &str) {
 
 /// `clean` prints three lines and exits with 4, which must not end the shell that holds `$kept`.
 fn saved_by_any_editor(mut t: Terminal, clean: &str) {
-    let forms = [clean.to_owned(), clean.replace('\n', "\r"), format!("\u{feff}{}", clean.replace('\n', "\r\n")), format!("\n\n{clean}\n\n")];
+    let forms = [
+        clean.to_owned(),
+        clean.replace('\n', "\r"),
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")),
+        format!("\n\n{clean}\n\n"),
+    ];
     for content in forms {
         expect!(run(&mut t, "edited", &content, &[]), "output": "héllo\n\n5", "exit_code": 4);
         expect!(t.call("list_scripts", json!({ "name": "edited" }))["scripts"][0], "content": content);

@@ -85,7 +85,8 @@ impl Terminal {
 
     /// Starts it without `initialize`.
     pub fn spawn(&mut self, args: &[&str]) {
-        let mut child = self.command(args).args(&self.args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            self.command(args).args(&self.args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (stdout, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
         std::thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         self.process = Some((child, lines));
