@@ -38,4 +38,5 @@ mcpb validate "$stage/manifest.json"
 mcpb pack $stage "target/dist/$name.mcpb"
 
 mcpb unpack "target/dist/$name.mcpb" target/stage/unpacked
+$env:PWSH_TERMINAL_HOME = "$PWD/target/stage/home"
 & "target/stage/unpacked/$exe" doctor
