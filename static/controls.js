@@ -82,7 +82,7 @@ function returnFocus(terminal) {
   };
   for (const dialog of document.querySelectorAll('dialog')) {
     dialog.addEventListener('close', back);
-    for (const button of dialog.querySelectorAll('[data-close]')) button.addEventListener('click', () => dialog.close());
+    dialog.querySelector('[data-close]')?.addEventListener('click', () => dialog.close());
   }
   byId('menu').addEventListener('toggle', back);
   for (const id of ['sessions', 'frame', 'outage-onward']) byId(id).addEventListener('click', back);

@@ -118,7 +118,8 @@ export class Fit {
     const frame = this.#frame;
     const { width, height } = this.#cell;
     const { cursorX, cursorY } = this.#terminal.buffer.active;
-    frame.scrollTop = Math.max((cursorY + 1) * height - frame.clientHeight, Math.min(cursorY * height, frame.scrollTop));
+    const top = cursorY * height;
+    frame.scrollTop = Math.max(top + height - frame.clientHeight, Math.min(top, frame.scrollTop));
     if (performance.now() - this.#typedAt < ECHO_MS) frame.scrollLeft = (cursorX + 1) * width - this.#room().width;
   }
 }

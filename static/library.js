@@ -141,6 +141,11 @@ export class Library {
     };
     const properties = { className: 'entry', title: 'Put on the command line', onclick };
     const entry = element('button', properties, element('code', {}, label), element('small', {}, ...facts));
-    return element('li', {}, entry, iconButton('copy', 'Copy', async () => copy(await text())));
+    return element(
+      'li',
+      {},
+      entry,
+      iconButton('copy', 'Copy', async () => copy(await text())),
+    );
   }
 }

@@ -20,10 +20,10 @@ export function askForSession(taken, cwd) {
   problem.textContent = '';
   form.onsubmit = async (event) => {
     event.preventDefault();
-    const filled = [...new FormData(form)].map(([key, value]) => [key, String(value).trim()]).filter(([, text]) => text);
+    const fields = [...new FormData(form)].map(([key, value]) => [key, String(value).trim()]);
     form.ariaBusy = 'true';
     try {
-      const { session } = await call('open_session', Object.fromEntries(filled));
+      const { session } = await call('open_session', Object.fromEntries(fields.filter(([, text]) => text)));
       dialog.close();
       location.hash = linkTo(session);
     } catch (error) {

@@ -151,6 +151,11 @@ impl Live {
             Steer::Type(_, keys) if keys == CTRL_C => return self.steer(Steer::Interrupt, portable),
             Steer::Type(source, keys) => return self.type_keys(source, keys).map(Event::Signal),
             Steer::Reply(bytes) => self.pty.reply(bytes),
+            Steer::DoubtfulReply(bytes) if self.conduit.is_running() => {
+                self.conduit.discard_unread_input();
+                self.pty.reply(bytes);
+            }
+            Steer::DoubtfulReply(_) => {}
             Steer::Interrupt => {
                 self.conduit.note_interrupt();
                 self.pty.interrupt();
@@ -162,7 +167,7 @@ impl Live {
 
     fn type_keys(&mut self, source: Source, keys: Bytes) -> Option<Signal> {
         if source == Source::Ai {
-            self.conduit.note_ai_input();
+            self.conduit.discard_unread_input();
         }
         if let Err(fault) = self.pty.write(keys.clone()) {
             return Some(Signal::Notice(format!("Input was not sent: {fault}.")));
@@ -240,6 +245,8 @@ pub enum Steer {
     Type(Source, Bytes),
     /// The answer to a terminal query.
     Reply(Bytes),
+    /// One that the command may never read, and that must not end up on the command line.
+    DoubtfulReply(Bytes),
     Interrupt,
     Probe,
 }

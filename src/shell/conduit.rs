@@ -102,6 +102,10 @@ impl Conduit {
         &self.nonce
     }
 
+    pub fn is_running(&self) -> bool {
+        matches!(self.phase, Phase::Running { .. })
+    }
+
     pub fn take_keys(&mut self) -> String {
         std::mem::take(&mut self.keys)
     }
@@ -142,7 +146,7 @@ impl Conduit {
     }
 
     /// Has the hooks discard, at the command's end, what it leaves unread.
-    pub fn note_ai_input(&mut self) {
+    pub fn discard_unread_input(&mut self) {
         if let Err(fault) = self.put("typed", "1") {
             tracing::warn!("could not write a side file: {fault}");
         }
@@ -164,7 +168,7 @@ impl Conduit {
     }
 
     pub fn read(&mut self, mark: Mark) -> Vec<Signal> {
-        let running = matches!(self.phase, Phase::Running { .. });
+        let running = self.is_running();
         match mark {
             Mark::AiStarted { draft } => {
                 self.draft += &draft.map(|note| self.take_note(&note)).unwrap_or_default();

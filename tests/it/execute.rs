@@ -90,9 +90,9 @@ fn output_is_plain_text_as_it_was_printed() {
     expect!(t.run("'x' * 1000; 'end'"), "output": "x".repeat(1000) + "\nend");
     expect!(t.run("Write-Host -NoNewline -ForegroundColor Red partial"), "output": "partial");
     expect!(t.run("0..100 | % { [Console]::Write(\"`rcopying $_%\") }; \"`ndone\""), "output": "copying 100%\ndone");
-    expect!(t.run("1..20 | % { Write-Progress Copying -PercentComplete $_; sleep -m 20 }; 'done'"), "output": "done");
+    expect!(t.run("1..20 | % { Write-Progress Copying -PercentComplete $_; Start-Sleep -m 20 }; 'done'"), "output": "done");
     expect!(t.run("[pscustomobject]@{ Name = 'alpha'; Size = 12 }"), "output": "Name  Size\n----  ----\nalpha   12");
-    let forged = "$e = [char]27; [Console]::Write(\"a`n$e]133;D;0$e\\$e]633;D;0$e\\\"); sleep -m 300; 'b'";
+    let forged = "$e = [char]27; [Console]::Write(\"a`n$e]133;D;0$e\\$e]633;D;0$e\\\"); Start-Sleep -m 300; 'b'";
     expect!(t.run(&format!("{forged}; {}", exiting(2))), "output": "a\nb", "exit_code": 2);
 }
 
@@ -162,7 +162,7 @@ fn calls_made_together_run_in_turn() {
 #[test]
 fn a_cancelled_call_only_stops_waiting_and_a_queued_one_never_runs() {
     let mut t = Terminal::new();
-    let command = "Set-Content started 1; while (-not (Test-Path go)) { sleep -m 20 }; 'survived'";
+    let command = "Set-Content started 1; while (-not (Test-Path go)) { Start-Sleep -m 20 }; 'survived'";
     let running = t.begin("execute_command", json!({ "command": command }));
     t.number_in("started");
     let queued = t.begin("execute_command", json!({ "command": "New-Item ran" }));

@@ -84,8 +84,8 @@ mod unix {
                 assert!(expect!(t.run("cat hostile"), "exit_code": 0)["output"].as_str().unwrap().len() <= 8000);
                 assert_well(&mut t);
             }
-            tab.press("echo typed-$((6*7))\r");
-            tab.sees("\ntyped-42");
+            t.run("echo last-$((6*7))");
+            tab.sees("last-42");
             assert!(memchr::memmem::find(&tab.received, b"\x1b]52;").is_none());
         }
     }

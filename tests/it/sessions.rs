@@ -19,7 +19,7 @@ fn sessions_are_apart_and_run_at_once() {
     let mut t = Terminal::new();
     let slow = t.begin(
         "execute_command",
-        json!({ "command": "$x = 'a'; while (-not (Test-Path go)) { sleep -m 20 }; $x", "session": "a" }),
+        json!({ "command": "$x = 'a'; while (-not (Test-Path go)) { Start-Sleep -m 20 }; $x", "session": "a" }),
     );
     expect!(t.run_with("$x = 'b'; $null = New-Item go; $x", json!({ "session": "b" })), "output": "b", "session": "b");
     expect!(t.finish(slow), "output": "a");

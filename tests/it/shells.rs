@@ -163,10 +163,11 @@ mod posix {
     #[test]
     fn the_ai_is_not_typed_into_the_persons_unfinished_statement() {
         let mut t = Terminal::with_shell("bash");
-        t.run("PS2='more> '");
+        t.run("PS2=more\\>\\ ");
         let mut tab = t.tab();
         tab.press("echo 'open\r");
-        tab.sees("\nmore> ");
+        tab.sees("open");
+        tab.sees("more> ");
         expect!(t.refused("execute_command", json!({ "command": "echo mine" })), "status": "busy");
         tab.press("shut'\r");
         expect!(t.call("poll", json!({})), "exit_code": 0);

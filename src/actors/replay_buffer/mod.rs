@@ -26,13 +26,13 @@ use crate::{
     id::CommandId,
     shell::Signal,
     store::Source,
-    terminal::{Screen, Size, Text},
+    terminal::{Query, Screen, Size, Text},
 };
 
 /// The commands that a new tab can mark in its margin.
 const MAX_COMMAND_NOTES: usize = 500;
-/// A program that reads the answers asks a few things at a time. Of a flood of queries only the last are answered.
-const MAX_ANSWERS_PER_BATCH: usize = 32;
+/// A program that reads the answers asks a few things at a time. Of a flood of queries only the last is answered.
+const MAX_QUERIES_PER_BATCH: usize = 32;
 
 pub struct ReplayBuffer {
     config: Arc<Config>,
@@ -84,6 +84,13 @@ impl ReplayBuffer {
         self.broadcast(&sequence);
     }
 
+    /// A printed file can hold queries that nobody means. pwsh itself asks only for the cursor, and waits for that.
+    fn answer(&mut self, query: &Query, flooded: bool) {
+        let bytes = Bytes::from(self.screen.answer(query));
+        let doubtful = self.running.is_some() && (flooded || !bytes.ends_with(b"R"));
+        self.pty.do_send(if doubtful { Steer::DoubtfulReply(bytes) } else { Steer::Reply(bytes) });
+    }
+
     fn close_command(&mut self) {
         if let Some(undo) = self.screen.tidy() {
             self.show(&undo);
@@ -110,16 +117,17 @@ impl Handler<Batch> for ReplayBuffer {
 
     fn handle(&mut self, batch: Batch, context: &mut Context<Self>) {
         let mut queries = batch.events.iter().filter(|event| matches!(event, Event::Query(_))).count();
+        let flooded = queries > MAX_QUERIES_PER_BATCH;
         let mut events = Vec::with_capacity(batch.events.len());
         for event in batch.events {
             match &event {
                 Event::Text(text) => self.show(text),
                 Event::Query(query) => {
                     queries -= 1;
-                    if queries >= MAX_ANSWERS_PER_BATCH {
+                    if flooded && queries > 0 {
                         continue;
                     }
-                    self.pty.do_send(Steer::Reply(self.screen.answer(query).into()));
+                    self.answer(query, flooded);
                 }
                 Event::Signal(Signal::Ready) => self.anchor("P"),
                 Event::Signal(Signal::AiStarted(id) | Signal::PersonStarted(id, _)) => {

@@ -71,7 +71,7 @@ test('a large paste arrives whole and without escapes, and one over the limit is
 
 test('search walks the scrollback from the newest match', async () => {
   const tab = await stage.open();
-  await stage.run("1..300 | % { if ($_ % 100) { \"hay $_\" } else { 'Nee' + \"dle $_\" } }; 1..100");
+  await stage.run('1..300 | % { if ($_ % 100) { "hay $_" } else { \'Nee\' + "dle $_" } }; 1..100');
   await tab.sees(/^100\s*$/);
   await tab.press('Control+Shift+F');
   await tab.focusIs('#search-text');
@@ -96,7 +96,10 @@ test('a link shows where it leads, and opens in a tab that cannot reach this one
   const tab = await stage.open();
   const address = `${stage.server.origin}/static/icon.svg`;
   await stage.run(`$to = '${address}'; "plain $to"; "\`e]8;;$($to)?behind\`e\\lab" + "elled\`e]8;;\`e\\"`);
-  for (const [text, target] of [[address, address], ['labelled', `${address}?behind`]]) {
+  for (const [text, target] of [
+    [address, address],
+    ['labelled', `${address}?behind`],
+  ]) {
     await tab.page.mouse.move(...(await tab.pointAt(text)));
     await tab.shows('#link-hint', target);
     const [opened] = await Promise.all([

@@ -6,14 +6,18 @@ import { setStage } from '../support/stage.js';
 
 const stage = setStage();
 
-const markOf = (tab, command) => tab.page.getByRole('group', { name: 'Commands' }).getByRole('button', { name: command });
+const markOf = (tab, command) =>
+  tab.page.getByRole('group', { name: 'Commands' }).getByRole('button', { name: command });
 const choose = (tab, name) => tab.page.getByRole('menuitem', { name }).click();
 
 test('each command is marked at its prompt with its author, exit code and time, also after a reload', async () => {
   const tab = await stage.open();
   await stage.run("'by the AI'");
   await tab.enter('sh -c "exit 7"');
-  const marks = { "'by the AI'": /Run by the AI · exit 0 · [\d.]+ m?s$/, 'sh -c "exit 7"': /Run by a person · exit 7 · / };
+  const marks = {
+    "'by the AI'": /Run by the AI · exit 0 · [\d.]+ m?s$/,
+    'sh -c "exit 7"': /Run by a person · exit 7 · /,
+  };
   for (const reloaded of [false, true]) {
     if (reloaded) await tab.page.reload().then(() => tab.settled());
     await tab.shows('.command.failed .outcome', 'exit 7');
@@ -28,7 +32,12 @@ test('the keys jump between commands, and open the menu of the one jumped to', a
   const tab = await stage.open();
   for (const name of ['first', 'second', 'third']) await stage.run(`1..100 | % { "${name} $_" }`);
   await tab.sees('third 100');
-  for (const [key, name] of [['Up', 'third'], ['Up', 'second'], ['Up', 'first'], ['Down', 'second']]) {
+  for (const [key, name] of [
+    ['Up', 'third'],
+    ['Up', 'second'],
+    ['Up', 'first'],
+    ['Down', 'second'],
+  ]) {
     await tab.press(`Control+Arrow${key}`);
     await tab.page.locator(`.selected .mark[aria-label*=${name}]`).waitFor();
     await tab.sees(`${name} 10`);

@@ -26,7 +26,9 @@ test('a guest who may watch can copy output, and cannot type or resize', async (
   await owner.button('Link to watch').click();
   await owner.shows('#share-outcome', 'can watch');
   const width = (await stage.run('[Console]::WindowWidth')).output;
-  const guest = await stage.visit(await owner.page.inputValue('#share-link'), { viewport: { width: 1500, height: 700 } });
+  const guest = await stage.visit(await owner.page.inputValue('#share-link'), {
+    viewport: { width: 1500, height: 700 },
+  });
   await guest.shows('#role', 'view only');
   await guest.enter('$fromViewer = 1');
   assert.equal((await stage.run('"[$fromViewer]"; [Console]::WindowWidth')).output, `[]\n${width}`);
@@ -103,12 +105,17 @@ test('even past the server, xterm.js answers no query and sets no clipboard', as
   const tab = await stage.open();
   await tab.setClipboard('mine');
   const csi = ['c', '>c', '5n', '6n', '?6n', '4$p', '?1$p', '14t', '18t', '21t'].map((body) => `\x1b[${body}`);
-  const strings = [']4;1;?', ']10;?', ']11;?', ']12;?', ']52;c;?', ']52;c;dGhlaXJz', 'P$qm'].map((body) => `\x1b${body}\x1b\\`);
-  const answers = await tab.terminal((terminal, queries) => {
-    const sent = [];
-    terminal.onData((data) => sent.push(data));
-    return new Promise((resolve) => terminal.write(queries, () => resolve(sent)));
-  }, [...csi, ...strings].join(''));
+  const strings = [']4;1;?', ']10;?', ']11;?', ']12;?', ']52;c;?', ']52;c;dGhlaXJz', 'P$qm'].map(
+    (body) => `\x1b${body}\x1b\\`,
+  );
+  const answers = await tab.terminal(
+    (terminal, queries) => {
+      const sent = [];
+      terminal.onData((data) => sent.push(data));
+      return new Promise((resolve) => terminal.write(queries, () => resolve(sent)));
+    },
+    [...csi, ...strings].join(''),
+  );
   assert.deepEqual([answers, await tab.clipboard()], [[], 'mine']);
 });
 

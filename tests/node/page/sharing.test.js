@@ -85,7 +85,10 @@ test('sessions are opened, switched and closed from the strip', async () => {
   await tab.button('Close session').click();
   await tab.button('Close build').waitFor({ state: 'detached' });
   await titleIs(tab, /^main/);
-  assert.deepEqual((await stage.call('list_sessions')).sessions.map(({ session }) => session), ['main']);
+  assert.deepEqual(
+    (await stage.call('list_sessions')).sessions.map(({ session }) => session),
+    ['main'],
+  );
 });
 
 test('a tab whose session is closed or unknown says so, and leads back', async () => {
@@ -117,7 +120,9 @@ test('the buttons are reached by keyboard, each has a name, and a screen reader 
 
   const nameless = await tab.page.locator('button, input, a, dialog').evaluateAll((controls) => {
     const named = (control) => control.ariaLabel || control.hasAttribute('aria-labelledby') || control.labels?.length;
-    return controls.filter((control) => !named(control) && !control.textContent.trim()).map(({ outerHTML }) => outerHTML);
+    return controls
+      .filter((control) => !named(control) && !control.textContent.trim())
+      .map(({ outerHTML }) => outerHTML);
   });
   assert.deepEqual(nameless, []);
 });

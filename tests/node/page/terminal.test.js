@@ -6,7 +6,11 @@ import { setStage } from '../support/stage.js';
 
 const stage = setStage();
 
-const colourOf = (tab, text) => tab.row(text).getByText(text).evaluate((span) => getComputedStyle(span).color);
+const colourOf = (tab, text) =>
+  tab
+    .row(text)
+    .getByText(text)
+    .evaluate((span) => getComputedStyle(span).color);
 const cursorOf = (tab) => tab.terminal(({ buffer: { active } }) => [active.type, active.cursorX, active.cursorY]);
 const shellWidth = async () => Number((await stage.run('[Console]::WindowWidth')).output);
 
@@ -33,7 +37,9 @@ test('two tabs stay in step, and each can type', async () => {
 
 test('a reload brings back the colours, the cursor and the whole scrollback', async () => {
   const tab = await stage.open({ colorScheme: 'dark' });
-  await stage.run("(1..3000 | % { \"line $_ \" + '.' * 40 }) -join \"`n\"; Write-Host ('re' + 'd') -ForegroundColor Red");
+  await stage.run(
+    "(1..3000 | % { \"line $_ \" + '.' * 40 }) -join \"`n\"; Write-Host ('re' + 'd') -ForegroundColor Red",
+  );
   await tab.page.keyboard.type('12345');
   await tab.sees('> 12345');
   const before = [await tab.screen(), await cursorOf(tab)];
@@ -133,7 +139,11 @@ test('a finger scrolls the scrollback', async () => {
   await tab.sees('line 200.');
   await tab.until(() => document.getElementById('terminal').onpointermove);
   const devtools = await tab.page.context().newCDPSession(tab.page);
-  for (const [type, y] of [['touchStart', 100], ['touchMove', 300], ['touchMove', 550]]) {
+  for (const [type, y] of [
+    ['touchStart', 100],
+    ['touchMove', 300],
+    ['touchMove', 550],
+  ]) {
     await devtools.send('Input.dispatchTouchEvent', { type, touchPoints: [{ x: 60, y }] });
   }
   await tab.sees('line 150.');
@@ -141,7 +151,10 @@ test('a finger scrolls the scrollback', async () => {
 
 test('light and dark follow the system, in the terminal as around it', async () => {
   const tab = await stage.open({ colorScheme: 'light' });
-  for (const [colorScheme, background] of [['light', 'rgb(255, 255, 255)'], ['dark', 'rgb(21, 23, 28)']]) {
+  for (const [colorScheme, background] of [
+    ['light', 'rgb(255, 255, 255)'],
+    ['dark', 'rgb(21, 23, 28)'],
+  ]) {
     await tab.page.emulateMedia({ colorScheme });
     await tab.until(
       (_, background) =>

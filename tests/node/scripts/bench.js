@@ -42,7 +42,11 @@ async function openTab({ send }, url) {
   await send('Page.addScriptToEvaluateOnNewDocument', { source: `(${observe})()` }, sessionId);
   await rest(REST_MS);
   await send('Page.navigate', { url }, sessionId);
-  const { result } = await send('Runtime.evaluate', { expression: 'times', awaitPromise: true, returnByValue: true }, sessionId);
+  const { result } = await send(
+    'Runtime.evaluate',
+    { expression: 'times', awaitPromise: true, returnByValue: true },
+    sessionId,
+  );
   await send('Target.closeTarget', { targetId });
   const [socket, drawn, whole] = result.value;
   return {

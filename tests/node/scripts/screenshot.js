@@ -1,4 +1,4 @@
-// Takes docs/screenshot.png of a real session. The argument is where to make its little project, which the picture shows.
+// Takes docs/screenshot.png of a real session. The argument is the folder to make for its little project.
 
 import { execSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';

@@ -38,7 +38,10 @@ export class Tab {
   constructor(page) {
     this.page = page;
     page.on('pageerror', (error) => this.faults.push(error.stack));
-    page.on('console', (message) => /Content.Security.Policy/i.test(message.text()) && this.faults.push(message.text()));
+    page.on(
+      'console',
+      (message) => /Content.Security.Policy/i.test(message.text()) && this.faults.push(message.text()),
+    );
   }
 
   /** Evaluates `read(terminal, argument)` in the page, with its xterm.js terminal. */
@@ -67,9 +70,11 @@ export class Tab {
 
   /** Waits until the screen draws this text. */
   async sees(text) {
-    await this.row(text).waitFor().catch(async (cause) => {
-      throw new Error(`never saw ${text}. The tab shows:\n${await this.screen()}`, { cause });
-    });
+    await this.row(text)
+      .waitFor()
+      .catch(async (cause) => {
+        throw new Error(`never saw ${text}. The tab shows:\n${await this.screen()}`, { cause });
+      });
   }
 
   row(text) {

@@ -7,7 +7,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { WITHOUT_WEBGL, findBrowser } from './browser.js';
 
-const FLAGS = ['--headless', '--no-sandbox', '--no-first-run', '--disable-background-networking', '--disable-extensions'];
+const FLAGS = [
+  '--headless',
+  '--no-sandbox',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-extensions',
+];
 
 export function launchBare() {
   const profile = mkdtempSync(join(tmpdir(), 'pwsh-terminal-browser-'));
@@ -18,7 +24,8 @@ export function launchBare() {
   child.stdio[4].setEncoding('utf8').on('data', (text) => {
     const messages = (unread + text).split('\0');
     unread = messages.pop();
-    for (const message of messages.map((json) => JSON.parse(json))) child.emit(message.method ?? `reply ${message.id}`, message);
+    for (const message of messages.map((json) => JSON.parse(json)))
+      child.emit(message.method ?? `reply ${message.id}`, message);
   });
 
   async function send(method, params = {}, sessionId) {

@@ -74,7 +74,11 @@ export async function overHttp(extraEnv) {
       const args = server.url ? ['serve', '--port', new URL(server.url).port] : ['serve'];
       child = spawn(binary(), args, { cwd, env: { ...env, ...extraEnv }, stdio: ['ignore', 'pipe', 'inherit'] });
       const url = await printedUrl(child);
-      Object.assign(server, { url: url.href, origin: url.origin, token: new URLSearchParams(url.hash.slice(1)).get('token') });
+      Object.assign(server, {
+        url: url.href,
+        origin: url.origin,
+        token: new URLSearchParams(url.hash.slice(1)).get('token'),
+      });
       const requestInit = { headers: { Authorization: `Bearer ${server.token}` } };
       server.ai = await connect(new StreamableHTTPClientTransport(new URL('/mcp', url), { requestInit }));
     },
