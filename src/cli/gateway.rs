@@ -29,7 +29,7 @@ enum Link {
         server: Announcement,
         token: String,
     },
-    Alone(Hub, Keeper),
+    Alone(Hub, Box<Keeper>),
 }
 
 pub struct Gateway {
@@ -119,7 +119,7 @@ impl Link {
             Some(server) => Self::Joined { server, token: web::owners_token(&config.home) },
             None => {
                 let (hub, keeper) = Hub::start(config.clone(), Arc::new(config.settings.shell.backend), web::listen)?;
-                Self::Alone(hub, keeper)
+                Self::Alone(hub, Box::new(keeper))
             }
         };
         Ok(was_joined)

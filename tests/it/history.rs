@@ -118,7 +118,7 @@ fn two_servers_share_one_database() {
     }
     assert_eq!(texts(&history(&mut one)).len(), 20);
     assert_eq!(texts(&other.call("get_conversation_commands", json!({ "conversation_id": id }))).len(), 10);
-    other.run_with("Start-Sleep 500", json!({ "timeout": 0.1 }));
+    other.begin("execute_command", json!({ "command": "Start-Sleep 500" }));
     eventually("the twin's command reads running", || history(&mut one)["commands"][20]["status"] == "running");
 }
 

@@ -76,6 +76,6 @@ fn one_tab_opens_with_the_first_shell_unless_a_flag_forbids_it() {
     t.run("1");
     t.run_with("2", json!({ "session": "other" }));
     let (url, opened) = (t.url(), t.dir.join("opened"));
-    eventually("a tab has opened", || opened.exists());
+    eventually("a tab has opened", || opened.metadata().is_ok_and(|file| file.len() > 0));
     assert_eq!(fs::read_to_string(opened).unwrap().trim(), url);
 }

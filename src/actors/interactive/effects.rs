@@ -54,7 +54,9 @@ impl Interactive {
             Effect::Refuse(call, refusal) => {
                 filter.do_send(Captured::Unwatch(call));
                 // The caller may have stopped waiting.
-                self.replies.remove(&call).map(|reply| reply.send(Err(refusal)));
+                if let Some(reply) = self.replies.remove(&call) {
+                    let _ = reply.send(Err(refusal));
+                }
             }
             Effect::Notice(text) => self.news.add_notice(text),
         }
