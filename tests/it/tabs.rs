@@ -32,13 +32,13 @@ fn every_tab_sees_everything_and_can_type() {
 
 #[test]
 fn a_new_tab_is_redrawn_in_colour_as_far_back_as_the_owner_says() {
+    let red = regex::bytes::Regex::new(r"\x1b\[[0-9;]*(31|91|38;5;9)mred-line").unwrap();
     for (replay_lines, sees_it) in [(-1, true), (20, false), (0, false)] {
         let mut t = Terminal::new();
         t.config["server"]["replay_lines"] = replay_lines.into();
         t.run("Write-Host ('re' + 'd-line') -ForegroundColor Red; 1..200");
         let mut tab = t.tab();
         tab.hears("status", |_| true);
-        let red = regex::bytes::Regex::new(r"\x1b\[[0-9;]*(31|91|38;5;9)mred-line").unwrap();
         assert_eq!(red.is_match(&tab.received), sees_it, "replay_lines {replay_lines}");
     }
 }
