@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use super::{
     ScriptCall, Shell,
-    dialect::{Hooks, REQUEST_FILE},
+    dialect::{Hooks, Pause, REQUEST_FILE},
     typed_line::TypedLine,
 };
 use crate::{
@@ -66,6 +66,9 @@ pub struct Conduit {
     phase: Phase,
     editor: bool,
     interrupted: bool,
+    /// Since the command began: a prompt has shown, and keys were sent to release the shell.
+    prompted: bool,
+    released: bool,
     requested: Option<CommandId>,
     /// The person's line, while it is off the screen.
     draft: String,
@@ -89,6 +92,8 @@ impl Conduit {
             phase: Phase::BeforePrompt,
             editor: false,
             interrupted: false,
+            prompted: false,
+            released: false,
             requested: None,
             draft: String::new(),
             typed: TypedLine::default(),
@@ -119,7 +124,7 @@ impl Conduit {
             self.put(script.file, &script.content)?;
         }
         // An empty file is no request.
-        self.put(REQUEST_FILE, if command.is_empty() { " " } else { command })?;
+        self.put(REQUEST_FILE, &self.shell.dialect.request(if command.is_empty() { " " } else { command }))?;
         self.requested = Some(id);
         self.draft += &self.typed.take();
         self.nudge();
@@ -157,6 +162,19 @@ impl Conduit {
         self.typed.take();
     }
 
+    /// The running command is silent, with the cursor after `line`.
+    #[allow(dead_code, reason = "the session does not report pauses yet")]
+    pub fn note_pause(&mut self, line: &str, has_child: impl FnOnce() -> bool) {
+        let pause = Pause { line, interrupted: self.interrupted, prompted: self.prompted && !has_child() };
+        if self.phase == (Phase::Running { marked: true })
+            && !self.released
+            && let Some(keys) = self.shell.dialect.release(pause)
+        {
+            self.released = true;
+            self.keys += keys;
+        }
+    }
+
     pub fn note_person_keys(&mut self, keys: &[u8]) -> Option<Signal> {
         if self.phase != Phase::AtPrompt || self.requested.is_some() || self.shell.dialect.reports_typing(self.editor) {
             return None;
@@ -190,7 +208,11 @@ impl Conduit {
                 let mut signals = note.map(|note| self.read_place(&note)).unwrap_or_default();
                 if running {
                     self.phase = Phase::BeforePrompt;
-                    signals.push(Signal::Ended(Some(code)));
+                    signals.push(Signal::Ended(Some(if self.interrupted && self.released {
+                        INTERRUPTED
+                    } else {
+                        code
+                    })));
                 }
                 signals
             }
@@ -206,7 +228,7 @@ impl Conduit {
 
     fn start(&mut self, marked: bool) {
         self.phase = Phase::Running { marked };
-        self.interrupted = false;
+        (self.interrupted, self.prompted, self.released) = (false, false, false);
     }
 
     fn prompt_shown(&mut self, editor: bool) -> Vec<Signal> {
@@ -214,6 +236,7 @@ impl Conduit {
         if let Phase::Running { marked } = self.phase {
             // Ctrl+C skips the end mark of a shell without hooks.
             if marked && (!self.interrupted || self.shell.dialect.reports_typing(editor)) {
+                self.prompted = true;
                 return signals;
             }
             signals.push(Signal::Ended(self.interrupted.then_some(INTERRUPTED)));

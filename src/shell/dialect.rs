@@ -1,6 +1,6 @@
 //! What the server must know of a kind of shell.
 
-use std::{io, path::Path};
+use std::{borrow::Cow, io, path::Path};
 
 use crate::platform::{self, Launch};
 
@@ -35,6 +35,14 @@ pub struct ScriptCall {
     pub content: String,
 }
 
+/// The AI's command has fallen silent with the cursor after `line`.
+pub struct Pause<'a> {
+    pub line: &'a str,
+    pub interrupted: bool,
+    /// A prompt has shown since the command began, and the shell has no child whose prompt it might be.
+    pub prompted: bool,
+}
+
 pub trait Dialect: Sync {
     fn name(&self) -> &'static str;
 
@@ -46,6 +54,16 @@ pub trait Dialect: Sync {
 
     /// Makes `launch` run `command` and exit, with any files in `dir`.
     fn one_shot(&self, launch: &mut Launch, dir: &Path, command: &str) -> io::Result<()>;
+
+    /// The request file's text.
+    fn request<'a>(&self, command: &'a str) -> Cow<'a, str> {
+        command.into()
+    }
+
+    /// The keys that get the shell going, where it is the shell and not the command that has stopped.
+    fn release(&self, _pause: Pause) -> Option<&'static str> {
+        None
+    }
 
     /// The keys that make the shell take the request, with or without a line editor.
     fn wake(&self, editor: bool) -> &'static str;

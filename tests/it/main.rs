@@ -6,6 +6,7 @@
 mod harness;
 
 mod cli;
+mod compatibility;
 mod docs;
 mod execute;
 mod faults;
@@ -17,3 +18,5 @@ mod sessions;
 mod settings;
 mod shells;
 mod tabs;
+#[cfg(windows)]
+mod windows;

@@ -1,13 +1,39 @@
-//! The Windows command prompt. It has no hooks, so batch files around the command print the marks.
+//! The Windows command prompt. It has no hooks, so a batch file before and after the command prints the marks.
 
-use std::{fs, io, path::Path};
+use std::{borrow::Cow, fs, io, path::Path};
 
 use anyhow::ensure;
 
-use super::dialect::{Dialect, Hooks, ScriptCall};
+use super::dialect::{Dialect, Hooks, PAGERS, Pause, ScriptCall};
 use crate::platform::{self, Launch};
 
+const HOOKS: &str = include_str!("hooks.cmd");
+/// Stands before each command in its batch file.
+const HEADING: &str = "@echo off\r\n";
+/// Home and Ctrl+End empty the line. The three files run from it, since `call` would expand their paths again.
+const WAKE: &str = "\x1b[H\x1b[1;5F%__pt% begin & %__pt_run% & %__pt% end\r";
+const END: &str = "%__pt% end\r";
+
 pub struct Cmd;
+
+impl Cmd {
+    /// Paths reach `line` through variables, because cmd does not read quotes as other programs write them.
+    fn prepare(launch: &mut Launch, hooks: &Hooks, line: &str) -> io::Result<()> {
+        let script = HOOKS
+            .replace("{ready}", "$E]133;B;{nonce};e$E\\")
+            .replace("{nonce}", hooks.nonce)
+            .replace("{fenced}", &hooks.fenced.to_string())
+            .replace("{esc}", "\x1b");
+        fs::write(hooks.dir.join("hooks.cmd"), batch(&script))?;
+        platform::set_variable(&mut launch.env, "__pt_dir", hooks.dir);
+        for (name, file) in [("__pt", "hooks.cmd"), ("__pt_run", "request.cmd")] {
+            platform::set_variable(&mut launch.env, name, format!("\"{}\"", hooks.dir.join(file).display()));
+        }
+        let no_profile = (!hooks.load_profile).then_some("/d");
+        launch.args.extend(no_profile.into_iter().chain(["/e:on", "/v:off"]).chain(line.split(' ')).map(Into::into));
+        Ok(())
+    }
+}
 
 impl Dialect for Cmd {
     fn name(&self) -> &'static str {
@@ -15,48 +41,78 @@ impl Dialect for Cmd {
     }
 
     fn guide(&self) -> &'static str {
-        "cmd.exe (each command runs as a batch file, so write %%i in a for loop)"
+        "cmd.exe (each command runs as a batch file: write %% for %, as in `for %%i`, \
+         and `call` before a .cmd or .bat such as npm when more lines follow)"
     }
 
     fn interactive(&self, launch: &mut Launch, hooks: &Hooks) -> io::Result<()> {
-        let script = include_str!("hooks.cmd").replace("{nonce}", hooks.nonce).replace("{esc}", "\x1b");
-        let file = hooks.dir.join("hooks.cmd");
-        fs::write(&file, batch(&script))?;
-        platform::set_variable(&mut launch.env, "__pt_dir", hooks.dir);
-        launch.args.extend(["/d".into(), "/k".into(), file.into(), "start".into()]);
-        Ok(())
+        fs::write(hooks.dir.join("heading"), HEADING)?;
+        PAGERS.iter().for_each(|name| platform::set_variable(&mut launch.env, name, "cat"));
+        Self::prepare(launch, hooks, "/k %__pt% start & %__pt% end")
     }
 
     fn one_shot(&self, launch: &mut Launch, dir: &Path, command: &str) -> io::Result<()> {
-        let file = dir.join("request.cmd");
-        fs::write(&file, batch(&format!("@echo off\nchcp 65001 >nul\n{command}")))?;
-        launch.args.extend(["/d".into(), "/c".into(), file.into()]);
-        Ok(())
+        fs::write(dir.join("request.cmd"), HEADING.to_owned() + &batch(command))?;
+        let hooks = Hooks { dir, nonce: "", fenced: false, load_profile: false };
+        Self::prepare(launch, &hooks, "/c %__pt% start & %__pt_run% & %__pt% quit")
+    }
+
+    fn request<'a>(&self, command: &'a str) -> Cow<'a, str> {
+        batch(command).into()
     }
 
     fn wake(&self, _editor: bool) -> &'static str {
-        "%__pt_run%\r"
+        WAKE
     }
 
     fn reports_typing(&self, _editor: bool) -> bool {
         false
     }
 
+    fn release(&self, Pause { line, interrupted, prompted }: Pause) -> Option<&'static str> {
+        // "Terminate batch job (Y/N)? " has this shape in other languages too. A second Ctrl+C is a yes to it, and
+        // to no other question.
+        let question = line.trim_end().strip_suffix('?').unwrap_or_default().trim_end();
+        if interrupted && matches!(question.as_bytes(), [.., b'(', _, b'/', _, b')']) {
+            return Some("\x03");
+        }
+        // A syntax error has dropped the rest of the line that woke the shell.
+        (prompted && line.contains(":\\") && line.ends_with('>')).then_some(END)
+    }
+
     fn script(&self, _name: &str, content: &str, args: &[String]) -> anyhow::Result<ScriptCall> {
-        ensure!(
-            !args.iter().any(|arg| arg.contains(['"', '%', '\n'])),
-            "args: cmd cannot pass a quote, % or line break as text"
-        );
-        let args: String = args.iter().map(|arg| format!(" \"{arg}\"")).collect();
-        Ok(ScriptCall {
-            command: format!("call \"%__pt_dir%\\script.cmd\"{args}"),
-            file: "script.cmd",
-            content: batch(content),
-        })
+        let is_text = |arg: &String| !arg.contains(['"', '\r', '\n']);
+        ensure!(args.iter().all(is_text), "args: cmd cannot pass a quote or a line break as text");
+        let args: String = args.iter().map(|arg| format!(" \"{}\"", arg.replace('%', "%%"))).collect();
+        let command = format!("\"%__pt_dir%\\script.cmd\"{args}");
+        Ok(ScriptCall { command, file: "script.cmd", content: batch(content) })
     }
 }
 
 /// cmd misreads labels in a file without CR LF.
 fn batch(text: &str) -> String {
     text.lines().flat_map(|line| [line, "\r\n"]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn release(line: &str, interrupted: bool, prompted: bool) -> Option<&'static str> {
+        Cmd.release(Pause { line, interrupted, prompted })
+    }
+
+    #[test]
+    fn the_question_after_ctrl_c_gets_another_in_any_language() {
+        assert_eq!(release("^CTerminate batch job (Y/N)? ", true, false).unwrap(), "\x03");
+        assert_eq!(release("Terminer le programme de commandes (O/N)\u{a0}? ", true, false).unwrap(), "\x03");
+        assert_eq!(release("Delete everything (Y/N)? ", false, false), None);
+    }
+
+    #[test]
+    fn only_a_prompt_of_ours_ends_a_command_that_printed_no_end() {
+        assert_eq!(release(r"(venv) C:\work>", false, true).unwrap(), END);
+        assert_eq!(release(r"C:\remote>", false, false), None);
+        assert_eq!(release(">>> ", false, true), None);
+    }
 }

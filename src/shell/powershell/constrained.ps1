@@ -37,11 +37,15 @@ function global:Close-PwshTerminalCommand([bool] $Succeeded) {
     $lines = $place.ScriptLineNumber - $state.Last.StartLineNumber
     $isLast = $place -and -not $place.ScriptName -and
         ($lines -gt 0 -or ($lines -eq 0 -and $place.OffsetInLine -ge $state.Last.StartColumnNumber))
+    # A definition leaves $? as it was. Only an ignored error fails without a trace.
+    $isStale = $state.FailedBefore -and -not ($program -or $failure) -and
+        "$($state.Text) $global:ErrorActionPreference" -notmatch '\bIgnore\b'
+    $state.FailedBefore = -not $Succeeded
     $code = if ($null -ne $state.KnownCode) { $state.KnownCode } elseif ($Succeeded) { 0 } else {
         switch ([string] (Get-History -Count 1).ExecutionStatus) {
             Stopped { 130 }
             Failed { 1 }
-            default { if ($program -and -not $isLast) { $program } else { 1 } }
+            default { if ($isStale) { 0 } elseif ($program -and -not $isLast) { $program } else { 1 } }
         }
     }
     $pairs = foreach ($pair in Get-ChildItem env:) { "$($pair.Name)=$($pair.Value)" }
@@ -59,7 +63,7 @@ function global:Open-PwshTerminalCommand([string] $Text, [string] $Fields, [stri
     # A wrapped number reads the same, and shows later whether this command set the variable.
     if ($global:LASTEXITCODE) { $global:LASTEXITCODE = [psobject] $global:LASTEXITCODE }
     $state.OldFailure = if ($global:Error.Count) { $global:Error[0] }
-    $state.Running = $true
+    $state.Text, $state.Running = $Text, $true
     Write-PwshTerminalMark C $Fields $Note
     $fault
 }

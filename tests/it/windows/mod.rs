@@ -1,0 +1,26 @@
+//! The Windows program with Windows shells, on each console that is built in. These pass under Wine too.
+
+mod cmd;
+mod powershell;
+
+use crate::harness::Terminal;
+
+fn on_each_console(new: impl Fn() -> Terminal) -> impl Iterator<Item = Terminal> {
+    let backends = if cfg!(feature = "winpty") { &["system", "winpty"][..] } else { &["system"] };
+    backends.iter().map(move |&backend| {
+        println!("on the {backend} console");
+        let mut terminal = new();
+        terminal.config["shell"]["backend"] = backend.into();
+        terminal
+    })
+}
+
+/// Says what is skipped and why, past the capture of a test's output.
+fn left_to_windows(why: &str) -> bool {
+    use std::io::Write;
+    let under_wine = std::env::var_os("WINEHOMEDIR").is_some();
+    if under_wine {
+        writeln!(std::io::stderr(), "left to real Windows: {why}").unwrap();
+    }
+    under_wine
+}
