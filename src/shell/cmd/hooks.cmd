@@ -10,14 +10,10 @@ exit /b 0
 
 rem Most built-in commands leave the last code standing when they succeed, so this ends by clearing it.
 :begin
-rem Each command has a file of its own, since cmd rereads one that is still running, as under a nested cmd.
-set __pt_ran=%__pt_run%
-set /a __pt_count+=1
-set __pt_run="%__pt_dir%\request%__pt_count%.cmd"
-type nul >%__pt_ran%
+type nul >%__pt_run%
 if not exist "%__pt_dir%\request" exit /b 0
 move /y "%__pt_dir%\request" "%__pt_dir%\taken" >nul
-copy /y /b "%__pt_dir%\heading"+"%__pt_dir%\taken" %__pt_ran% >nul
+copy /y /b "%__pt_dir%\heading"+"%__pt_dir%\taken" %__pt_run% >nul
 rem The command takes the place of the line that woke the shell.
 <nul set /p "={esc}[A{esc}[K%cd%>"
 type "%__pt_dir%\taken"

@@ -8,8 +8,7 @@ use super::dialect::{Dialect, Hooks, PAGERS, Pause, ScriptCall};
 use crate::platform::{self, Launch};
 
 const HOOKS: &str = include_str!("hooks.cmd");
-/// Stands before each command in its batch file.
-const HEADING: &str = "@echo off\r\n";
+const HEADING: &str = include_str!("heading.cmd");
 /// Home and Ctrl+End empty the line. The three files run from it, since `call` would expand their paths again.
 const WAKE: &str = "\x1b[H\x1b[1;5F%__pt% begin & %__pt_run% & %__pt% end\r";
 const END: &str = "%__pt% end\r";
@@ -46,13 +45,13 @@ impl Dialect for Cmd {
     }
 
     fn interactive(&self, launch: &mut Launch, hooks: &Hooks) -> io::Result<()> {
-        fs::write(hooks.dir.join("heading"), HEADING)?;
+        fs::write(hooks.dir.join("heading"), batch(HEADING))?;
         PAGERS.iter().for_each(|name| platform::set_variable(&mut launch.env, name, "cat"));
         Self::prepare(launch, hooks, "/k %__pt% start & %__pt% end")
     }
 
     fn one_shot(&self, launch: &mut Launch, dir: &Path, command: &str) -> io::Result<()> {
-        fs::write(dir.join("request.cmd"), HEADING.to_owned() + &batch(command))?;
+        fs::write(dir.join("request.cmd"), batch(&format!("@echo off\n{command}")))?;
         let hooks = Hooks { dir, nonce: "", fenced: false, load_profile: false };
         Self::prepare(launch, &hooks, "/c %__pt% start & %__pt_run% & %__pt% quit")
     }
