@@ -56,22 +56,28 @@ async function openTab({ send }, url) {
   };
 }
 
-async function measure(browser, url) {
-  const tabs = [];
-  while (tabs.length < TABS) tabs.push(await openTab(browser, url));
-  const median = (name) => Math.round(tabs.map((tab) => tab[name]).sort((a, b) => a - b)[TABS >> 1]);
-  return Object.fromEntries(Object.keys(tabs[0]).map((name) => [name, median(name)]));
+function summarise(tabs) {
+  const figures = (name) => {
+    const times = tabs.map((tab) => Math.round(tab[name])).sort((a, b) => a - b);
+    return `${times[TABS >> 1]} (${times[0]})`;
+  };
+  return Object.fromEntries(Object.keys(tabs[0]).map((name) => [name, figures(name)]));
 }
 
 const [server, browser] = [await overHttp(), launchBare()];
 try {
   await server.ai.run("'last-' + 'line'");
-  const empty = await measure(browser, server.url);
-  await server.ai.run(`(1..${LINES} | % { "${LOG_LINE}" }) -join "\`n"; 'last-' + 'line'`);
-  const full = await measure(browser, server.url);
+  await server.ai.run(`(1..${LINES} | % { "${LOG_LINE}" }) -join "\`n"; 'last-' + 'line'`, { session: 'full' });
+  const [empty, full] = [[], []];
+  // In turns, so that other work on the machine weighs on both alike.
+  while (full.length < TABS) {
+    empty.push(await openTab(browser, server.url));
+    full.push(await openTab(browser, `${server.url}&session=full`));
+  }
   const { product } = await browser.send('Browser.getVersion');
-  console.log(`Median of ${TABS} new tabs, in ms. ${product} without a GPU, on ${cpus().length} × ${cpus()[0].model}.`);
-  console.table({ 'empty scrollback': empty, [`${LINES} coloured lines`]: full });
+  const machine = `${product} without a GPU, on ${cpus().length} × ${cpus()[0].model}`;
+  console.log(`Median (and fastest) of ${TABS} new tabs, in ms. ${machine}.`);
+  console.table({ 'empty scrollback': summarise(empty), [`${LINES} coloured lines`]: summarise(full) });
 } finally {
   await Promise.all([browser.close(), server.stop()]);
 }
