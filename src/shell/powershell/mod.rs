@@ -6,7 +6,7 @@ use super::dialect::{Dialect, EDITOR_KEY, Hooks, PAGERS, REQUEST_FILE, ScriptCal
 use crate::platform::{self, Launch};
 
 const FAILURE: &str = include_str!("failure.ps1");
-const HOOKS: &str = include_str!("hooks.ps1");
+const HOOKS: &str = concat!(include_str!("hooks.ps1"), include_str!("occasional.ps1"), include_str!("commands.ps1"));
 const ALIASES: &str = include_str!("aliases.ps1");
 const CONSTRAINED: &str = include_str!("constrained.ps1");
 const ONE_SHOT: &str = include_str!("one_shot.ps1");
@@ -68,13 +68,18 @@ impl Dialect for PowerShell {
             launch.args.push("-NoProfile".into());
         }
         let given = format!(
-            "$dir = {}; $nonce = '{}'; $fenced = ${}; $pagers = '{}'; $chord = {CHORD}",
+            "$dir = {}; $nonce = '{}'; $fenced = ${}; $pagers = '{}'; $chord = [string[]] ({CHORD})",
             quote_path(hooks.dir),
             hooks.nonce,
             hooks.fenced,
             PAGERS.join("', '"),
         );
-        let module = format!("$null = New-Module -Name PwshTerminal {{\n{given}\n{FAILURE}\n{HOOKS}\n}}\n{ALIASES}");
+        // A profile may set pagers of its own, so then the hooks do this.
+        let unpaged = if hooks.load_profile { "$null".into() } else { hide_pagers(launch) };
+        // New-Module would take several times as long.
+        let module = format!(
+            ". ([psmoduleinfo]::new($true)) {{\n{given}; $unpaged = {unpaged}\n{FAILURE}\n{HOOKS}\n}}\n{ALIASES}"
+        );
         self.bootstrap(launch, hooks.dir, &module, &format!("& {{\n{given}\n{CONSTRAINED}\n}}"))
     }
 
@@ -103,6 +108,15 @@ impl Dialect for PowerShell {
             content: format!("{BOM}{content}"),
         })
     }
+}
+
+/// Gives the user's own pagers, as a hash table.
+fn hide_pagers(launch: &mut Launch) -> String {
+    let hide = |name: &&str| {
+        let own = launch.env.insert(name.into(), "cat".into()).unwrap_or_default();
+        format!("{name} = {};", quote(&own.to_string_lossy()))
+    };
+    format!("@{{ {} }}", PAGERS.iter().map(hide).collect::<String>())
 }
 
 fn quote_path(path: &Path) -> String {
