@@ -127,13 +127,13 @@ impl Conduit {
         self.put(REQUEST_FILE, &self.shell.dialect.request(if command.is_empty() { " " } else { command }))?;
         self.requested = Some(id);
         self.draft += &self.typed.take();
-        self.nudge();
+        self.keys += self.shell.dialect.wake(self.editor);
         Ok(())
     }
 
     /// Sends the waking keys again if the request still lies there: a half-read key sequence can swallow them.
     pub fn nudge(&mut self) {
-        if self.holds(REQUEST_FILE) {
+        if self.holds(REQUEST_FILE) && !self.shell.dialect.queues_keys() {
             self.keys += self.shell.dialect.wake(self.editor);
         }
     }

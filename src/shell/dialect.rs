@@ -68,6 +68,11 @@ pub trait Dialect: Sync {
     /// The keys that make the shell take the request, with or without a line editor.
     fn wake(&self, editor: bool) -> &'static str;
 
+    /// Whether waking keys wait their turn however slow the shell is, so that a repeat would reach the command.
+    fn queues_keys(&self) -> bool {
+        false
+    }
+
     /// Whether the hooks report what the person typed. If not, the server follows their keys.
     fn reports_typing(&self, editor: bool) -> bool;
 

@@ -1,5 +1,8 @@
 //! The Windows command prompt. It has no hooks, so a batch file before and after the command prints the marks.
 
+#[cfg(test)]
+mod tests;
+
 use std::{borrow::Cow, fs, io, path::Path};
 
 use anyhow::ensure;
@@ -40,7 +43,7 @@ impl Dialect for Cmd {
     }
 
     fn guide(&self) -> &'static str {
-        "cmd.exe (each command runs as a batch file: write %% for %, as in `for %%i`, \
+        "cmd.exe (each command runs as a batch file: write %% for %, as in `for %%i`; `start` before a GUI program; \
          and `call` before a .cmd or .bat such as npm when more lines follow)"
     }
 
@@ -62,6 +65,10 @@ impl Dialect for Cmd {
 
     fn wake(&self, _editor: bool) -> &'static str {
         WAKE
+    }
+
+    fn queues_keys(&self) -> bool {
+        true
     }
 
     fn reports_typing(&self, _editor: bool) -> bool {
@@ -91,27 +98,4 @@ impl Dialect for Cmd {
 /// cmd misreads labels in a file without CR LF.
 fn batch(text: &str) -> String {
     text.lines().flat_map(|line| [line, "\r\n"]).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn release(line: &str, interrupted: bool, prompted: bool) -> Option<&'static str> {
-        Cmd.release(Pause { line, interrupted, prompted })
-    }
-
-    #[test]
-    fn the_question_after_ctrl_c_gets_another_in_any_language() {
-        assert_eq!(release("^CTerminate batch job (Y/N)? ", true, false).unwrap(), "\x03");
-        assert_eq!(release("Terminer le programme de commandes (O/N)\u{a0}? ", true, false).unwrap(), "\x03");
-        assert_eq!(release("Delete everything (Y/N)? ", false, false), None);
-    }
-
-    #[test]
-    fn only_a_prompt_of_ours_ends_a_command_that_printed_no_end() {
-        assert_eq!(release(r"(venv) C:\work>", false, true).unwrap(), END);
-        assert_eq!(release(r"C:\remote>", false, false), None);
-        assert_eq!(release(">>> ", false, true), None);
-    }
 }
