@@ -20,7 +20,7 @@ fn left_to_windows(why: &str) -> bool {
     use std::io::Write;
     let under_wine = std::env::var_os("WINEHOMEDIR").is_some();
     if under_wine {
-        writeln!(std::io::stderr(), "left to real Windows: {why}").unwrap();
+        std::io::stderr().write_all(format!("left to real Windows: {why}\n").as_bytes()).unwrap();
     }
     under_wine
 }
