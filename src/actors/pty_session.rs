@@ -146,6 +146,7 @@ impl Live {
                     .map(|fault| Event::SubmitFailed(format!("could not hand the command to the shell: {fault}")));
             }
             Steer::Nudge => self.conduit.nudge(),
+            Steer::Paused(line) => self.conduit.note_pause(&line, || self.pty.processes().len() > 1),
             Steer::Withdraw => self.conduit.withdraw(),
             Steer::Offer(text) => self.conduit.offer(&text),
             Steer::Type(_, keys) if keys == CTRL_C => return self.steer(Steer::Interrupt, portable),
@@ -240,6 +241,8 @@ impl Handler<Read> for PtySession {
 pub enum Steer {
     Submit(CommandId, Request),
     Nudge,
+    /// The command is silent, with the cursor after this text.
+    Paused(String),
     Withdraw,
     Offer(String),
     Type(Source, Bytes),

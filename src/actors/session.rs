@@ -124,3 +124,41 @@ impl Drop for CancelOnDrop<'_> {
         self.0.into_iter().for_each(|id| self.1.do_send(Calls::Cancel(id)));
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::{sync::Arc, time::Duration};
+
+    use super::*;
+    use crate::{
+        command::{Request, Wait},
+        config::Config,
+    };
+
+    async fn execute(hub: &Hub, session: &str, command: &str) -> Result<CommandResult> {
+        let session = hub.session_or_new(SessionName::parse(session)?).await?;
+        hub.deliver(session.call(Call::Execute(Request::new(command), Wait::up_to(Duration::from_secs(60)))).await?)
+            .await
+    }
+
+    #[actix::test]
+    async fn a_panic_answers_its_sessions_calls_and_spares_the_others() {
+        let home = tempfile::tempdir().unwrap();
+        let mut config = Config::load(&home).unwrap();
+        config.settings.shell.program = Some("sh".into());
+        let console = Arc::new(config.settings.shell.backend);
+        let (hub, keeper) = Hub::start(Arc::new(config), console, crate::web::listen).unwrap();
+        execute(&hub, "other", "x=kept").await.unwrap();
+
+        let main = hub.session(SessionName::main()).await.unwrap();
+        let waiting = main.call(Call::Execute(Request::new("sleep 100"), Wait::up_to(Duration::from_secs(100))));
+        let (waited, read) = tokio::join!(waiting, main.read_screen::<()>(|_| panic!("a fault")));
+        assert_eq!((waited.unwrap_err(), read.unwrap_err()), (Error::session_gone(), Error::session_gone()));
+
+        let other = execute(&hub, "other", "echo $x").await.unwrap();
+        assert_eq!(other.output, "kept");
+        assert!(other.notice.unwrap().contains("`main` stopped"));
+        assert_eq!(execute(&hub, "main", "echo new").await.unwrap().output, "new");
+        keeper.stop().await;
+    }
+}

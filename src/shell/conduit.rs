@@ -163,7 +163,6 @@ impl Conduit {
     }
 
     /// The running command is silent, with the cursor after `line`.
-    #[allow(dead_code, reason = "the session does not report pauses yet")]
     pub fn note_pause(&mut self, line: &str, has_child: impl FnOnce() -> bool) {
         let pause = Pause { line, interrupted: self.interrupted, prompted: self.prompted && !has_child() };
         if self.phase == (Phase::Running { marked: true })

@@ -133,6 +133,28 @@ mod unix {
 
     #[test]
     #[cfg(target_os = "linux")]
+    fn with_no_room_on_the_disk_commands_run_and_the_ai_is_told() {
+        let mut t = Terminal::with_shell("bash");
+        t.run("true");
+        let limit_files = |t: &Terminal, bytes| {
+            let limit = libc::rlimit { rlim_cur: bytes, rlim_max: libc::RLIM_INFINITY };
+            // SAFETY: the pointers are valid or null.
+            assert_eq!(unsafe { libc::prlimit(t.pid() as i32, libc::RLIMIT_FSIZE, &limit, std::ptr::null_mut()) }, 0);
+        };
+        limit_files(&t, 1000);
+        let result = expect!(t.run("seq 20000; (exit 3)"), "exit_code": 3);
+        assert_has(&result["output"], "20000");
+        assert_has(&result["notice"], "not all of the output");
+        assert_has(&result["notice"], "commands still run");
+        assert_has(&t.refused("execute_command", json!({ "command": "#".repeat(2000) }))["error"], "could not hand");
+
+        limit_files(&t, libc::RLIM_INFINITY);
+        assert_well(&mut t);
+        expect!(t.call("get_command_history", json!({ "query": "seq" }))["commands"][0], "exit_code": 3);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
     fn sessions_and_tabs_leave_no_handle_thread_or_file_behind() {
         let mut t = Terminal::with_shell("bash");
         let scratch = t.file("scratch/keep", "").parent().unwrap().to_owned();

@@ -92,7 +92,10 @@ impl Interactive {
             Event::Signal(Signal::Notice(text)) => self.news.add_notice(text),
             Event::Signal(Signal::Asking(hidden)) => self.machine.asking(hidden, now),
             Event::Resized(size) => self.session.filter.do_send(Captured::Resized(size)),
-            Event::Seen(sight) => self.machine.looked(sight, now),
+            Event::Seen(sight) => {
+                self.session.pty.do_send(Steer::Paused(sight.view.before_cursor.clone()));
+                self.machine.looked(sight, now);
+            }
             Event::Located(origin) => self.origin = origin,
             Event::Exited(code) => self.machine.shell_exited(code, now),
             Event::Text(_) | Event::Probed(_) => {}

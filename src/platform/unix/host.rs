@@ -115,6 +115,8 @@ pub fn open_browser(url: &str) -> io::Result<()> {
 
 /// Resolves on SIGTERM, SIGINT or SIGHUP.
 pub async fn shutdown_signal() {
+    // A file past the size limit should fail its write, as on a full disk, and not end the server.
+    let _caught = signal(SignalKind::from_raw(libc::SIGXFSZ));
     async fn received(kind: SignalKind) {
         match signal(kind) {
             Ok(mut signals) => drop(signals.recv().await),
