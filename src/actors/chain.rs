@@ -45,7 +45,7 @@ pub enum Event {
     /// The `ReplayBuffer` adds the screen to this, and passes it on as `Seen`.
     Probed(Probe),
     Seen(Sight),
-    /// Where the output of the command that starts next will begin.
+    /// Where the cursor stands for the start or the resize that follows.
     Located(Origin),
     Exited(i32),
 }

@@ -16,7 +16,7 @@ use crate::{
     filter::Rules,
     output::{Kept, Shelf},
     store::Source,
-    terminal::{Size, Text},
+    terminal::Text,
     transcript::Transcript,
 };
 
@@ -96,7 +96,7 @@ impl Filter {
     fn complete(&mut self, call: CallId, take: Take, result: &mut CommandResult) {
         self.search();
         let found = self.unwatch(call);
-        result.matched = found.as_ref().map(Option::is_some);
+        result.matched = result.matched.or(found.as_ref().map(Option::is_some));
         match (take, result.command_id.clone().and_then(|id| self.capture(&id))) {
             (Take::Output, Some(capture)) => capture.give(result),
             (Take::Match(_), _) => result.output = found.flatten().unwrap_or_default(),
@@ -121,7 +121,7 @@ impl Drop for Filter {
 pub enum Captured {
     Started(Started, Origin),
     Text(Text, Option<Permit>),
-    Resized(Size),
+    Resized(Origin),
     /// The AI is typing this.
     Input(String),
     /// No code means that it was cut off.
@@ -149,7 +149,9 @@ impl Handler<Captured> for Filter {
                 self.current.iter_mut().for_each(|capture| capture.feed(&text));
                 self.search();
             }
-            Captured::Resized(size) => self.current.iter_mut().for_each(|capture| capture.resize(size)),
+            Captured::Resized(Origin { size, row }) => {
+                self.current.iter_mut().for_each(|capture| capture.resize(size, row))
+            }
             Captured::Input(text) => self.current.iter_mut().for_each(|capture| capture.note_input(&text)),
             Captured::Ended { exit_code, duration } => self.end(exit_code, duration),
             Captured::Watch(watch) => {

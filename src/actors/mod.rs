@@ -15,6 +15,8 @@ mod pty_session;
 mod replay_buffer;
 mod session;
 mod status;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
 
 pub use self::{
     hub::{Caller, Hub, Keeper},

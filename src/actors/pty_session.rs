@@ -167,8 +167,8 @@ impl Live {
     }
 
     fn type_keys(&mut self, source: Source, keys: Bytes) -> Option<Signal> {
-        if source == Source::Ai {
-            self.conduit.discard_unread_input();
+        if !self.conduit.admit_input(source) {
+            return Some(Signal::Notice("Input was not sent: the command had just ended.".into()));
         }
         if let Err(fault) = self.pty.write(keys.clone()) {
             return Some(Signal::Notice(format!("Input was not sent: {fault}.")));

@@ -70,8 +70,7 @@ impl Session {
         guard.0 = None;
         let mut result = answer.map_err(|_| Error::session_gone())??;
         if result.state != State::Exited {
-            result.screen = self.read_screen(|screen| screen.view().full_screen.then(|| screen.text())).await?;
-            result.tail = result.tail.filter(|_| result.screen.is_none());
+            result.add_screen(self.read_screen(Screen::view).await?);
         }
         Ok(result)
     }

@@ -77,6 +77,24 @@ pub enum Input {
 }
 
 impl Input {
+    /// What a program that echoes would show of it.
+    pub fn echo(&self) -> String {
+        match self {
+            Self::Text { text, .. } => text.clone(),
+            Self::Keys(keys) => {
+                let typed: String = keys.iter().filter_map(Key::character).collect();
+                typed.strip_suffix('\r').unwrap_or(&typed).to_owned()
+            }
+        }
+    }
+
+    pub fn ends_a_line(&self) -> bool {
+        match self {
+            Self::Text { text, enter } => *enter || text.contains(['\r', '\n']),
+            Self::Keys(keys) => keys.iter().any(|key| key.character() == Some('\r')),
+        }
+    }
+
     /// The bytes to type. A console takes a key's sequence for a key only if it comes in a write of its own.
     pub fn writes(&self, view: &View) -> Vec<Vec<u8>> {
         match self {
@@ -86,7 +104,7 @@ impl Input {
                 // As a paste, a block keeps its tabs and indentation in a line editor.
                 let is_block = keys.trim_end().contains(['\r', '\t'])
                     && !keys.contains(|key: char| key.is_control() && !key.is_whitespace());
-                let pasted = is_block && *enter && view.bracketed_paste && !view.full_screen;
+                let pasted = is_block && *enter && view.bracketed_paste && view.screen.is_none();
                 let keys = if pasted { format!("\x1b[200~{keys}\x1b[201~") } else { keys };
                 vec![(keys + if *enter { "\r" } else { "" }).into_bytes()]
             }

@@ -71,9 +71,9 @@ impl Capture {
         }
     }
 
-    pub fn resize(&mut self, size: Size) {
+    pub fn resize(&mut self, size: Size, cursor_row: u16) {
         if let Some(live) = &mut self.live {
-            live.transcript.resize(size);
+            live.transcript.resize(size, cursor_row);
         }
     }
 
@@ -82,10 +82,12 @@ impl Capture {
         self.flush();
         let Some(live) = &mut self.live else { return };
         live.transcript.expect_echo(input);
-        let prompt = live.transcript.tail();
-        if prompt == self.given_tail && self.bytes == self.fresh_from {
-            self.fresh_from += prompt.len() as u64;
-            self.answered = Some((prompt.clone(), prompt + input));
+        let (tail, pending) = (live.transcript.tail(), live.transcript.pending());
+        if tail == self.given_tail && self.bytes == self.fresh_from {
+            // The blank lines before it are held back with it.
+            let prompt = if tail.is_empty() { tail } else { blank_lines(&pending).to_owned() + &tail };
+            self.fresh_from += prompt.trim_end().len() as u64;
+            self.answered = Some((prompt.trim_end().to_owned(), prompt + input));
         }
     }
 
@@ -131,7 +133,11 @@ impl Capture {
             return Vec::new();
         }
         let mut pending = self.live.as_ref().map(|live| live.transcript.pending()).unwrap_or_default();
-        if let Some((prompt, _)) = self.answered.as_ref().filter(|(_, echo)| echo.starts_with(pending.trim_end())) {
+        // The echo can be cut only once its line has ended.
+        if let (Some((prompt, echo)), Some(live)) = (&self.answered, &self.live)
+            && echo.starts_with(pending.trim_end())
+            && pending[blank_lines(&pending).len()..] == live.transcript.tail()
+        {
             pending.clone_from(prompt);
         }
         let kept = self.kept_with(pending);
@@ -192,13 +198,12 @@ impl Capture {
         self.lines += memchr::memchr_iter(b'\n', lines.text.as_bytes()).count() as u64;
         // The prompt was given as `tail`, so the line that it became is no news.
         if let Some((prompt, _)) = self.answered.take()
-            && let Some((line, _)) = lines.text.split_once('\n')
-            && line.trim_end() == prompt.trim_end()
+            && let Some((rest, _)) = lines.text.strip_prefix(&prompt).and_then(|rest| rest.split_once('\n'))
+            && rest.trim().is_empty()
         {
-            let length = line.len() + 1;
-            lines.text.drain(..length);
+            let length = prompt.len() + rest.len() + 1;
+            first_line += lines.text.drain(..length).filter(|c| *c == '\n').count() as u64;
             lines.red = lines.red.iter().filter_map(|offset| offset.checked_sub(length)).collect();
-            first_line += 1;
         }
         let request = &self.started.request;
         self.reducer
@@ -207,4 +212,10 @@ impl Capture {
             })
             .push(&lines);
     }
+}
+
+/// The blank lines that `text` starts with.
+fn blank_lines(text: &str) -> &str {
+    let blank = &text[..text.len() - text.trim_start().len()];
+    &blank[..blank.rfind('\n').map_or(0, |end| end + 1)]
 }

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::prompts::{Shape, asks_for_secret};
 use crate::{
     platform::{Echo, Probe, Reading},
     terminal::View,
@@ -17,10 +18,10 @@ const WATCHED_INTERVAL: Duration = Duration::from_millis(80);
 const UNWATCHED_INTERVALS: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(5));
 /// The silence before a guess.
 const GUESS_AFTER: Duration = Duration::from_millis(400);
+/// Most pauses end before this, and a question that is missed costs the call's whole limit.
+const DOUBTFUL_GUESS_AFTER: Duration = Duration::from_secs(5);
 /// A tree that uses under this share of a core is idle.
 const IDLE_CPU_SHARE: f64 = 0.1;
-const SECRET_WORDS: [&str; 8] =
-    ["password", "passphrase", "passcode", "passwort", "kennwort", "mot de passe", "contraseña", "пароль"];
 
 /// One look at the process and the screen.
 pub struct Sight {
@@ -49,6 +50,9 @@ pub struct Detector {
     /// `Read-Host` said that it waits, with hidden input or not.
     asking: Option<bool>,
     cpu: Option<(Instant, Duration)>,
+    /// The row and text of the prompt that is showing, and of the last that was answered.
+    prompt: Option<(u64, String)>,
+    answered: Option<(u64, String)>,
 }
 
 impl Detector {
@@ -63,11 +67,20 @@ impl Detector {
             seen_reading: false,
             asking: None,
             cpu: None,
+            prompt: None,
+            answered: None,
         }
     }
 
     pub fn note_activity(&mut self, now: Instant) {
-        *self = Self { epoch: self.epoch + 1, looking: self.looking, asking: self.asking, ..Self::new(now) };
+        let answered = self.answered.take();
+        *self = Self { epoch: self.epoch + 1, looking: self.looking, asking: self.asking, answered, ..Self::new(now) };
+    }
+
+    /// A line was entered. `Read-Host` says so too, but may be slow to.
+    pub fn note_answer(&mut self) {
+        self.asking = None;
+        self.answered = self.prompt.take().or(self.answered.take());
     }
 
     pub fn note_asking(&mut self, asking: Option<bool>, now: Instant) {
@@ -104,27 +117,36 @@ impl Detector {
         self.looking = Some(self.epoch);
     }
 
-    pub fn judge(&mut self, Sight { probe, view }: Sight, now: Instant) {
-        if self.looking.take() != Some(self.epoch) {
-            return;
-        }
+    /// Whether the look still holds: nothing has happened since it began.
+    pub fn end_look(&mut self) -> bool {
+        self.looking.take() == Some(self.epoch)
+    }
+
+    /// `expected`: the output has matched a call's pattern.
+    pub fn judge(&mut self, Sight { probe, view }: Sight, expected: bool, now: Instant) {
         self.looked_at = Some(now);
-        let unechoed_line = matches!(probe.echo, Echo::Hidden) && is_prompt(&view.before_cursor);
+        let resting = self.is_resting(probe.cpu, now);
+        let silence = now - self.active_at;
+        let shape = Shape::of(&view);
         let reading = match probe.reading {
             Reading::Yes => true,
             Reading::No => false,
-            Reading::Unknown => self.asking.is_some() || unechoed_line,
+            // The mark comes ahead of the prompt, if there is to be one.
+            Reading::Unknown if self.asking.is_some() => resting || self.seen_reading || !view.before_cursor.is_empty(),
+            Reading::Unknown => probe.echo == Echo::Hidden && shape == Shape::Prompt,
         };
-        let resting = self.is_resting(probe.cpu, now) && now - self.active_at >= GUESS_AFTER;
-        self.waiting = if reading && self.seen_reading {
-            Waiting::Known
-        } else if matches!(probe.reading, Reading::Unknown)
-            && resting
-            && (view.full_screen || is_prompt(&view.before_cursor))
-        {
-            Waiting::Guessed
-        } else {
-            Waiting::No
+        let asks_again =
+            self.answered.as_ref().is_some_and(|(row, prompt)| *row != view.row && *prompt == view.before_cursor);
+        let guess = match shape {
+            Shape::Prompt => expected || asks_again || (resting && silence >= GUESS_AFTER),
+            Shape::Doubtful => resting && (asks_again || silence >= DOUBTFUL_GUESS_AFTER),
+            Shape::Output => false,
+        };
+        self.waiting = match probe.reading {
+            _ if reading && self.seen_reading => Waiting::Known,
+            // A guess stands until something happens, so that the state does not flicker.
+            Reading::Unknown if !reading && (guess || self.waiting == Waiting::Guessed) => Waiting::Guessed,
+            _ => Waiting::No,
         };
         self.seen_reading = reading;
         self.hidden = self.waiting != Waiting::No
@@ -133,8 +155,11 @@ impl Detector {
                 (None, Echo::Hidden) => true,
                 (None, Echo::On) => false,
                 // Line editors and relays turn the echo off for all input, so only the words tell.
-                (None, Echo::Raw | Echo::Unknown) => !view.full_screen && asks_for_secret(&view.before_cursor),
+                (None, Echo::Raw | Echo::Unknown) => view.screen.is_none() && asks_for_secret(&view.before_cursor),
             };
+        if self.waiting != Waiting::No && view.screen.is_none() && !view.before_cursor.is_empty() {
+            self.prompt = Some((view.row, view.before_cursor));
+        }
     }
 
     /// Measured over at least `GUESS_AFTER`, since CPU time comes in coarse ticks.
@@ -146,52 +171,6 @@ impl Detector {
         if !resting || span > 4 * GUESS_AFTER {
             self.cpu = Some((now, cpu));
         }
-        resting && (span >= GUESS_AFTER / 2 || self.waiting == Waiting::Guessed)
-    }
-}
-
-/// Whether a cursor left after this text looks like a question and not like progress.
-fn is_prompt(text: &str) -> bool {
-    let words = text.trim_end();
-    let spaced = words.len() < text.len();
-    let Some(last) = words.chars().next_back() else { return false };
-    let lower = words.to_lowercase();
-    matches!(last, ':' | '?' | '>' | '：' | '？' | '›' | '❯' | '»')
-        || (spaced && matches!(last, '$' | '#' | ')' | ']'))
-        || (spaced && last == '%' && !words[..words.len() - 1].ends_with(|digit: char| digit.is_ascii_digit()))
-        || ["press ", "y/n", "--more--", "-- more"].iter().any(|hint| lower.contains(hint))
-}
-
-fn asks_for_secret(text: &str) -> bool {
-    let label = text.trim_end_matches(['*', ' ']).to_lowercase();
-    label.ends_with(':') && SECRET_WORDS.iter().any(|word| label.contains(word))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn questions_look_like_prompts_and_progress_does_not() {
-        for text in [
-            ">>> ",
-            "sqlite> ",
-            "Name: ",
-            "me@host:~$ ",
-            "Continue? [y/N] ",
-            "package name: (shop) ",
-            "Press any key . . . ",
-        ] {
-            assert!(is_prompt(text), "{text}");
-        }
-        for text in ["", "Building...", "copying 45% ", "[####    ]", "step 3 of 9"] {
-            assert!(!is_prompt(text), "{text}");
-        }
-    }
-
-    #[test]
-    fn only_a_label_that_asks_for_a_secret_counts_as_one() {
-        assert!(asks_for_secret("Password for user ada: ***"));
-        assert!(!asks_for_secret(">>> password = input()"));
+        resting && span >= GUESS_AFTER / 2
     }
 }

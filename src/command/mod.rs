@@ -4,6 +4,7 @@ mod call;
 mod capture;
 mod detect;
 mod machine;
+mod prompts;
 mod result;
 mod stream;
 

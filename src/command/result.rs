@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Outcome;
+use crate::terminal::View;
 
 /// Enough of a command to recognise it.
 const BRIEF_CHARACTERS: usize = 500;
@@ -87,6 +88,7 @@ impl From<&Outcome> for CommandResult {
             exit_code: outcome.exit_code,
             success: outcome.exit_code.map(|code| code == 0),
             hidden_input: outcome.hidden_input.then_some(true),
+            matched: outcome.matched.then_some(true),
             duration_ms: outcome.duration.map(|duration| duration.as_millis() as u64),
             ..Self::default()
         }
@@ -99,6 +101,17 @@ impl CommandResult {
         earlier.person_commands.append(&mut self.person_commands);
         self.notice.iter().for_each(|text| earlier.add_notice(text));
         Self { person_commands: earlier.person_commands, notice: earlier.notice, ..self }
+    }
+
+    /// Adds a full-screen program's screen. One that repaints the main screen has its rows in the output too.
+    pub(crate) fn add_screen(&mut self, view: View) {
+        let Some(screen) = view.screen else { return };
+        if !view.alternate {
+            let mut lines: Vec<&str> = self.output.lines().collect();
+            while lines.pop_if(|line| screen.contains(line.trim_end())).is_some() {}
+            self.output = lines.join("\n");
+        }
+        (self.screen, self.tail) = (Some(screen), None);
     }
 
     pub(crate) fn add_notice(&mut self, text: &str) {

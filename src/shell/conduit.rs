@@ -17,10 +17,13 @@ use super::{
 use crate::{
     id::{self, CommandId},
     platform::{self, Env, Launch},
+    store::Source,
     terminal::Mark,
 };
 
 const NONCE_LENGTH: usize = 12;
+/// Says that the command was given input after its last Ctrl+C.
+const OUTLIVED_FILE: &str = "outlived";
 const DRAFT_FILE: &str = "draft";
 /// Stands where the cursor was in a line that is set aside.
 const CURSOR: char = '\x1f';
@@ -69,6 +72,8 @@ pub struct Conduit {
     /// Since the command began: a prompt has shown, and keys were sent to release the shell.
     prompted: bool,
     released: bool,
+    /// A fence has come, and the mark that follows it has not.
+    fenced: bool,
     requested: Option<CommandId>,
     /// The person's line, while it is off the screen.
     draft: String,
@@ -94,6 +99,7 @@ impl Conduit {
             interrupted: false,
             prompted: false,
             released: false,
+            fenced: false,
             requested: None,
             draft: String::new(),
             typed: TypedLine::default(),
@@ -157,8 +163,25 @@ impl Conduit {
         }
     }
 
+    /// Whether input may go in: the AI's must not reach the prompt.
+    pub fn admit_input(&mut self, source: Source) -> bool {
+        if !self.is_running() {
+            return source == Source::Person;
+        }
+        if source == Source::Ai {
+            self.discard_unread_input();
+        }
+        if self.interrupted
+            && let Err(fault) = self.put(OUTLIVED_FILE, "1")
+        {
+            tracing::warn!("could not write a side file: {fault}");
+        }
+        true
+    }
+
     pub fn note_interrupt(&mut self) {
         self.interrupted = true;
+        self.remove(OUTLIVED_FILE);
         self.typed.take();
     }
 
@@ -186,6 +209,7 @@ impl Conduit {
 
     pub fn read(&mut self, mark: Mark) -> Vec<Signal> {
         let running = self.is_running();
+        let repainted = std::mem::replace(&mut self.fenced, mark == Mark::Fence);
         match mark {
             Mark::AiStarted { draft } => {
                 self.draft += &draft.map(|note| self.take_note(&note)).unwrap_or_default();
@@ -218,6 +242,8 @@ impl Conduit {
             Mark::Ready { editor } => self.prompt_shown(editor),
             Mark::Asking { hidden } => vec![Signal::Asking(Some(hidden))],
             Mark::Answered => vec![Signal::Asking(None)],
+            // Read late, a repaint of one fence would be taken for the next.
+            Mark::Fence if repainted => Vec::new(),
             Mark::Fence => {
                 self.remove("fence");
                 Vec::new()
@@ -227,7 +253,10 @@ impl Conduit {
 
     fn start(&mut self, marked: bool) {
         self.phase = Phase::Running { marked };
-        (self.interrupted, self.prompted, self.released) = (false, false, false);
+        if std::mem::take(&mut self.interrupted) {
+            self.remove(OUTLIVED_FILE);
+        }
+        (self.prompted, self.released) = (false, false);
     }
 
     fn prompt_shown(&mut self, editor: bool) -> Vec<Signal> {

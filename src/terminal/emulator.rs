@@ -57,6 +57,8 @@ pub struct Emulator {
     pub spare_rows: usize,
     /// How often the cursor was sent to the top left corner since the screen last scrolled.
     pub homings: u32,
+    /// The top row's text at the first of those.
+    pub top_before_homing: String,
     // The rest mirrors what alacritty keeps private.
     pub region: Range<usize>,
     pub shifted: bool,
@@ -74,6 +76,7 @@ impl Emulator {
             scrolled: 0,
             spare_rows: 0,
             homings: 0,
+            top_before_homing: String::new(),
             region: 0..size.rows.into(),
             shifted: false,
             synchronising: false,

@@ -112,6 +112,9 @@ impl Handler for Emulator {
 
     fn goto(&mut self, line: i32, col: usize) {
         if (line, col) == (0, 0) && self.cursor() != (0, 0) && !self.has(TermMode::ALT_SCREEN) {
+            if self.homings == 0 {
+                self.top_before_homing = super::row::text(self.cells(0));
+            }
             self.homings = self.homings.saturating_add(1);
         }
         self.term.goto(line, col);

@@ -40,6 +40,11 @@ impl Key {
         })
     }
 
+    /// What it types, if that is text or Enter.
+    pub fn character(&self) -> Option<char> {
+        self.normal.parse().ok().filter(|&c: &char| c == '\r' || !c.is_control())
+    }
+
     pub fn bytes(&self, application_cursor: bool) -> Vec<u8> {
         self.application.as_ref().filter(|_| application_cursor).unwrap_or(&self.normal).clone().into_bytes()
     }

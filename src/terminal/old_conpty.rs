@@ -9,9 +9,8 @@ use alacritty_terminal::term::TermMode;
 use bytes::Bytes;
 use memchr::memmem;
 
-use super::query::Question;
 use super::row::{self, Ending, Row};
-use super::{ESC, Frame, Framer, Query, Screen, Size, Text};
+use super::{ESC, Frame, Framer, Screen, Size, Text};
 
 /// More rows than one read can scroll off.
 const MAX_UNPAINTED_ROWS: usize = 1 << 20;
@@ -34,6 +33,8 @@ pub struct OldConpty {
     shown_modes: TermMode,
     /// The last letters of the replies that it has asked for.
     awaited: Vec<u8>,
+    /// Its answers to the program's queries, for the caller to type.
+    pub answers: Vec<u8>,
 }
 
 impl OldConpty {
@@ -49,6 +50,7 @@ impl OldConpty {
             shown_alternate: None,
             shown_modes: TermMode::empty(),
             awaited: Vec::new(),
+            answers: Vec::new(),
         }
     }
 
@@ -107,12 +109,8 @@ impl OldConpty {
                         self.changed = true;
                     }
                 }
-                // Windows programs ask the console instead, but pwsh on Linux needs the terminal's answer.
-                Frame::Query(Query(Question::Cursor { .. })) => {
-                    out.extend(self.frame());
-                    out.extend(b"\x1b[6n");
-                }
-                Frame::Query(_) | Frame::Mark(_) => {}
+                Frame::Query(query) => self.answers.extend(self.screen.answer(&query)),
+                Frame::Mark(_) => {}
             }
         }
     }
@@ -120,6 +118,7 @@ impl OldConpty {
     /// The next frame repaints every row.
     pub fn resize(&mut self, size: Size) {
         self.screen.resize(size);
+        self.screen.current().scrollback.clear();
         let unknown = Row { paint: "?".into(), line: 0, ending: Ending::Break, first_width: 0 };
         self.shown = vec![Some(unknown); size.rows.into()];
         self.shown_alternate = self.shown_alternate.as_ref().map(|_| self.shown.clone());
@@ -142,6 +141,10 @@ impl OldConpty {
             let mut rows = Vec::from(emulator.scrollback.rows().clone());
             emulator.scrollback.clear();
             let (screen, (row, col)) = emulator.on_main_screen(|main| (main.screen_rows(), main.cursor()));
+            // A row that was written to is painted even if it came out the same.
+            if let Some(Some(written)) = self.shown.get_mut(rows.len() + row) {
+                written.paint = "?".into();
+            }
             rows.extend(screen);
             let shown = mem::take(&mut self.shown);
             self.shown = self.paint(&shown, rows, &mut out);

@@ -24,6 +24,7 @@ pub fn resized(old: &mut Emulator, size: Size, parser: &mut Parser) -> Emulator 
     set_modes(old, &mut state);
     parser.advance(&mut new, state.as_bytes());
     (new.homings, new.synchronising) = (old.homings, old.synchronising);
+    new.top_before_homing = mem::take(&mut old.top_before_homing);
     new
 }
 

@@ -18,12 +18,16 @@ pub struct Screen {
 /// What the screen says about the program that is running.
 #[derive(Clone, Debug, Default)]
 pub struct View {
-    /// The alternate screen is showing, or a program such as top repaints the main one.
-    pub full_screen: bool,
+    /// Its text, while the alternate screen is showing or a program such as top repaints the main one.
+    pub screen: Option<String>,
+    pub alternate: bool,
     pub application_cursor: bool,
     pub bracketed_paste: bool,
     /// The cursor's row, up to the cursor.
     pub before_cursor: String,
+    pub above_cursor: String,
+    /// The cursor's row, counted from the first there ever was.
+    pub row: u64,
 }
 
 impl Screen {
@@ -98,15 +102,19 @@ impl Screen {
         self.since(Some(u64::MAX)).1
     }
 
-    /// Counted from 0.
+    /// On the main screen, counted from 0.
     pub fn cursor_row(&mut self) -> u16 {
-        self.current().cursor().0 as u16
+        self.current().on_main_screen(|main| main.cursor().0 as u16)
     }
 
     pub fn view(&mut self) -> View {
         let emulator = self.current();
+        let (alternate, row) = (emulator.has(TermMode::ALT_SCREEN), emulator.cursor().0);
         View {
-            full_screen: emulator.has(TermMode::ALT_SCREEN) || is_repainted(emulator),
+            screen: (alternate || is_repainted(emulator)).then(|| reading::screen(emulator)),
+            alternate,
+            above_cursor: row.checked_sub(1).map(|above| row::text(emulator.cells(above))).unwrap_or_default(),
+            row: emulator.scrolled + row as u64,
             application_cursor: emulator.has(TermMode::APP_CURSOR),
             bracketed_paste: emulator.has(TermMode::BRACKETED_PASTE),
             before_cursor: row::text(emulator.cells_before_cursor()),
@@ -120,6 +128,8 @@ impl Screen {
 }
 
 /// Going home once is only a clear, unless the cursor is hidden too, as top has it from its first frame.
+/// A console that paints frames also goes home, but only to paint the same row again.
 fn is_repainted(emulator: &Emulator) -> bool {
     emulator.homings > u32::from(emulator.has(TermMode::SHOW_CURSOR))
+        && row::text(emulator.cells(0)).trim_end() != emulator.top_before_homing.trim_end()
 }

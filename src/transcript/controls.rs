@@ -113,7 +113,7 @@ impl Grid {
         }
         // A painting console clears the screen row by row. It shows in the command's own line being wiped.
         let is_last_foreign = self.rows[self.row].foreign && self.rows.get(self.row + 1).is_none_or(|row| !row.foreign);
-        if self.painted && is_last_foreign && cols == (0..usize::MAX) {
+        if self.painted && !self.resized && is_last_foreign && cols == (0..usize::MAX) {
             self.rows.range_mut(..=self.row).for_each(|row| row.foreign = false);
         }
         self.rows[self.row].erase(cols);
@@ -156,7 +156,10 @@ impl Grid {
             'E' => self.move_to(row + count, 0),
             'F' => self.move_to(row.saturating_sub(count), 0),
             'G' | '`' => self.move_to(row, count - 1),
-            'H' | 'f' => self.move_to(count - 1, second.max(1) - 1),
+            'H' | 'f' => {
+                self.note_addressed(count - 1);
+                self.move_to(count - 1, second.max(1) - 1);
+            }
             'd' => self.move_to(count - 1, col),
             'I' => self.move_to(row, (col / TAB_WIDTH + count) * TAB_WIDTH),
             'Z' => self.move_to(row, col.div_ceil(TAB_WIDTH).saturating_sub(count) * TAB_WIDTH),
@@ -218,6 +221,7 @@ impl Perform for Grid {
         match (intermediates, action) {
             _ if ignore => {}
             ([], 'm') => self.red = is_red_after(self.red, params.iter().flat_map(flatten)),
+            ([b'?'], 'h') if params.iter().eq([[25]]) => self.end_frame(),
             ([b'?'], 'h' | 'l') if numbers.any(|mode| mode == 1049) => self.modes.alternate = action == 'h',
             ([], 'h' | 'l') if numbers.any(|mode| mode == 4) => self.modes.inserting = action == 'h',
             _ if self.modes.alternate => {}

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use unicode_width::UnicodeWidthStr;
+
 /// How many lines of a program's own may come between two echoed ones before the rest is no longer expected.
 const PATIENCE_LINES: usize = 50;
 
@@ -12,11 +14,13 @@ pub struct Echo {
     prompt: Option<String>,
     lines: VecDeque<String>,
     missed: usize,
+    /// The first line runs past the end of its row.
+    wraps: bool,
 }
 
 impl Echo {
     /// `earlier` is what was typed before on the same line.
-    pub fn new(prompt: String, input: &str, earlier: Option<Box<Echo>>) -> Echo {
+    pub fn new(prompt: String, input: &str, earlier: Option<Box<Echo>>, width: usize) -> Echo {
         let mut lines: VecDeque<String> = input.replace("\r\n", "\n").split(['\r', '\n']).map(Into::into).collect();
         let shown = earlier.and_then(|earlier| Some((earlier.prompt?, earlier.lines.into_iter().next()?)));
         let prompt = match shown {
@@ -26,7 +30,8 @@ impl Echo {
             }
             _ => prompt,
         };
-        Echo { prompt: Some(prompt), lines, missed: 0 }
+        let wraps = prompt.width() % width + lines[0].width() >= width;
+        Echo { prompt: Some(prompt), lines, missed: 0, wraps }
     }
 
     pub fn is_done(&self) -> bool {
@@ -35,13 +40,16 @@ impl Echo {
 
     /// If `line` ends with the next line of input, the length of the prompt before that.
     pub fn find(&mut self, line: &str) -> Option<usize> {
-        let before = line.trim_end().strip_suffix(self.lines.front()?.trim_end());
+        let input = self.lines.front()?;
+        let before = strip_input(line, input);
         let found = match self.prompt.take() {
             Some(prompt) => {
-                // Read-Host leaves stale copies between the two when its input wraps on the last row.
                 let prompt = prompt.trim_end();
-                let follows = |before: &&str| before.starts_with(prompt) && (!prompt.is_empty() || before.is_empty());
-                let found = before.filter(follows).map(|_| prompt.len());
+                // Read-Host leaves stale copies between the two when its input wraps on the last row.
+                let fits = |between: &str| between.trim().is_empty() || (self.wraps && !prompt.is_empty());
+                let echoed = before.and_then(|before| before.strip_prefix(prompt)).is_some_and(fits);
+                let masked = line.strip_prefix(prompt).is_some_and(|rest| is_mask(rest.trim(), input));
+                let found = (echoed || masked).then_some(prompt.len());
                 if found.is_none() {
                     self.lines.clear();
                 }
@@ -60,4 +68,13 @@ impl Echo {
         }
         found
     }
+}
+
+/// What stands before `input` at the end of `line`. Blanks do not count, since editors show a tab as spaces.
+fn strip_input<'a>(line: &'a str, input: &str) -> Option<&'a str> {
+    input.split_whitespace().rev().try_fold(line.trim_end(), |rest, word| rest.trim_end().strip_suffix(word))
+}
+
+fn is_mask(shown: &str, input: &str) -> bool {
+    shown.len() == input.encode_utf16().count() && shown.bytes().all(|byte| byte == b'*')
 }

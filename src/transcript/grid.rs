@@ -26,6 +26,10 @@ pub struct Grid {
     pub outbox: Outbox,
     /// The console paints frames.
     pub painted: bool,
+    /// It has not finished a frame since the size changed.
+    pub resized: bool,
+    /// How many rows lower than here the screen's cursor is, since its lines wrapped afresh.
+    pub drift: isize,
     /// What the last clear wiped, until it is known whether the next frame replaces it. `None` before any clear.
     wiped: Option<Vec<Row>>,
 }
@@ -45,6 +49,8 @@ impl Grid {
             modes: Modes::default(),
             outbox: Outbox::default(),
             painted: false,
+            resized: false,
+            drift: 0,
             wiped: None,
         }
     }
@@ -52,16 +58,6 @@ impl Grid {
     pub fn expect_painting(&mut self) {
         (self.painted, self.outbox.padded) = (true, true);
         self.rows.range_mut(..self.row).for_each(|row| row.foreign = true);
-    }
-
-    pub fn resize(&mut self, size: Size) {
-        (self.width, self.height) = (size.cols.into(), size.rows.into());
-        self.region = 0..self.height;
-        while self.row >= self.height {
-            self.give_top_row();
-            self.row -= 1;
-        }
-        self.rows.truncate(self.height);
     }
 
     pub fn move_to(&mut self, row: usize, col: usize) {
@@ -144,7 +140,7 @@ impl Grid {
         }
     }
 
-    fn give_top_row(&mut self) {
+    pub fn give_top_row(&mut self) {
         self.settle_wiped();
         if let Some(mut row) = self.rows.pop_front() {
             self.outbox.add(&mut row);
@@ -227,7 +223,7 @@ impl Grid {
         if !self.modes.alternate {
             let (prompt, first) = (self.cursor_line(), self.line_rows().start);
             let echo = &mut self.rows[first].notes.echo;
-            *echo = Some(Box::new(Echo::new(prompt, input, echo.take())));
+            *echo = Some(Box::new(Echo::new(prompt, input, echo.take(), self.width)));
         }
     }
 }

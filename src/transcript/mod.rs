@@ -8,6 +8,7 @@ mod ink;
 mod lines;
 mod outbox;
 mod plain;
+mod resize;
 mod row;
 #[cfg(test)]
 mod tests;
@@ -63,8 +64,8 @@ impl Transcript {
         self.grid.outbox.take()
     }
 
-    pub fn resize(&mut self, size: Size) {
-        self.current().resize(size);
+    pub fn resize(&mut self, size: Size, cursor_row: u16) {
+        self.current().resize(size, cursor_row.into());
     }
 
     /// What is still held, with no `\n` after the last line.

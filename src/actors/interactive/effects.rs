@@ -14,7 +14,7 @@ use crate::{
         replay_buffer::{Announce, Encode},
         status::{Activity, CommandNote},
     },
-    command::{CallId, CommandResult, Effect, Finished, Input, Outcome, PersonCommand, Started, Take, brief},
+    command::{CallId, CommandResult, Effect, Finished, Outcome, PersonCommand, Started, Take, brief},
     id::CommandId,
     store::{NewCommand, Source},
 };
@@ -28,7 +28,7 @@ impl Interactive {
                 let recorded = self.db.send(self.beginning(&id, &request.command, Source::Ai)).into_actor(self);
                 // Even if the writer has gone, the terminal works without its history.
                 context.spawn(recorded.map(move |_, actor, context| {
-                    actor.machine.recorded(&id, Instant::now());
+                    actor.machine.recorded(&id);
                     actor.advance(context);
                 }));
             }
@@ -39,9 +39,7 @@ impl Interactive {
                 self.db.do_send(Record::cut_off(&id));
             }
             Effect::Type(input) => {
-                if let Input::Text { text, .. } = &input {
-                    filter.do_send(Captured::Input(text.clone()));
-                }
+                filter.do_send(Captured::Input(input.echo()));
                 self.session.replay.do_send(Encode(input));
             }
             Effect::Interrupt => pty.do_send(Steer::Interrupt),

@@ -91,7 +91,7 @@ impl Interactive {
             Event::Signal(Signal::Moved(place)) => self.place = place,
             Event::Signal(Signal::Notice(text)) => self.news.add_notice(text),
             Event::Signal(Signal::Asking(hidden)) => self.machine.asking(hidden, now),
-            Event::Resized(size) => self.session.filter.do_send(Captured::Resized(size)),
+            Event::Resized(_) => self.session.filter.do_send(Captured::Resized(self.origin)),
             Event::Seen(sight) => {
                 self.session.pty.do_send(Steer::Paused(sight.view.before_cursor.clone()));
                 self.machine.looked(sight, now);

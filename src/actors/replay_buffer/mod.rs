@@ -139,6 +139,7 @@ impl Handler<Batch> for ReplayBuffer {
                 Event::Resized(size) => {
                     self.size = *size;
                     self.screen.resize(*size);
+                    events.push(Event::Located(Origin { size: *size, row: self.screen.cursor_row() }));
                     self.audience.leave_all_behind();
                     self.plan_snapshots(context);
                 }

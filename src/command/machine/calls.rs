@@ -68,7 +68,7 @@ impl Machine {
         self.cancel_queued(id);
         let Some(index) = self.waiters.iter().position(|waiter| waiter.call == id) else { return };
         let waiter = self.waiters.remove(index);
-        if self.timing.interrupt_on_cancel && waiter.take() == Take::Output && self.refuse_persons_program().is_ok() {
+        if self.timing.interrupt_on_cancel && waiter.take() == Take::Output && self.ai_may_type() {
             self.interrupt(now);
         }
     }
@@ -92,7 +92,7 @@ impl Machine {
         }
         // A paste of several lines runs one command after another.
         self.typed_ahead |= keys.iter().filter(|key| **key == b'\r').count() > 1;
-        self.note_activity(now);
+        self.note_input(entered, now);
         true
     }
 
@@ -116,9 +116,20 @@ impl Machine {
                 "nothing is running, so the input was not sent; use execute_command to run a command".into(),
             ));
         }
+        self.note_input(input.ends_a_line(), now);
         self.effects.push(Effect::Type(input));
-        self.note_activity(now);
         Ok(())
+    }
+
+    fn note_input(&mut self, ends_a_line: bool, now: Instant) {
+        if let Some(running) = self.running.as_mut().filter(|_| ends_a_line) {
+            running.detector.note_answer();
+        }
+        self.note_activity(now);
+    }
+
+    pub(super) fn ai_may_type(&self) -> bool {
+        self.holder == Holder::Shared && self.refuse_persons_program().is_ok()
     }
 
     pub(super) fn wait(&mut self, id: CallId, wait: Wait, now: Instant) {

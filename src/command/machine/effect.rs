@@ -77,4 +77,6 @@ pub struct Outcome {
     pub exit_code: Option<i32>,
     pub duration: Option<Duration>,
     pub hidden_input: bool,
+    /// The screen matched the call's pattern, whatever the output did.
+    pub matched: bool,
 }

@@ -151,8 +151,11 @@ impl Machine {
     }
 
     fn next_look(&self) -> Option<Instant> {
-        let eager = self.waiters.iter().any(|waiter| waiter.matched);
-        self.running.as_ref()?.detector.next_look(!self.waiters.is_empty(), eager)
+        self.running.as_ref()?.detector.next_look(!self.waiters.is_empty(), self.has_match())
+    }
+
+    fn has_match(&self) -> bool {
+        self.waiters.iter().any(|waiter| waiter.matched)
     }
 
     fn spawn(&mut self) {
@@ -173,6 +176,7 @@ impl Machine {
                 exit_code: None,
                 duration: Some(now - running.started_at),
                 hidden_input: running.detector.hidden,
+                matched: false,
             },
             (None, Some(_)) => Outcome { state: State::Running, ..Outcome::default() },
             (None, None) => self.last.clone(),

@@ -32,9 +32,14 @@ pub struct Submission {
     pub queued: Queued,
     /// Too late to stop it, but nobody waits.
     pub cancelled: bool,
-    /// `None` while it is being recorded.
-    nudge_at: Option<Instant>,
-    nudges: u32,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Recording,
+    Recorded,
+    Sent { nudge_at: Instant, nudges: u32 },
 }
 
 impl Machine {
@@ -49,16 +54,15 @@ impl Machine {
             return;
         };
         submission.cancelled = true;
-        if submission.nudge_at.is_none() {
+        if !matches!(submission.stage, Stage::Sent { .. }) {
             self.take_back_submission();
         }
     }
 
     /// The command is in the history, so it may run.
-    pub fn recorded(&mut self, id: &CommandId, now: Instant) {
+    pub fn recorded(&mut self, id: &CommandId) {
         if let Some(submission) = self.submission.as_mut().filter(|submission| submission.id == *id) {
-            submission.nudge_at = Some(now + NUDGE_INTERVAL);
-            self.effects.push(Effect::Submit(id.clone(), submission.queued.request.clone()));
+            submission.stage = Stage::Recorded;
         }
     }
 
@@ -94,13 +98,17 @@ impl Machine {
     }
 
     pub(super) fn work_queue(&mut self, now: Instant) {
-        self.nudge(now);
         self.yield_until.take_if(|until| *until <= now);
+        self.work_submission(now);
         if self.queue.is_empty() {
             return;
         }
         if self.holder == Holder::Person {
             return self.refuse_queued(&person_in_control(), |_| true);
+        }
+        let blocked = self.is_blocked();
+        if self.queue.iter().any(|queued| queued.refused_at(blocked) <= now) {
+            self.refuse_queued(&self.busy(), |queued| queued.refused_at(blocked) <= now);
         }
         self.wake_shell();
         if self.shell == ShellState::AtPrompt
@@ -110,19 +118,23 @@ impl Machine {
         {
             let id = CommandId::random();
             self.effects.push(Effect::Record(id.clone(), queued.request.clone()));
-            self.submission = Some(Submission { id, queued, cancelled: false, nudge_at: None, nudges: 0 });
-        }
-        let blocked = self.is_blocked();
-        if self.queue.iter().any(|queued| queued.refused_at(blocked) <= now) {
-            self.refuse_queued(&self.busy(), |queued| queued.refused_at(blocked) <= now);
+            self.submission = Some(Submission { id, queued, cancelled: false, stage: Stage::Recording });
         }
     }
 
     pub(super) fn queue_due_at(&self, now: Instant) -> Option<Instant> {
         let blocked = self.is_blocked();
         let refusals = self.queue.iter().map(|queued| queued.refused_at(blocked));
-        let turn = self.yield_until.filter(|until| *until > now && !self.queue.is_empty());
-        refusals.chain(turn).chain(self.submission.as_ref().and_then(|submission| submission.nudge_at)).min()
+        let turn = self.yield_until.filter(|until| *until > now && !self.is_queue_idle());
+        let submission = self.submission.as_ref().map(|submission| match submission.stage {
+            Stage::Sent { nudge_at, .. } => nudge_at,
+            Stage::Recording | Stage::Recorded => submission.queued.refused_at(false),
+        });
+        refusals.chain(turn).chain(submission).min()
+    }
+
+    pub(super) fn is_queue_idle(&self) -> bool {
+        self.queue.is_empty() && self.submission.is_none()
     }
 
     /// A command runs that no call waits to see end.
@@ -130,20 +142,27 @@ impl Machine {
         self.running.is_some() && self.waiters.iter().all(|waiter| matches!(waiter.take(), Take::Match(_)))
     }
 
-    fn nudge(&mut self, now: Instant) {
+    /// Just after the person's Enter no key is sent, since it would go to the program that they started.
+    fn work_submission(&mut self, now: Instant) {
         let Some(submission) = &mut self.submission else { return };
-        if submission.nudge_at.is_none_or(|due| due > now) {
-            return;
-        }
-        submission.nudges += 1;
-        submission.nudge_at = Some(now + NUDGE_INTERVAL);
-        if submission.nudges <= MAX_NUDGES {
-            self.effects.push(Effect::Nudge);
-        } else {
-            self.submit_failed(
+        let (may_press, nudge_at) = (self.yield_until.is_none(), now + NUDGE_INTERVAL);
+        match submission.stage {
+            Stage::Sent { nudge_at, .. } if nudge_at > now => {}
+            Stage::Sent { nudges: MAX_NUDGES, .. } => self.submit_failed(
                 "the shell did not take the command, so it was not run; see read_terminal, or use restart_session"
                     .into(),
-            );
+            ),
+            Stage::Sent { nudges, .. } => {
+                submission.stage = Stage::Sent { nudge_at, nudges: nudges + 1 };
+                self.effects.extend(may_press.then_some(Effect::Nudge));
+            }
+            _ if self.holder == Holder::Person => self.refuse_submission(person_in_control()),
+            Stage::Recorded if may_press => {
+                submission.stage = Stage::Sent { nudge_at, nudges: 0 };
+                self.effects.push(Effect::Submit(submission.id.clone(), submission.queued.request.clone()));
+            }
+            _ if submission.queued.refused_at(false) <= now => self.refuse_submission(self.busy()),
+            Stage::Recording | Stage::Recorded => {}
         }
     }
 }

@@ -57,8 +57,15 @@ impl Machine {
     }
 
     pub fn looked(&mut self, sight: Sight, now: Instant) {
+        if !self.running.as_mut().is_some_and(|running| running.detector.end_look()) {
+            return;
+        }
+        if let Some(screen) = &sight.view.screen {
+            self.search_screen(screen, now);
+        }
+        let expected = self.has_match();
         if let Some(running) = &mut self.running {
-            running.detector.judge(sight, now);
+            running.detector.judge(sight, expected, now);
         }
     }
 
@@ -101,7 +108,7 @@ impl Machine {
             state: State::Exited,
             exit_code,
             duration: Some(now - running.started_at),
-            hidden_input: false,
+            ..Outcome::default()
         };
         let is_ais = running.source == Source::Ai;
         let watched = self.waiters.iter().any(|waiter| waiter.tells_exit_code());

@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Effect, Holder, Machine, Outcome, Running, ShellState, Take};
+use regex::Regex;
+
+use super::{Effect, Machine, Outcome, Running, ShellState, Take};
 use crate::{
     command::{CallId, Wait, detect::Waiting},
     error::Error,
-    store::Source,
 };
 
 /// After `expect` matches: time to learn whether that was a prompt, or the command's last words.
@@ -28,6 +29,9 @@ enum Purpose {
 pub struct Waiter {
     pub call: CallId,
     pub matched: bool,
+    /// It was a full-screen program's screen that matched, which is not part of the output.
+    matched_screen: bool,
+    expect: Option<Regex>,
     /// The AI already knows of the prompt that is showing.
     pub stale_prompt: bool,
     purpose: Purpose,
@@ -37,12 +41,21 @@ pub struct Waiter {
 
 impl Waiter {
     fn new(call: CallId, purpose: Purpose, since: Instant, deadline: Instant) -> Self {
-        Self { call, matched: false, stale_prompt: false, purpose, since, deadline }
+        Self {
+            call,
+            matched: false,
+            matched_screen: false,
+            expect: None,
+            stale_prompt: false,
+            purpose,
+            since,
+            deadline,
+        }
     }
 
     pub fn for_output(call: CallId, wait: &Wait, stale_prompt: bool, now: Instant) -> Self {
         let purpose = Purpose::Output { idle: wait.idle, expects: wait.expect.is_some() };
-        Self { stale_prompt, ..Self::new(call, purpose, now, now + wait.limit) }
+        Self { stale_prompt, expect: wait.expect.clone(), ..Self::new(call, purpose, now, now + wait.limit) }
     }
 
     pub fn for_match(call: CallId, context: usize, deadline: Instant) -> Self {
@@ -69,6 +82,14 @@ impl Waiter {
         matches!(self.purpose, Purpose::Output { .. } | Purpose::Interrupt { .. })
     }
 
+    fn answer(&self, outcome: Outcome) -> Effect {
+        Effect::Answer {
+            call: self.call,
+            take: self.take(),
+            outcome: Outcome { matched: self.matched_screen, ..outcome },
+        }
+    }
+
     /// When time alone gives it something to do.
     pub fn due_at(&self, running: Option<&Running>) -> Instant {
         let sooner = running.and_then(|running| match self.purpose {
@@ -81,12 +102,17 @@ impl Waiter {
         sooner.map_or(self.deadline, |sooner| sooner.min(self.deadline))
     }
 
+    fn note_match(&mut self, now: Instant) {
+        self.matched = true;
+        self.deadline = self.deadline.min(if self.take() == Take::Output { now + SETTLE } else { now });
+    }
+
     fn ends_on(&self, waiting: Waiting) -> bool {
         match (&self.purpose, waiting) {
             (_, Waiting::No) => false,
             (Purpose::Output { expects, .. }, Waiting::Known) => self.matched || !(*expects && self.stale_prompt),
             // A guess may be a pause, so it ends no wait for a pattern, and is not made twice.
-            (Purpose::Output { expects, .. }, Waiting::Guessed) => !expects && !self.stale_prompt,
+            (Purpose::Output { expects, .. }, Waiting::Guessed) => self.matched || !(*expects || self.stale_prompt),
             (Purpose::Interrupt { sent }, _) => *sent,
             (Purpose::Match { .. } | Purpose::Prompt, _) => false,
         }
@@ -96,9 +122,16 @@ impl Waiter {
 impl Machine {
     /// The output has matched the call's pattern.
     pub fn matched(&mut self, call: CallId, now: Instant) {
-        let Some(waiter) = self.waiters.iter_mut().find(|waiter| waiter.call == call) else { return };
-        waiter.matched = true;
-        waiter.deadline = waiter.deadline.min(if waiter.take() == Take::Output { now + SETTLE } else { now });
+        self.waiters.iter_mut().filter(|waiter| waiter.call == call).for_each(|waiter| waiter.note_match(now));
+    }
+
+    pub(super) fn search_screen(&mut self, screen: &str, now: Instant) {
+        for waiter in &mut self.waiters {
+            if waiter.expect.as_ref().is_some_and(|pattern| pattern.is_match(screen)) {
+                waiter.matched_screen = true;
+                waiter.note_match(now);
+            }
+        }
     }
 
     pub(super) fn settle_waiters(&mut self, now: Instant) {
@@ -110,11 +143,7 @@ impl Machine {
                 let reason = "the shell has not shown its prompt; read_terminal shows what it printed";
                 self.effects.push(Effect::Refuse(waiter.call, Error::Refused(reason.into())));
             } else {
-                self.effects.push(Effect::Answer {
-                    call: waiter.call,
-                    take: waiter.take(),
-                    outcome: self.outcome(now),
-                });
+                self.effects.push(waiter.answer(self.outcome(now)));
                 if let Some(running) = self.running.as_mut().filter(|_| waiter.take() == Take::Output) {
                     running.reported_waiting = running.detector.waiting != Waiting::No;
                 }
@@ -123,12 +152,7 @@ impl Machine {
     }
 
     pub(super) fn answer_all(&mut self, outcome: &Outcome) {
-        let answers = self.waiters.drain(..).map(|waiter| Effect::Answer {
-            call: waiter.call,
-            take: waiter.take(),
-            outcome: outcome.clone(),
-        });
-        self.effects.extend(answers);
+        self.effects.extend(self.waiters.drain(..).map(|waiter| waiter.answer(outcome.clone())));
     }
 
     fn is_settled(&self, waiter: &Waiter, now: Instant) -> bool {
@@ -136,7 +160,7 @@ impl Machine {
             || match (&waiter.purpose, &self.running) {
                 (Purpose::Prompt, _) => self.shell != ShellState::Starting,
                 (_, Some(running)) => waiter.ends_on(running.detector.waiting),
-                (_, None) => self.submission.is_none() && self.queue.is_empty(),
+                (_, None) => self.is_queue_idle(),
             }
     }
 
@@ -144,7 +168,7 @@ impl Machine {
         let Some(running) = &self.running else { return };
         if matches!(waiter.purpose, Purpose::Interrupt { sent: false }) && waiter.due_at(Some(running)) <= now {
             waiter.purpose = Purpose::Interrupt { sent: true };
-            if running.source == Source::Ai && self.holder == Holder::Shared {
+            if self.ai_may_type() {
                 self.interrupt(now);
             }
         }

@@ -107,5 +107,5 @@ pub fn any_screen_can_be_resized_read_and_tidied(bytes: &[u8], size: Size) {
     if let Some(undo) = screen.tidy() {
         screen.feed(&undo);
     }
-    assert!(screen.tidy().is_none() && !screen.view().full_screen);
+    assert!(screen.tidy().is_none() && screen.view().screen.is_none());
 }

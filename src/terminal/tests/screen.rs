@@ -58,7 +58,7 @@ fn a_tab_that_joins_in_the_middle_of_vim_gets_both_screens() {
     let (mut screen, mut tab) = (Screen::new(RECORDED, 100), Screen::new(RECORDED, 100));
     show(&mut screen, editing);
     show(&mut tab, &screen.snapshot(Replay::All));
-    assert!(tab.text().starts_with("hello\n~\n") && tab.view().full_screen && tab.view().application_cursor);
+    assert!(tab.text().starts_with("hello\n~\n") && tab.view().screen.is_some() && tab.view().application_cursor);
     show(&mut tab, leaving);
     assert_eq!(tab.text(), "before\nafter");
 }
@@ -67,8 +67,9 @@ fn a_tab_that_joins_in_the_middle_of_vim_gets_both_screens() {
 fn top_is_a_full_screen_program_and_a_clear_is_not() {
     let (bytes, mut screen) = (recording("top"), Screen::new(RECORDED, 100));
     show(&mut screen, &bytes[..500]);
-    assert!(screen.view().full_screen);
-    assert!(!showing("a\r\n\x1b[H\x1b[2Jb").view().full_screen);
+    assert!(screen.view().screen.is_some());
+    assert!(showing("a\r\n\x1b[H\x1b[2Jb").view().screen.is_none());
+    assert!(showing("a\r\n\x1b[Ha\r\n\x1b[Ha\r\nb").view().screen.is_none());
 }
 
 #[test]

@@ -103,6 +103,10 @@ fn echo_is_cut_and_output_that_repeats_it_is_not() {
     for (prompt, input, shown, text) in [
         ("", "hi", "hi\r\nhi\r\n", "hi\n"),
         (">>> ", "if x:\n  y\n", "if x:\r\n...   y\r\n... \r\ny\r\n", ">>>\n...\n... \ny\n"),
+        (">>> ", "if x:\n\ty", "if x:\r\n...     y\r\n", ">>>\n...\n"),
+        ("Go on? ", "y", "Okay\r\n", "Go on? Okay\n"),
+        ("Press Enter ", "", "thanks\r\n", "Press Enter thanks\n"),
+        ("Pin: ", "1234", "****\r\n****\r\n", "Pin:\n****\n"),
         ("Pass: ", "pw", "\r\ngot pw\r\n", "Pass: \ngot pw\n"),
     ] {
         let mut transcript = Transcript::new(RECORDED, 0);

@@ -33,7 +33,7 @@ pub fn a_second_flush_gives_nothing(bytes: &[u8], step: usize, painted: bool) {
     for (index, text) in texts(bytes, step).iter().enumerate() {
         transcript.feed(text);
         match index % 7 {
-            3 => transcript.resize(Size { cols: 10 + index as u16 % 5, rows: 2 + index as u16 % 4 }),
+            3 => transcript.resize(Size { cols: 10 + index as u16 % 5, rows: 2 + index as u16 % 4 }, index as u16 % 3),
             5 => transcript.expect_echo("a\nbc"),
             _ => {}
         }

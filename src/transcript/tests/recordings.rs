@@ -97,7 +97,7 @@ fn a_repaint_after_a_resize_adds_nothing() {
     transcript.feed(&own([console.feed(b"one\r\n"), console.frame()].concat()));
     assert_eq!(transcript.flush().text, "one\n");
     console.resize(size);
-    transcript.resize(size);
+    transcript.resize(size, 3);
     transcript.feed(&own([console.feed(b"two\r\n"), console.frame()].concat()));
     assert_eq!(transcript.finish().text, "two\n");
 }
