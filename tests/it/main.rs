@@ -7,15 +7,21 @@ mod harness;
 
 mod cli;
 mod compatibility;
+#[cfg(target_os = "linux")]
+mod detection;
 mod docs;
 mod execute;
 mod faults;
 mod history;
+mod interactive;
 mod joining;
+#[cfg(target_os = "linux")]
+mod programs;
 mod protocol;
 mod scripts;
 mod sessions;
 mod settings;
+mod sharing;
 mod shells;
 mod tabs;
 #[cfg(windows)]

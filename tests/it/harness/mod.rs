@@ -3,15 +3,22 @@
 
 mod cli;
 mod client;
+#[cfg(target_os = "linux")]
+mod sshd;
 mod tab;
+mod turns;
 
 use std::time::{Duration, Instant};
 
+#[cfg(target_os = "linux")]
+#[allow(unused_imports)]
+pub use self::sshd::Sshd;
 #[allow(unused_imports)]
 pub use self::{
     cli::Serve,
     client::{Pending, Terminal},
     tab::Tab,
+    turns::{assert_asks, assert_asks_secret, assert_ends},
 };
 
 /// Only a failing test waits this long, so it can allow for a crowded machine.

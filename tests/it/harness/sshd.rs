@@ -1,0 +1,80 @@
+//! An sshd on loopback, without privileges. Its one account exists only inside that process.
+
+use std::{
+    fs::{self, Permissions},
+    io::{BufRead, BufReader},
+    net::TcpListener,
+    os::unix::{
+        fs::{MetadataExt, PermissionsExt, chown},
+        process::CommandExt,
+    },
+    process::{Child, Command, Stdio},
+};
+
+use tempfile::TempDir;
+
+const NOBODY: u32 = 65534;
+/// Preloaded into sshd, in place of the machine's lists of users and groups.
+const ACCOUNT: &str = r#"
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+static struct passwd guest = { .pw_name = "guest", .pw_gecos = "", .pw_dir = "/", .pw_shell = "/bin/sh" };
+struct passwd *getpwuid(uid_t uid) {
+    guest.pw_uid = getuid(), guest.pw_gid = getgid();
+    guest.pw_passwd = strdup(crypt(getenv("GUEST_PASSWORD"), "$6$salt"));
+    return &guest;
+}
+struct passwd *getpwnam(const char *name) { return strcmp(name, "guest") ? NULL : getpwuid(0); }
+struct group *getgrnam(const char *name) { return NULL; }
+"#;
+
+pub struct Sshd {
+    pub password: String,
+    /// Logs in and starts a shell. It reads no settings or keys of the user's.
+    pub login: String,
+    process: Child,
+    _folder: TempDir,
+}
+
+impl Sshd {
+    pub fn start() -> Self {
+        let folder = tempfile::Builder::new().permissions(Permissions::from_mode(0o755)).tempdir().unwrap();
+        let [source, library, key] = ["account.c", "account.so", "key"].map(|name| folder.path().join(name));
+        fs::write(&source, ACCOUNT).unwrap();
+        succeed(Command::new("cc").args(["-shared", "-fPIC", "-o"]).args([&library, &source]));
+        succeed(Command::new("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(&key));
+
+        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let password = format!("pw-{:x}", rand::random::<u64>());
+        let mut command = Command::new("/usr/sbin/sshd");
+        command.args(["-D", "-e", "-f", "/dev/null", "-p", &port.to_string(), "-h"]).arg(&key);
+        command.args(["-oListenAddress=127.0.0.1", "-oPidFile=none", "-oUsePAM=no"]);
+        command.env("LD_PRELOAD", &library).env("GUEST_PASSWORD", &password).stderr(Stdio::piped());
+        if key.metadata().unwrap().uid() == 0 {
+            chown(&key, Some(NOBODY), None).unwrap();
+            command.uid(NOBODY).gid(NOBODY);
+        }
+        let mut process = command.spawn().unwrap();
+        let mut log = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
+        let first = log.next();
+        assert!(first.as_ref().is_some_and(|line| line.contains("listening")), "sshd said {first:?}");
+        std::thread::spawn(move || log.count());
+        let login = format!(
+            "ssh -t -F none -p {port} -o UserKnownHostsFile=hosts -o PreferredAuthentications=password \
+             guest@127.0.0.1 'PS1=\"far> \" exec sh'"
+        );
+        Self { password, login, process, _folder: folder }
+    }
+}
+
+impl Drop for Sshd {
+    fn drop(&mut self) {
+        self.process.kill().and(self.process.wait()).unwrap();
+    }
+}
+
+fn succeed(command: &mut Command) {
+    assert!(command.status().unwrap().success(), "{command:?}");
+}
