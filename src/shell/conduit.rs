@@ -180,7 +180,8 @@ impl Conduit {
     }
 
     pub fn note_interrupt(&mut self) {
-        self.interrupted = true;
+        // It can stop the hooks between a fence and its mark.
+        (self.interrupted, self.fenced) = (true, false);
         self.remove(OUTLIVED_FILE);
         self.typed.take();
     }

@@ -15,7 +15,7 @@ struct Stage {
     hub: Hub,
     keeper: Keeper,
     seed: u64,
-    _home: TempDir,
+    home: TempDir,
 }
 
 /// Runs the scenario once for each seed. `PWSH_TERMINAL_TEST_SEEDS` asks for more of them.
@@ -40,7 +40,7 @@ impl Stage {
         let console = Arc::new(OldConsole { seed });
         let (hub, keeper) = Hub::start(Arc::new(config), console, |_| anyhow::bail!("no page is served")).unwrap();
         let env = json!({ "HOME": home.path(), "POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off" });
-        let stage = Self { hub, keeper, seed, _home: home };
+        let stage = Self { hub, keeper, seed, home };
         stage.expect("open_session", json!({ "session": "main", "env": env }), json!({ "session": "main" })).await;
         stage
     }
@@ -190,5 +190,23 @@ fn a_full_screen_program_gives_its_screen_and_leaves_no_output() {
         let paged = json!({ "keys": ["down", "pagedown"], "expect": "row 95$" });
         stage.expect("send_keys", paged, json!({ "state": "AWAITING_INPUT", "output": "", "matched": true })).await;
         stage.expect("send_keys", json!({ "keys": ["q"] }), json!({ "output": "after", "exit_code": 0 })).await;
+    });
+}
+
+#[test]
+fn bash_is_fenced_too() {
+    on_the_old_console(700, async |stage| {
+        let session = json!({ "session": "b", "shell": "bash", "env": { "HOME": stage.home.path() } });
+        stage.expect("open_session", session, json!({ "shell": "bash" })).await;
+        for (command, output) in [
+            ("true", String::new()),
+            ("printf partial", "partial".into()),
+            ("seq -f 'row %g' 100", rows(100)),
+            ("printf '%0155d' 0", "0".repeat(155)),
+            ("printf 'left behind\\r'", "left behind".into()),
+        ] {
+            let arguments = json!({ "session": "b", "command": command });
+            stage.expect("execute_command", arguments, json!({ "output": output, "exit_code": 0 })).await;
+        }
     });
 }

@@ -19,7 +19,7 @@ __pt_fence() {
     printf '~%s~' "$__pt_nonce" >/dev/tty
     __pt_tries=0
     while [ -e "$__pt_dir/fence" ] && [ $((__pt_tries += 1)) -lt 500 ]; do command -p sleep 0.01; done
-    printf '\b\b\b\b\b\b\b\b\b\b\b\b\b\b\033[K' >/dev/tty
+    printf '\r\033[K' >/dev/tty
 }
 
 __pt_report() {
@@ -27,7 +27,12 @@ __pt_report() {
     # Git Bash has its own names for Windows' folders.
     case $__pt_dir in ?:*) __pt_folder=$(pwd -W) ;; esac
     { printf '%s\0' "$__pt_folder" && command -p env -0; } 2>/dev/null >|"$__pt_dir/d$__pt_note" || :
-    __pt_fence
+    # On the next row, since the cursor may stand on the last line of output. Its column is saved, and put back.
+    if [ -n "$__pt_fenced" ]; then
+        printf '\033D\033[A\0337\r\n' >/dev/tty
+        __pt_fence
+        printf '\0338' >/dev/tty
+    fi
     __pt_mark D "$1;d$__pt_note"
 }
 

@@ -18,7 +18,8 @@ function global:Write-PwshTerminalMark([string] $Kind, [string] $Fields, [string
     if ($state.Fenced -and $Kind -in 'C', 'D') {
         Set-Content -LiteralPath "$($state.Dir)/fence" -Value '' -ErrorAction Ignore
         Write-PwshTerminalText "$(if ($Kind -eq 'D') { "`r`n" })~$($state.Nonce)~"
-        for ($tries = 0; $tries -lt 5000 -and (Test-Path -LiteralPath "$($state.Dir)/fence"); $tries++) { Start-Sleep -Milliseconds 1 }
+        $until = [datetime]::UtcNow.AddSeconds(5)
+        while ((Test-Path -LiteralPath "$($state.Dir)/fence") -and [datetime]::UtcNow -lt $until) { Start-Sleep -Milliseconds 1 }
         Write-PwshTerminalText "`r$([char]27)[K$(if ($Kind -eq 'D') { "$([char]27)[A" })"
     }
     Write-PwshTerminalText "$([char]27)]133;$Kind;$($state.Nonce);$Fields$([char]27)\"

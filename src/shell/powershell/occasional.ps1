@@ -4,7 +4,8 @@
 function Wait-Painted {
     [IO.File]::WriteAllText("$dir/fence", '')
     $console.Write("~$nonce~")
-    for ($tries = 0; $tries -lt 5000 -and [IO.File]::Exists("$dir/fence"); $tries++) { [Threading.Thread]::Sleep(1) }
+    $until = [datetime]::UtcNow.AddSeconds(5)
+    while ([IO.File]::Exists("$dir/fence") -and [datetime]::UtcNow -lt $until) { [Threading.Thread]::Sleep(1) }
     $console.Write("`r$([char]27)[K")
 }
 

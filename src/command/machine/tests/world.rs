@@ -107,9 +107,8 @@ impl World {
                 self.machine.cancel(self.open.remove(which % self.open.len()).0, now);
             }
             Step::Press(keys) => {
-                if self.machine.person_typed(keys.as_bytes(), now) && self.shell == Shell::AtPrompt && keys != "x" {
-                    self.entered_at = Some(now);
-                }
+                let reaches_prompt = self.machine.person_typed(keys.as_bytes(), now) && self.shell == Shell::AtPrompt;
+                self.entered_at = (reaches_prompt && keys.contains('\r')).then_some(now).or(self.entered_at);
             }
             Step::Hand(holder) => self.machine.set_holder(holder),
             Step::Proceed => self.proceed(),
