@@ -142,10 +142,16 @@ impl Live {
         match order {
             Steer::Submit(id, request) => {
                 let fault = self.conduit.submit(id, &request.command, request.script.as_deref()).err();
-                return fault
-                    .map(|fault| Event::SubmitFailed(format!("could not hand the command to the shell: {fault}")));
+                return fault.map(|fault| {
+                    Event::SubmitFailed(format!(
+                        "could not hand the command to the shell: {fault}; free some space, or use restart_session"
+                    ))
+                });
             }
-            Steer::Nudge => self.conduit.nudge(),
+            Steer::Nudge => {
+                self.pty.resume_output();
+                self.conduit.nudge();
+            }
             Steer::Paused(line) => self.conduit.note_pause(&line, || self.pty.processes().len() > 1),
             Steer::Withdraw => self.conduit.withdraw(),
             Steer::Offer(text) => self.conduit.offer(&text),

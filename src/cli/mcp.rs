@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use rmcp::{ServiceExt, service::ServerInitializeError, transport::async_rw::AsyncRwTransport};
 
-use super::{gateway::Gateway, logs};
+use super::{gateway::Gateway, input, logs};
 use crate::{config::Config, mcp::Handler, platform, tools::MAX_CALL_BYTES};
 
 /// With bad settings it still speaks, since a client shows a tool's error and hides a server that exits.
@@ -23,7 +23,7 @@ pub async fn run(config: Result<Config>) -> Result<()> {
 
 async fn speak(gateway: Arc<Gateway>) -> Result<()> {
     let transport =
-        AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout()).with_max_line_length(MAX_CALL_BYTES);
+        AsyncRwTransport::new_server(input::requests(), tokio::io::stdout()).with_max_line_length(MAX_CALL_BYTES);
     match Handler(gateway).serve(transport).await {
         Ok(service) => Ok(service.waiting().await.map(drop)?),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

@@ -4,6 +4,7 @@ mod announcement;
 mod doctor;
 mod gateway;
 mod history;
+mod input;
 mod logs;
 mod mcp;
 mod options;
@@ -95,7 +96,7 @@ fn run(command: Command, options: &Options) -> Result<()> {
 fn in_system(work: impl Future<Output = Result<()>>) -> Result<()> {
     let system = actix::System::new();
     let outcome = system.block_on(work);
-    // Dropping it would wait for a read of standard input, which may never end.
+    // Dropping it would wait for each one-shot run that is still going.
     std::mem::forget(system);
     outcome
 }

@@ -36,11 +36,14 @@ pub struct Request {
     pub command: Arc<str>,
     pub script: Option<Arc<ScriptCall>>,
     pub max_output_bytes: Option<usize>,
+    /// If it fails, it is sent again after this long, and nothing else may run in between.
+    pub retry_after: Option<Duration>,
+    pub is_retry: bool,
 }
 
 impl Request {
     pub fn new(command: &str) -> Self {
-        Self { command: command.into(), script: None, max_output_bytes: None }
+        Self { command: command.into(), script: None, max_output_bytes: None, retry_after: None, is_retry: false }
     }
 
     /// For text from outside.

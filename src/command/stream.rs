@@ -7,7 +7,7 @@ use crate::terminal::{Frame, Framer, Text};
 /// The lines kept at each end.
 const END_LINES: usize = 250;
 /// Lines can be endless, so each end also stops at this.
-const END_BYTES: usize = 50_000;
+const END_BYTES: usize = 100_000;
 
 pub struct Stream {
     decoder: Decoder,

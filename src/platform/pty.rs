@@ -38,6 +38,8 @@ pub trait Pty: Send {
     fn reply(&mut self, bytes: Bytes) {
         let _ = self.write(bytes);
     }
+    /// Undoes a Ctrl+S, where that stops a terminal's output.
+    fn resume_output(&mut self) {}
     /// Drops the input that is waiting, and presses Ctrl+C.
     fn interrupt(&mut self);
     fn resize(&mut self, cols: u16, rows: u16);

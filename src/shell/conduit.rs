@@ -1,22 +1,18 @@
 //! One spawn's side channel: files carry text to and from the hooks, and marks say when.
 
-use std::{
-    ffi::OsString,
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::{ffi::OsStr, io};
 
 use anyhow::Context;
-use tempfile::TempDir;
 
 use super::{
-    ScriptCall, Shell,
-    dialect::{Hooks, Pause, REQUEST_FILE},
+    INTERRUPTED, Place, ScriptCall, Shell, Signal,
+    dialect::{EDITOR_KEY, Hooks, Pause, REQUEST_FILE},
+    side_files::SideFiles,
     typed_line::TypedLine,
 };
 use crate::{
     id::{self, CommandId},
-    platform::{self, Env, Launch},
+    platform::Launch,
     store::Source,
     terminal::Mark,
 };
@@ -29,28 +25,6 @@ const DRAFT_FILE: &str = "draft";
 const CURSOR: char = '\x1f';
 /// Hooks that cannot do everything say so in this variable.
 const NOTICE_VARIABLE: &str = "PWSH_TERMINAL_NOTICE";
-const INTERRUPTED: i32 = 130;
-
-/// Where a shell stands after a command.
-#[derive(Clone, Debug, Default)]
-pub struct Place {
-    pub cwd: PathBuf,
-    pub env: Env,
-}
-
-/// What the marks mean, in a strict order: every start has one end.
-#[derive(Clone, Debug)]
-pub enum Signal {
-    Ready,
-    AiStarted(CommandId),
-    PersonStarted(CommandId, String),
-    /// The code is unknown where the shell has no way to tell it.
-    Ended(Option<i32>),
-    Moved(Place),
-    Notice(String),
-    /// `Read-Host` waits, with hidden input or not; `None` once it is answered.
-    Asking(Option<bool>),
-}
 
 #[derive(PartialEq)]
 enum Phase {
@@ -64,7 +38,7 @@ enum Phase {
 
 pub struct Conduit {
     shell: Shell,
-    dir: TempDir,
+    files: SideFiles,
     nonce: String,
     phase: Phase,
     editor: bool,
@@ -85,14 +59,14 @@ pub struct Conduit {
 
 impl Conduit {
     pub fn open(shell: &Shell, place: Place, fenced: bool, load_profile: bool) -> anyhow::Result<(Self, Launch)> {
-        let dir = platform::private_dir().context("could not make a temporary folder for the shell's hooks")?;
+        let files = SideFiles::new().context("could not make a temporary folder for the shell's hooks")?;
         let nonce = id::random_word(NONCE_LENGTH);
-        let mut launch = shell.launch(place.cwd, place.env, dir.path());
-        let hooks = Hooks { dir: dir.path(), nonce: &nonce, fenced, load_profile };
+        let mut launch = shell.launch(place.cwd, place.env, files.folder());
+        let hooks = Hooks { dir: files.folder(), nonce: &nonce, fenced, load_profile };
         shell.dialect.interactive(&mut launch, &hooks).context("could not write the shell's hooks")?;
         let conduit = Self {
             shell: shell.clone(),
-            dir,
+            files,
             nonce,
             phase: Phase::BeforePrompt,
             editor: false,
@@ -127,10 +101,10 @@ impl Conduit {
             return Ok(());
         }
         if let Some(script) = script {
-            self.put(script.file, &script.content)?;
+            self.files.put(script.file, &script.content)?;
         }
         // An empty file is no request.
-        self.put(REQUEST_FILE, &self.shell.dialect.request(if command.is_empty() { " " } else { command }))?;
+        self.files.put(REQUEST_FILE, &self.shell.dialect.request(if command.is_empty() { " " } else { command }))?;
         self.requested = Some(id);
         self.draft += &self.typed.take();
         self.keys += self.shell.dialect.wake(self.editor);
@@ -139,13 +113,14 @@ impl Conduit {
 
     /// Sends the waking keys again if the request still lies there: a half-read key sequence can swallow them.
     pub fn nudge(&mut self) {
-        if self.holds(REQUEST_FILE) && !self.shell.dialect.queues_keys() {
-            self.keys += self.shell.dialect.wake(self.editor);
+        if self.files.holds(REQUEST_FILE) && !self.shell.dialect.queues_keys() {
+            // Unlike a character, this key also ends a search of the history.
+            self.keys += if self.editor { EDITOR_KEY } else { self.shell.dialect.wake(false) };
         }
     }
 
     pub fn withdraw(&mut self) {
-        self.remove(REQUEST_FILE);
+        self.files.remove(REQUEST_FILE);
     }
 
     /// Puts text on the command line, now or at the next prompt, without running it.
@@ -158,9 +133,7 @@ impl Conduit {
 
     /// Has the hooks discard, at the command's end, what it leaves unread.
     pub fn discard_unread_input(&mut self) {
-        if let Err(fault) = self.put("typed", "1") {
-            tracing::warn!("could not write a side file: {fault}");
-        }
+        self.files.raise("typed");
     }
 
     /// Whether input may go in: the AI's must not reach the prompt.
@@ -171,10 +144,8 @@ impl Conduit {
         if source == Source::Ai {
             self.discard_unread_input();
         }
-        if self.interrupted
-            && let Err(fault) = self.put(OUTLIVED_FILE, "1")
-        {
-            tracing::warn!("could not write a side file: {fault}");
+        if self.interrupted {
+            self.files.raise(OUTLIVED_FILE);
         }
         true
     }
@@ -182,7 +153,7 @@ impl Conduit {
     pub fn note_interrupt(&mut self) {
         // It can stop the hooks between a fence and its mark.
         (self.interrupted, self.fenced) = (true, false);
-        self.remove(OUTLIVED_FILE);
+        self.files.remove(OUTLIVED_FILE);
         self.typed.take();
     }
 
@@ -213,13 +184,13 @@ impl Conduit {
         let repainted = std::mem::replace(&mut self.fenced, mark == Mark::Fence);
         match mark {
             Mark::AiStarted { draft } => {
-                self.draft += &draft.map(|note| self.take_note(&note)).unwrap_or_default();
+                self.draft += &draft.map(|note| self.files.take(&note)).unwrap_or_default();
                 let started = self.requested.take().map(Signal::AiStarted);
                 self.start(true);
                 started.into_iter().collect()
             }
             Mark::PersonStarted { note } => {
-                let command = self.take_note(&note);
+                let command = self.files.take(&note);
                 if running {
                     return Vec::new();
                 }
@@ -246,7 +217,7 @@ impl Conduit {
             // Read late, a repaint of one fence would be taken for the next.
             Mark::Fence if repainted => Vec::new(),
             Mark::Fence => {
-                self.remove("fence");
+                self.files.remove("fence");
                 Vec::new()
             }
         }
@@ -255,7 +226,7 @@ impl Conduit {
     fn start(&mut self, marked: bool) {
         self.phase = Phase::Running { marked };
         if std::mem::take(&mut self.interrupted) {
-            self.remove(OUTLIVED_FILE);
+            self.files.remove(OUTLIVED_FILE);
         }
         (self.prompted, self.released) = (false, false);
     }
@@ -286,8 +257,8 @@ impl Conduit {
         }
         if self.editor {
             // One key for each file, or a stray key would reach the next command.
-            let waiting = self.holds(DRAFT_FILE);
-            match self.put(DRAFT_FILE, &draft) {
+            let waiting = self.files.holds(DRAFT_FILE);
+            match self.files.put(DRAFT_FILE, &draft) {
                 Ok(()) if waiting => {}
                 Ok(()) => self.keys += self.shell.dialect.wake(true),
                 Err(_) => self.draft = draft,
@@ -299,43 +270,11 @@ impl Conduit {
         }
     }
 
-    /// The note holds the directory, then the environment, parted by NUL or else by line.
     fn read_place(&mut self, note: &str) -> Vec<Signal> {
-        let text = self.take_note(note);
-        let mut fields = text.split(if text.contains('\0') { "\0" } else { "\r\n" });
-        let Some(cwd) = fields.next().filter(|cwd| !cwd.is_empty()) else { return Vec::new() };
-        let pairs = fields.filter_map(|field| field.split_once('=')).filter(|(name, _)| !name.is_empty());
-        let mut env: Env = pairs.map(|(name, value)| (name.into(), value.into())).collect();
+        let Some(mut place) = Place::from_note(&self.files.take(note)) else { return Vec::new() };
         let notice =
-            env.remove(&OsString::from(NOTICE_VARIABLE)).filter(|_| !std::mem::replace(&mut self.noticed, true));
+            place.env.remove(OsStr::new(NOTICE_VARIABLE)).filter(|_| !std::mem::replace(&mut self.noticed, true));
         let notice = notice.map(|text| Signal::Notice(text.to_string_lossy().into_owned()));
-        notice.into_iter().chain([Signal::Moved(Place { cwd: cwd.into(), env })]).collect()
-    }
-
-    fn take_note(&self, name: &str) -> String {
-        let bytes = fs::read(self.path(name)).unwrap_or_default();
-        self.remove(name);
-        encoding_rs::UTF_8.decode(&bytes).0.into_owned()
-    }
-
-    /// Renamed into place, so that the hooks never read half of it.
-    fn put(&self, name: &str, text: &str) -> io::Result<()> {
-        let partial = self.path("partial");
-        fs::write(&partial, text)?;
-        fs::rename(partial, self.path(name))
-    }
-
-    /// Some hooks empty a file instead of deleting it, which spares them a process.
-    fn holds(&self, name: &str) -> bool {
-        fs::metadata(self.path(name)).is_ok_and(|file| file.len() > 0)
-    }
-
-    fn remove(&self, name: &str) {
-        // A missing file is the wanted state.
-        let _ = fs::remove_file(self.path(name));
-    }
-
-    fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.dir.path().join(name)
+        notice.into_iter().chain([Signal::Moved(place)]).collect()
     }
 }

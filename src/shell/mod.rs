@@ -5,6 +5,8 @@ mod conduit;
 mod dialect;
 mod posix;
 mod powershell;
+mod side_files;
+mod signal;
 mod typed_line;
 
 use std::path::{Path, PathBuf};
@@ -13,8 +15,9 @@ use anyhow::{Context, anyhow};
 
 use self::{cmd::Cmd, dialect::Dialect, posix::Posix, powershell::PowerShell};
 pub use self::{
-    conduit::{Conduit, Place, Signal},
+    conduit::Conduit,
     dialect::ScriptCall,
+    signal::{INTERRUPTED, Place, Signal},
 };
 use crate::platform::{self, Env, Launch};
 

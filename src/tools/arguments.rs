@@ -11,6 +11,7 @@ use serde_json::Value;
 
 /// A day: no client waits longer, and no sum of times overflows.
 const MAX_SECONDS: f64 = 86_400.0;
+const MAX_TEXT_BYTES: usize = 8 << 20;
 const MAX_PATTERN_BYTES: usize = 10_000;
 /// A page holds about this many short lines.
 const MAX_CONTEXT_LINES: usize = 1000;
@@ -113,6 +114,6 @@ impl TryFrom<usize> for ContextLines {
 
 /// For a script, a file or input.
 pub fn check_size(argument: &str, text: &str) -> Result<()> {
-    ensure!(text.len() <= 8 << 20, "`{argument}` is {} bytes, over the limit of 8 MiB", text.len());
+    ensure!(text.len() <= MAX_TEXT_BYTES, "`{argument}` is {} bytes, over the limit of 8 MiB", text.len());
     Ok(())
 }

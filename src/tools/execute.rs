@@ -1,6 +1,9 @@
 //! `execute_command`.
 
-use std::{ops::RangeInclusive, time::Duration};
+use std::{
+    ops::RangeInclusive,
+    time::{Duration, Instant},
+};
 
 use anyhow::ensure;
 use schemars::JsonSchema;
@@ -15,13 +18,13 @@ use crate::{
     command::{Call, CommandResult, Request, Wait},
     error::{self, Error},
     id::SessionName,
+    shell::INTERRUPTED,
 };
 
 /// Less leaves no room to say what is missing; more is no longer a reduction.
 const OUTPUT_BYTES: RangeInclusive<usize> = 100..=1 << 20;
 const MAX_RETRIES: u32 = 100;
 const RETRY_DELAY: Duration = Duration::from_secs(1);
-const INTERRUPTED: i32 = 130;
 /// As the `timeout` program reports it.
 const TIMED_OUT: i32 = 124;
 
@@ -70,20 +73,7 @@ impl Tool for ExecuteCommand {
             false => hub.session_or_new(self.session.clone()).await?,
         };
         hub.show_once(&session.name);
-        let mut result = self.attempt(hub, &session, &request, &wait).await?;
-        let mut attempts = 1;
-        while attempts <= self.retries && result.exit_code.is_some_and(|code| code != 0 && code != INTERRUPTED) {
-            tokio::time::sleep(self.retry_delay_ms.map_or(RETRY_DELAY, |delay| delay.0)).await;
-            match self.attempt(hub, &session, &request, &wait).await {
-                Ok(next) => result = next.after(result),
-                Err(refusal) => {
-                    result.add_notice(&format!("It was not tried again: {refusal}."));
-                    break;
-                }
-            }
-            attempts += 1;
-        }
-        result.attempts = (self.retries > 0).then_some(attempts);
+        let result = self.attempts(hub, &session, request, wait).await?;
         Ok(hub.deliver(result).await?)
     }
 }
@@ -116,6 +106,36 @@ impl ExecuteCommand {
         Wait { limit: limit.min(timeout.unwrap_or(limit)), idle, expect }
     }
 
+    /// All of them within the one wait, which is set to end before the client gives up.
+    async fn attempts(
+        &self,
+        hub: &Hub,
+        session: &Session,
+        mut request: Request,
+        mut wait: Wait,
+    ) -> error::Result<CommandResult> {
+        let (delay, deadline) = (self.retry_delay_ms.map_or(RETRY_DELAY, |delay| delay.0), Instant::now() + wait.limit);
+        request.retry_after = (self.retries > 0).then_some(delay);
+        let (mut result, mut attempts) = (self.attempt(hub, session, &request, &wait).await?, 1);
+        while attempts <= self.retries && result.exit_code.is_some_and(|code| code != 0 && code != INTERRUPTED) {
+            let Some(left) = deadline.checked_duration_since(Instant::now() + delay) else {
+                result.add_notice("It was not tried again, since the timeout would pass first.");
+                break;
+            };
+            tokio::time::sleep(delay).await;
+            (wait.limit, request.is_retry, request.retry_after) =
+                (left, true, (attempts < self.retries).then_some(delay));
+            match self.attempt(hub, session, &request, &wait).await {
+                Ok(next) => (result, attempts) = (next.after(result), attempts + 1),
+                Err(refusal) => {
+                    result.add_notice(&format!("It was not tried again: {refusal}."));
+                    break;
+                }
+            }
+        }
+        Ok(CommandResult { attempts: (self.retries > 0).then_some(attempts), ..result })
+    }
+
     async fn attempt(
         &self,
         hub: &Hub,
@@ -141,6 +161,8 @@ async fn beside(hub: &Hub, name: &SessionName) -> error::Result<Session> {
 }
 
 async fn fall_back(hub: &Hub, session: &Session, request: &Request, limit: Duration) -> error::Result<CommandResult> {
+    // "Do not wait" cannot be had here, and must not mean "end it at once".
+    let limit = if limit.is_zero() { hub.config.settings.shell.timeout } else { limit };
     let run = OneShot { shell: session.shell.clone(), place: session.place().await?, request: request.clone(), limit };
     let mut result = run.run(hub).await?.result;
     result.session = (!session.name.is_main()).then(|| session.name.to_string());

@@ -54,6 +54,7 @@ impl Tool for RunCommand {
             place: Place { cwd, env: platform::fresh_environment() },
             limit: self.timeout.map_or(hub.config.settings.shell.timeout, |seconds| seconds.0),
         };
+        drop(hub.doorway().await);
         let ran = run.run(hub).await?;
         Ok(Streams {
             exit_code: ran.result.exit_code,
@@ -91,6 +92,8 @@ impl Tool for WriteFile {
     async fn run(self, hub: &Hub) -> Result<Written> {
         let Self { path, content, append, session } = self;
         check_size("content", &content)?;
+        // Held to the end, so that writes land in order, and before a command that was sent with them.
+        let _doorway = hub.doorway().await;
         let cwd = match session.is_main() && hub.find(&session).await?.is_none() {
             true => hub.config.start_directory()?,
             false => hub.session(session).await?.place().await?.cwd,

@@ -16,6 +16,8 @@ use crate::{
     shell::Shell,
 };
 
+const LINES_IN_ERROR: usize = 10;
+
 /// Start another terminal, which runs beside the others. Only needed to choose its shell, directory or environment:
 /// execute_command starts an unknown session by itself.
 #[derive(Deserialize, JsonSchema)]
@@ -43,7 +45,12 @@ impl Tool for OpenSession {
         };
         let session = hub.open(opening).await?;
         hub.show_once(&session.name);
-        session.call(Call::Start).await?;
+        if let Err(refusal) = session.call(Call::Start).await {
+            // The name is free again for a corrected call, so the error must say what the screen did.
+            let printed = session.read_screen(|screen| screen.scrollback(LINES_IN_ERROR)).await?;
+            hub.close(Some(session.name)).await?;
+            return Err(anyhow!("{refusal}:\n{}", printed.trim()).into());
+        }
         Ok(session.describe().await?)
     }
 }

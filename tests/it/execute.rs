@@ -29,6 +29,10 @@ fn an_exit_code_is_the_last_statements_own() {
         ("Get-Item ./missing".into(), 1),
         ("Get-Item ./missing -ErrorAction Ignore".into(), 1),
         ("class Empty {}".into(), 0),
+        ("Get-Item ./missing".into(), 1),
+        ("# ignore this\nfunction careful { Get-Item x -ErrorAction Ignore }".into(), 0),
+        (format!("{three}; Get-Command nope -ErrorAction Ignore"), 1),
+        (format!("Get-Item ., missing -ErrorAction SilentlyContinue | {three}"), 3),
         (format!("{three}; Get-Item ./missing"), 1),
         (format!("Get-Item ./missing; {three}"), 3),
         (format!("{three}; throw 'no'"), 1),
@@ -53,6 +57,9 @@ fn a_script_or_a_stopping_program_gives_its_code() {
     let mut t = Terminal::new();
     t.file("four.ps1", "exit 4");
     expect!(t.run("./four.ps1"), "exit_code": 4);
+    expect!(t.run("Get-Command nope -ErrorAction SilentlyContinue || sh -c 'exit 6'"), "exit_code": 6);
+    expect!(t.run("sh -c 'exit 5' && Get-Date"), "exit_code": 5);
+    expect!(t.run("sh -c 'exit 5' || Get-Item missing"), "exit_code": 1);
     expect!(t.run("sh -c 'echo warning >&2'"), "exit_code": 0, "output": "warning");
     expect!(t.run("sh -c 'kill -9 $$'"), "exit_code": 137);
     t.run("$ErrorActionPreference = 'Stop'; $PSNativeCommandUseErrorActionPreference = $true");

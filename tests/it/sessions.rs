@@ -152,6 +152,13 @@ fn a_failed_command_is_tried_again() {
     let retries = json!({ "retries": 2, "retry_delay_ms": 0 });
     expect!(t.run_with("$n += 1; if ($n -lt 2) { throw 'flaky' }; $n", retries.clone()), "output": "2", "attempts": 2);
     expect!(t.run_with(&exiting(4), retries), "exit_code": 4, "attempts": 3);
+
+    let retried =
+        t.begin("execute_command", json!({ "command": "$order += 'a'; throw", "retries": 2, "retry_delay_ms": 100 }));
+    expect!(t.run("$order"), "output": "aaa");
+    t.finish(retried);
+    let hurried = t.run_with("throw", json!({ "retries": 2, "retry_delay_ms": 60_000, "timeout": 30 }));
+    assert_has(&expect!(hurried, "attempts": 1)["notice"], "timeout");
 }
 
 #[test]
@@ -164,4 +171,45 @@ fn a_file_is_written_exactly_from_the_sessions_directory() {
     t.call("write_file", json!({ "path": path, "content": "\n", "append": true }));
     assert_eq!(fs::read_to_string(path).unwrap(), "it's\r\n€\n");
     assert_has(&t.refused("write_file", json!({ "path": "notes", "content": "x" }))["error"], "notes");
+}
+
+#[test]
+fn writes_made_together_land_in_order() {
+    let mut t = Terminal::new();
+    let calls: Vec<_> = (0..8)
+        .map(|n| t.begin("write_file", json!({ "path": "log", "content": n.to_string(), "append": true })))
+        .collect();
+    expect!(t.run("Get-Content log"), "output": "01234567");
+    calls.into_iter().for_each(|call| drop(t.finish(call)));
+}
+
+#[test]
+fn a_one_shot_run_has_the_terminals_exit_code_wherever_it_ends() {
+    let mut t = Terminal::new();
+    let three = exiting(3);
+    let cases = [
+        (format!("{three}; return; 'no'"), 3),
+        (format!("begin {{ 1 }} end {{ {three} }}"), 3),
+        ("Write-Error bad".into(), 1),
+    ];
+    for (command, code) in cases {
+        let result = expect!(t.call("run_command", json!({ "command": command })), "exit_code": code);
+        if cfg!(unix) {
+            assert_lacks(&result["stderr"], "PwshTerminal");
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_finished_background_session_makes_room_for_a_new_one() {
+    let mut t = Terminal::with_shell("sh");
+    t.config["shell"]["max_sessions"] = 1.into();
+    t.run_with("true", json!({ "background": true }));
+    t.call("poll", json!({ "session": "bg-1" }));
+    assert_has(&t.run_with("sleep 100", json!({ "background": true }))["notice"], "`bg-1`");
+    assert_has(
+        &t.refused("execute_command", json!({ "command": "true", "background": true }))["error"],
+        "max_sessions",
+    );
 }

@@ -61,6 +61,7 @@ fn scenarios(shell: Option<&str>, say: &Phrases) {
     );
     expect!(t.run(say.status), "output": "3");
     expect!(t.run("# a comment"), "output": "", "exit_code": 0);
+    expect!(t.run("cd .\r\necho crlf\r\n"), "output": "crlf");
     expect!(t.run("echo 'é 日本'"), "output": "é 日本");
     expect!(t.run(&format!("# {}\necho long", "x".repeat(200_000))), "output": "long");
     for rest in say.unfinished {
@@ -125,6 +126,22 @@ mod posix {
     }
 
     #[test]
+    fn a_history_search_or_stopped_output_in_the_tab_does_not_block_the_ai() {
+        for shell in ["pwsh", "bash", "zsh"] {
+            let mut t = Terminal::with_shell(shell);
+            t.run("echo first");
+            let mut tab = t.tab();
+            for keys in ["\x12fir", "\x13"] {
+                tab.press(keys);
+                // The answer shows that the keys before it have been taken.
+                tab.tell(json!({}));
+                tab.hears("error", |_| true);
+                expect!(t.run("echo mine"), "output": "mine");
+            }
+        }
+    }
+
+    #[test]
     fn tracing_shows_the_command_and_not_the_hooks() {
         for shell in ["bash", "zsh", "sh"] {
             let mut t = Terminal::with_shell(shell);
@@ -142,7 +159,12 @@ mod posix {
         for shell in ["bash", "zsh", "sh"] {
             let mut t = Terminal::with_shell(shell);
             for command in ["set -u; echo $nope", "echo $((1/0))", "echo ${nope?}"] {
-                expect!(t.run(command), "status": "completed", "success": false);
+                t.run("(exit 7)");
+                assert_ne!(
+                    expect!(t.run(command), "status": "completed", "success": false)["exit_code"],
+                    7,
+                    "{shell}: {command}"
+                );
                 expect!(t.run("true"), "exit_code": 0);
             }
         }

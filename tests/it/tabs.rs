@@ -163,7 +163,10 @@ fn share_links_are_narrow_and_revocable() {
     let mut guest = Tab::open(&control, "main", &[]).unwrap();
     guest.press("Set-Content ran 1\r");
     t.number_in("ran");
+    guest.tell(json!({ "type": "control", "holder": "person" }));
+    guest.hears("status", |status| status["holder"] == "person" && status["running"].is_null());
     assert_eq!(share(&mut t, "off"), None);
+    t.tab().hears("status", |status| status["holder"] == "shared");
     assert_eq!((guest.closes(), Tab::open(&control, "main", &[]).err()), (Some(4001), Some(401)));
 }
 
@@ -190,4 +193,25 @@ fn a_tab_that_talks_nonsense_is_told_so() {
     let _ = tab.socket.send(Message::binary(vec![b'x'; 9 << 20]));
     assert!(matches!(tab.closes(), Some(1009) | None));
     expect!(t.run("'well'"), "output": "well");
+}
+
+#[test]
+fn control_is_handed_back_once_the_last_tab_has_gone() {
+    let mut t = Terminal::new();
+    let mut tab = t.tab();
+    tab.tell(json!({ "type": "control", "holder": "person" }));
+    tab.hears("status", |status| status["holder"] == "person");
+    drop(tab);
+    eventually("the AI may type again", || {
+        let call = t.begin("execute_command", json!({ "command": "1" }));
+        !t.outcome(call).0
+    });
+}
+
+#[test]
+fn the_line_that_loads_the_hooks_cannot_be_recalled() {
+    let mut t = Terminal::new();
+    let mut tab = t.tab();
+    tab.sees("PS ");
+    expect!(t.run("@(Get-History).Count; [Microsoft.PowerShell.PSConsoleReadLine]::GetHistoryItems().Count"), "output": "0\n1");
 }

@@ -9,6 +9,8 @@ const MAX_FINISHED: usize = 64;
 const MAX_NOTICES: usize = 16;
 /// Memory for the page's view of what the AI was given: hundreds of full results.
 const MAX_GIVEN_BYTES: usize = 2 << 20;
+/// What a result is counted as, besides its text.
+const RESULT_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub struct Ledger {
@@ -57,5 +59,5 @@ impl Ledger {
 }
 
 fn weight(result: &CommandResult) -> usize {
-    1024 + result.output.len() + result.screen.as_ref().map_or(0, String::len)
+    RESULT_BYTES + result.output.len() + result.screen.as_ref().map_or(0, String::len)
 }

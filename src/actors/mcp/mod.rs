@@ -17,7 +17,7 @@ use super::{
     status::Brief,
 };
 use crate::{
-    command::{CommandResult, Finished},
+    command::{CommandResult, Finished, State},
     error::Result,
     id::{Serial, SessionName},
     shell::Shell,
@@ -27,6 +27,8 @@ struct Entry {
     session: Session,
     thread: Arbiter,
     brief: Option<Brief>,
+    is_background: bool,
+    has_run: bool,
 }
 
 pub struct Mcp {
@@ -65,6 +67,10 @@ impl Mcp {
     }
 
     fn open(&mut self, opening: Opening) -> Result<Session> {
+        let is_background = opening.name.is_none();
+        if is_background {
+            self.reclaim_background();
+        }
         let name = opening.name.unwrap_or_else(|| self.background_name());
         self.check_room(&name)?;
         let shell = opening.shell.map_or_else(|| self.hub.shell(), Ok)?;
@@ -75,7 +81,7 @@ impl Mcp {
         let thread = Arbiter::new();
         let session = Session::start(blueprint, cwd, self.hub.clone(), &thread);
         tracing::info!("session {} opened with {}", session.name, session.shell.program.display());
-        self.sessions.push(Entry { session: session.clone(), thread, brief: None });
+        self.sessions.push(Entry { session: session.clone(), thread, brief: None, is_background, has_run: false });
         Ok(session)
     }
 
@@ -88,6 +94,21 @@ impl Mcp {
             self.live_names()
         );
         Ok(())
+    }
+
+    /// At the limit, the oldest background session whose command has ended, and that nobody watches, makes room.
+    fn reclaim_background(&mut self) {
+        let is_spent = |entry: &&Entry| {
+            let is_idle = entry.brief.as_ref().is_some_and(|brief| brief.state == State::Exited);
+            entry.is_background && entry.has_run && is_idle && self.door.tabs(&entry.session.name) == 0
+        };
+        if self.sessions.len() >= self.hub.config.settings.shell.max_sessions
+            && let Some(Session { serial, name, .. }) =
+                self.sessions.iter().find(is_spent).map(|entry| entry.session.clone())
+        {
+            self.remove(|session| session.serial == serial);
+            self.ledger.add_notice(format!("The session `{name}`, whose command had ended, was closed to make room."));
+        }
     }
 
     fn background_name(&mut self) -> SessionName {
@@ -220,6 +241,7 @@ impl Handler<SessionNews> for Mcp {
         match news {
             SessionNews::Changed(serial, brief) => {
                 if let Some(entry) = self.sessions.iter_mut().find(|entry| entry.session.serial == serial) {
+                    entry.has_run |= brief.state != State::Exited;
                     entry.brief = Some(brief);
                     self.send_roster();
                 }

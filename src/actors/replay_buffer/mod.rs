@@ -40,6 +40,8 @@ pub struct ReplayBuffer {
     size: Size,
     running: Option<CommandId>,
     audience: Audience,
+    /// The kind of tab that has taken control.
+    held_by: Option<Role>,
     status: Option<Status>,
     commands: VecDeque<CommandNote>,
     roster: Arc<[Brief]>,
@@ -59,6 +61,7 @@ impl ReplayBuffer {
             size,
             running: None,
             audience: Audience::default(),
+            held_by: None,
             status: None,
             commands: VecDeque::new(),
             roster: Arc::default(),

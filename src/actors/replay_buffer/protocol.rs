@@ -10,6 +10,9 @@ use crate::{
     command::Holder,
 };
 
+/// Counted for each delivery, which bounds the number of tiny ones.
+const FRAME_BYTES: usize = 128;
+
 /// What a tab's token allows.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,13 +30,14 @@ pub enum Delivery {
 }
 
 impl Delivery {
-    /// What it is counted as while on its way. The constant part bounds the number of tiny ones.
+    /// What it is counted as while on its way.
     pub fn weight(&self) -> usize {
-        128 + match self {
-            Self::Terminal(bytes) => bytes.len(),
-            Self::Json(json) => json.len(),
-            Self::Close(_) => 0,
-        }
+        FRAME_BYTES
+            + match self {
+                Self::Terminal(bytes) => bytes.len(),
+                Self::Json(json) => json.len(),
+                Self::Close(_) => 0,
+            }
     }
 }
 

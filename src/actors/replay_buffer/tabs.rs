@@ -15,12 +15,15 @@ use crate::{
         pty_session::{Resize, Steer},
         status::CommandNote,
     },
+    command::Holder,
     id::Serial,
     terminal::Size,
 };
 
 /// A snapshot takes the session's time, so a dragged window or a flood gets one only this often.
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(150);
+/// The person keeps control while their last tab is away this long.
+const RELOAD_TIME: Duration = Duration::from_secs(3);
 
 /// One tab's hold on its session. Dropping it leaves.
 pub struct TabLink {
@@ -84,9 +87,17 @@ impl Handler<Tabs> for ReplayBuffer {
                 }
             }
             Tabs::Receipt(id, bytes) => self.audience.note_receipt(id, bytes),
-            Tabs::Leave(id) => self.audience.remove(id),
+            Tabs::Leave(id) => {
+                self.audience.remove(id);
+                if self.held_by.is_some() {
+                    context.run_later(RELOAD_TIME, |actor, _| actor.hand_back_if(!actor.audience.anyone_may_act()));
+                }
+            }
             Tabs::DismissAll => self.audience.dismiss(Farewell::ServerStopping, |_| true),
-            Tabs::DismissGuests => self.audience.dismiss(Farewell::Revoked, |role| role != Role::Owner),
+            Tabs::DismissGuests => {
+                self.audience.dismiss(Farewell::Revoked, |role| role != Role::Owner);
+                self.hand_back_if(self.held_by == Some(Role::Control));
+            }
         }
         self.plan_snapshots(context);
     }
@@ -108,9 +119,19 @@ impl ReplayBuffer {
             FromTab::Offer { text } => self.pty.do_send(Steer::Offer(text)),
             FromTab::Keys(keys) => self.next.do_send(PersonActed::Typed(keys)),
             FromTab::Interrupt => self.next.do_send(PersonActed::Interrupted),
-            FromTab::Control { holder } => self.next.do_send(PersonActed::Handed(holder)),
+            FromTab::Control { holder } => {
+                self.held_by = self.audience.role(id).filter(|_| holder == Holder::Person);
+                self.next.do_send(PersonActed::Handed(holder));
+            }
         }
         Ok(())
+    }
+
+    /// Control that nobody is left to hand back would lock the AI out for good.
+    fn hand_back_if(&mut self, holder_is_gone: bool) {
+        if holder_is_gone && self.held_by.take().is_some() {
+            self.next.do_send(PersonActed::Handed(Holder::Shared));
+        }
     }
 
     pub(super) fn plan_snapshots(&mut self, context: &mut Context<Self>) {

@@ -8,6 +8,7 @@ use super::{Effect, Holder, Machine, ShellState, Take, Watch, waiters::Waiter};
 use crate::{
     command::{Call, CallId, Input, Wait, brief},
     error::Error,
+    shell::INTERRUPTED,
     store::Source,
 };
 
@@ -15,8 +16,6 @@ use crate::{
 const MAX_CALLS: usize = 256;
 /// How long the person's Enter has to show as a command. If it does not, it only opened a new line.
 pub const YIELD: Duration = Duration::from_millis(400);
-/// What a restart reports for the command that it ends, as for Ctrl+C.
-const CUT_OFF_CODE: i32 = 130;
 
 impl Machine {
     pub fn call(&mut self, id: CallId, call: Call, now: Instant) {
@@ -52,7 +51,7 @@ impl Machine {
                 self.waiters.push(Waiter::for_prompt(id, now));
             }
             Call::Restart => {
-                self.end_command(Some(CUT_OFF_CODE), true, now);
+                self.end_command(Some(INTERRUPTED), true, now);
                 self.take_back_submission();
                 self.shell = ShellState::Down(None);
                 self.spawn();

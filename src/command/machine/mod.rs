@@ -64,6 +64,7 @@ struct Running {
     source: Source,
     started_at: Instant,
     idle: Option<Duration>,
+    retry_after: Option<Duration>,
     detector: Detector,
     /// A result has already said that it waits for input, and nothing has happened since.
     reported_waiting: bool,
@@ -82,6 +83,8 @@ pub struct Machine {
     /// Until then, the person's Enter may yet start a command.
     yield_until: Option<Instant>,
     typed_ahead: bool,
+    /// Until then, the next turn is kept for the retry of a failed command.
+    reserved_until: Option<Instant>,
     effects: Vec<Effect>,
 }
 
@@ -98,6 +101,7 @@ impl Machine {
             last: Outcome::default(),
             yield_until: None,
             typed_ahead: false,
+            reserved_until: None,
             effects: Vec::new(),
         }
     }

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// A command that nobody waits on may be about to end, which is a better answer than `busy`.
-const GRACE: Duration = Duration::from_millis(500);
+pub const GRACE: Duration = Duration::from_millis(500);
 const NUDGE_INTERVAL: Duration = Duration::from_secs(1);
 /// A shell that ignores this many wakings has lost its hooks.
 const MAX_NUDGES: u32 = 20;
@@ -45,7 +45,9 @@ enum Stage {
 impl Machine {
     pub(super) fn enqueue(&mut self, call: CallId, request: Request, wait: Wait, now: Instant) {
         let expires_at = now + wait.limit.max(self.timing.patience);
-        self.queue.push_back(Queued { call, request, wait, expires_at, arrived_at: now, retried: false });
+        let has_the_turn = request.is_retry && self.reserved_until.take().is_some();
+        let place = if has_the_turn { 0 } else { self.queue.len() };
+        self.queue.insert(place, Queued { call, request, wait, expires_at, arrived_at: now, retried: false });
     }
 
     pub(super) fn cancel_queued(&mut self, call: CallId) {
@@ -99,6 +101,7 @@ impl Machine {
 
     pub(super) fn work_queue(&mut self, now: Instant) {
         self.yield_until.take_if(|until| *until <= now);
+        self.reserved_until.take_if(|until| *until <= now);
         self.work_submission(now);
         if self.queue.is_empty() {
             return;
@@ -113,7 +116,7 @@ impl Machine {
         self.wake_shell();
         if self.shell == ShellState::AtPrompt
             && self.submission.is_none()
-            && self.yield_until.is_none()
+            && self.yield_until.or(self.reserved_until).is_none()
             && let Some(queued) = self.queue.pop_front()
         {
             let id = CommandId::random();
@@ -125,7 +128,7 @@ impl Machine {
     pub(super) fn queue_due_at(&self, now: Instant) -> Option<Instant> {
         let blocked = self.is_blocked();
         let refusals = self.queue.iter().map(|queued| queued.refused_at(blocked));
-        let turn = self.yield_until.filter(|until| *until > now && !self.is_queue_idle());
+        let turn = self.yield_until.max(self.reserved_until).filter(|until| *until > now && !self.is_queue_idle());
         let submission = self.submission.as_ref().map(|submission| match submission.stage {
             Stage::Sent { nudge_at, .. } => nudge_at,
             Stage::Recording | Stage::Recorded => submission.queued.refused_at(false),

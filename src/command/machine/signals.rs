@@ -2,11 +2,12 @@
 
 use std::time::Instant;
 
-use super::{Effect, Machine, Outcome, Running, ShellState, Started, calls::YIELD};
+use super::{Effect, Machine, Outcome, Running, ShellState, Started, calls::YIELD, queue::GRACE};
 use crate::{
     command::{Request, Sight, State, Wait, detect::Detector},
     error::Error,
     id::CommandId,
+    shell::INTERRUPTED,
     store::Source,
 };
 
@@ -95,6 +96,7 @@ impl Machine {
             source: started.source,
             started_at: now,
             idle: None,
+            retry_after: started.request.retry_after,
             detector: Detector::new(now),
             reported_waiting: false,
         });
@@ -120,6 +122,8 @@ impl Machine {
         if cut_off && watched {
             self.effects.push(Effect::Notice("The session was restarted while this command ran.".into()));
         }
+        let will_be_retried = watched && exit_code.is_some_and(|code| code != 0 && code != INTERRUPTED);
+        self.reserved_until = running.retry_after.filter(|_| will_be_retried).map(|delay| now + delay + GRACE);
         self.answer_all(&outcome);
         if is_ais {
             self.last = outcome;

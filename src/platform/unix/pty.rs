@@ -62,6 +62,10 @@ impl Pty for UnixPty {
         self.writer.interrupt();
     }
 
+    fn resume_output(&mut self) {
+        self.terminal.resume_output();
+    }
+
     fn resize(&mut self, cols: u16, rows: u16) {
         self.terminal.resize(cols, rows);
     }

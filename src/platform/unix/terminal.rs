@@ -58,6 +58,14 @@ impl Terminal {
         }
     }
 
+    /// Linux starts again only what this same call has stopped.
+    pub fn resume_output(&self) {
+        for action in [libc::TCOOFF, libc::TCOON] {
+            // SAFETY: the descriptor is open.
+            unsafe { libc::tcflow(self.slave.as_raw_fd(), action) };
+        }
+    }
+
     /// Drops the input that the kernel holds, behind which a Ctrl+C would wait.
     pub fn discard_input(&self) {
         // SAFETY: both descriptors are open.

@@ -38,6 +38,7 @@ __pt_person() {
     [[ -z $__pt_ai && (-o emacs || -o vi) ]] || return 0
     local line
     line=$(HISTTIMEFORMAT='' history 1)
+    [[ -o history ]] || line='(a command kept out of the history)'
     __pt_person_started "$BASHPID" "${line#*[0-9][ *] }"
 }
 

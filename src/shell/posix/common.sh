@@ -2,7 +2,7 @@
 # What bash, zsh and sh share. Given __pt_dir, __pt_nonce, __pt_fenced, __pt_pagers, __pt_shell and __pt_profile.
 # Every function here must hold under `set -e`, `set -u` and `set -C`, and starts as few processes as it can.
 
-__pt_status='' __pt_flags='' __pt_text='' __pt_draft='' __pt_ai='' __pt_ended='' __pt_unpaged='' __pt_notes=0
+__pt_status='' __pt_before='' __pt_flags='' __pt_text='' __pt_draft='' __pt_ai='' __pt_ended='' __pt_unpaged='' __pt_notes=0
 
 # Takes the status, and keeps `set -x` from tracing the hooks. An `eval` that is cut short skips its own copy of this.
 __pt_pause='{ __pt_status=${__pt_status:-$?} __pt_flags=$__pt_flags$-; set +x; } 2>/dev/null'
@@ -91,9 +91,9 @@ __pt_begin() {
     elif __pt_has_statement; then
         # The command finds $? and tracing as the one before it left them.
         case $__pt_flags in *x*) __pt_name='set -x;' ;; *) __pt_name='' ;; esac
-        __pt_flags='' __pt_text="{ $__pt_name __pt_return $__pt_status && :; } 2>/dev/null; $__pt_text
+        __pt_flags='' __pt_before=$__pt_status __pt_text="{ $__pt_name __pt_return $__pt_status && :; } 2>/dev/null; $__pt_text
 
-$__pt_pause"
+$__pt_pause; __pt_before=''"
     else
         __pt_text='__pt_status=0'
     fi
@@ -109,6 +109,9 @@ __pt_end() {
 }
 
 __pt_close() {
+    # zsh can abandon a command and leave $? as it was.
+    [ "$1" != "$__pt_before" ] || [ "$1" -gt 128 ] || set -- 1
+    __pt_before=''
     __pt_ai='' __pt_text='' __pt_status='' __pt_notes=$((__pt_notes + 1))
     [ -z "$__pt_unpaged" ] || __pt_each_pager __pt_restore_pager
     __pt_unpaged=''

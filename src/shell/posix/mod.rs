@@ -1,6 +1,6 @@
 //! bash, zsh and plain sh.
 
-use std::{ffi::OsStr, fs, io, path::Path};
+use std::{borrow::Cow, ffi::OsStr, fs, io, path::Path};
 
 use shell_words::quote;
 
@@ -63,12 +63,20 @@ impl Dialect for Posix {
 
     fn one_shot(&self, launch: &mut Launch, dir: &Path, command: &str) -> io::Result<()> {
         let file = dir.join(REQUEST_FILE);
-        fs::write(&file, command)?;
+        fs::write(&file, &*self.request(command))?;
         // These shells run a file line by line, so parse all of it first.
         let check = if let Self::Bash = self { "-O extglob -n" } else { "-n" };
         let run = format!(r#""$0" {check} "$1" && exec "$0" "$1""#);
         launch.args.extend(["-c".to_owned(), run, slashed(&launch.program), slashed(&file)].map(Into::into));
         Ok(())
+    }
+
+    /// These shells take a CR for part of a word, which nobody means who ends every line with one.
+    fn request<'a>(&self, command: &'a str) -> Cow<'a, str> {
+        match command.matches("\r\n").count() == command.matches('\n').count() {
+            true => command.replace("\r\n", "\n").into(),
+            false => command.into(),
+        }
     }
 
     fn wake(&self, editor: bool) -> &'static str {

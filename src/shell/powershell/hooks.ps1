@@ -90,6 +90,8 @@ $readCommand = {
     # Ctrl+C can stop the prompt before it marks the end.
     if ($running) { . $closeCommand }
 
+    # The line that loaded the hooks must not be there to recall.
+    if (-not $historyId) { Clear-History }
     $script:historyId = $MyInvocation.HistoryId
     $script:request = $script:draft = $script:faults = $script:shown = $script:knownCode = $script:unfinished = $null
     $script:editor = if ($read -ne $readPlainLine) { 'Microsoft.PowerShell.PSConsoleReadLine' -as [type] }

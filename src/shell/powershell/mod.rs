@@ -11,10 +11,11 @@ const ALIASES: &str = include_str!("aliases.ps1");
 const CONSTRAINED: &str = include_str!("constrained.ps1");
 const ONE_SHOT: &str = include_str!("one_shot.ps1");
 
-/// The key that wakes PSReadLine, and its name there. On Unix, .NET would take an escape sequence that arrives
+/// The key that wakes PSReadLine, and the names of it and of `EDITOR_KEY` there. On Unix, .NET would take an escape sequence that arrives
 /// while it asks for the cursor's position for the answer. So it is a character that Unicode never assigns.
 const KEY: &str = if platform::IS_WINDOWS { EDITOR_KEY } else { "\u{fdd0}" };
-const CHORD: &str = if platform::IS_WINDOWS { "'Ctrl+Alt+Shift+F12'" } else { "[string] [char] 0xfdd0" };
+const CHORD: &str =
+    if platform::IS_WINDOWS { "'Ctrl+Alt+Shift+F12'" } else { "'Ctrl+Alt+Shift+F12', [string] [char] 0xfdd0" };
 
 /// 5.1 reads a file without one as ANSI.
 const BOM: &str = "\u{feff}";

@@ -104,7 +104,8 @@ function Get-ExitCode {
     $failure = if ($global:Error.Count -and -not [object]::ReferenceEquals($global:Error[0], $oldFailure)) { $global:Error[0] }
     if ($failure -is [Management.Automation.IContainsErrorRecord]) { $failure = $failure.ErrorRecord }
     # A definition leaves $? as it was. Only an ignored error fails without a trace.
-    $isStale = $failedBefore -and -not ($program -or $failure) -and "$ast $global:ErrorActionPreference" -notmatch '\bIgnore\b'
+    $isStale = $failedBefore -and -not ($program -or $failure) -and "$global:ErrorActionPreference" -ne 'Ignore' -and
+        -not $ast.Find({ "$($args[0].Value)" -eq 'Ignore' }, $false)
     switch ([string] (Microsoft.PowerShell.Core\Get-History -Count 1).ExecutionStatus) {
         Stopped { if (Test-Outlived) { [int] $global:LASTEXITCODE } else { 130 } }
         Failed { if ($failure.Exception.ExitCode) { $failure.Exception.ExitCode } else { 1 } }
