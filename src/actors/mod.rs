@@ -4,6 +4,7 @@
 //! reader thread → `PtySession` → `ReplayBuffer` → `Interactive` → `Filter` → `DbWriter`.
 //! The first four share their session's thread. `WsClient` is in `web`, beside the socket.
 
+mod blueprint;
 mod chain;
 mod db_writer;
 mod filter;
@@ -19,10 +20,10 @@ mod status;
 mod tests;
 
 pub use self::{
+    blueprint::{Console, Variables},
     hub::{Caller, Hub, Keeper},
     mcp::{Admission, Denial, Opening, Site},
     one_shot::OneShot,
-    pty_session::{Console, Variables},
     replay_buffer::{Delivery, FromTab, Role, TabLink},
     session::Session,
     status::SessionRow,

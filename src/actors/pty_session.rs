@@ -1,73 +1,27 @@
 //! Owns the shell, and turns its bytes into one stream of text, signals, resizes and the exit.
 
-use std::{io, path::PathBuf, sync::Arc};
+use std::{path::PathBuf, time::Duration};
 
 use actix::prelude::*;
 use bytes::Bytes;
 
 use super::{
+    blueprint::Blueprint,
     chain::{Batch, Event, Generation, Lifeline, Permit, Permits},
     replay_buffer::ReplayBuffer,
 };
 use crate::{
     command::Request,
-    config::Config,
-    id::{CommandId, SessionName},
-    platform::{self, Backend, Env, Launch, Pty, PtyEvent, Sink},
-    shell::{Conduit, Place, Shell, Signal},
+    id::CommandId,
+    platform::{self, Pty, PtyEvent},
+    shell::{Conduit, Place, Signal},
     store::Source,
     terminal::{Frame, Framer, Size},
 };
 
 const CTRL_C: &[u8] = b"\x03";
-
-/// Opens the terminal that a shell runs in.
-pub trait Console: Send + Sync {
-    fn open(&self, launch: Launch, size: Size, sink: Sink) -> io::Result<Box<dyn Pty>>;
-    /// Whether it redraws the screen in its own way and time, as ConPTY before 1.22 does.
-    fn paints_frames(&self) -> bool;
-}
-
-impl Console for Backend {
-    fn open(&self, launch: Launch, size: Size, sink: Sink) -> io::Result<Box<dyn Pty>> {
-        platform::open_pty(launch, size.cols, size.rows, *self, sink)
-    }
-
-    fn paints_frames(&self) -> bool {
-        platform::paints_frames(*self)
-    }
-}
-
-/// The environment that each of a session's shells starts with.
-#[derive(Clone)]
-pub enum Variables {
-    /// The user's own, as it is at that moment, with these on top.
-    Added(Env),
-    Exactly(Env),
-}
-
-impl Variables {
-    pub fn resolve(&self) -> Env {
-        match self {
-            Self::Exactly(env) => env.clone(),
-            Self::Added(added) => {
-                let mut env = platform::fresh_environment();
-                added.iter().for_each(|(name, value)| platform::set_variable(&mut env, name, value));
-                env
-            }
-        }
-    }
-}
-
-/// What is the same for each shell of a session.
-#[derive(Clone)]
-pub struct Blueprint {
-    pub name: SessionName,
-    pub shell: Shell,
-    pub variables: Variables,
-    pub console: Arc<dyn Console>,
-    pub config: Arc<Config>,
-}
+/// pwsh takes Ctrl+C on another thread. If its program died first, it would go on to the next statement.
+const HEAD_START: Duration = Duration::from_millis(40);
 
 /// The fields drop in order: the processes end before their side files go.
 struct Live {
@@ -155,7 +109,6 @@ impl Live {
             Steer::Paused(line) => self.conduit.note_pause(&line, || self.pty.processes().len() > 1),
             Steer::Withdraw => self.conduit.withdraw(),
             Steer::Offer(text) => self.conduit.offer(&text),
-            Steer::Type(_, keys) if keys == CTRL_C => return self.steer(Steer::Interrupt, portable),
             Steer::Type(source, keys) => return self.type_keys(source, keys).map(Event::Signal),
             Steer::Reply(bytes) => self.pty.reply(bytes),
             Steer::DoubtfulReply(bytes) if self.conduit.is_running() => {
@@ -263,8 +216,20 @@ pub enum Steer {
 impl Handler<Steer> for PtySession {
     type Result = ();
 
-    fn handle(&mut self, order: Steer, _: &mut Context<Self>) {
+    fn handle(&mut self, order: Steer, context: &mut Context<Self>) {
         let Some(live) = &mut self.live else { return };
+        let order = if matches!(&order, Steer::Type(_, keys) if *keys == CTRL_C) { Steer::Interrupt } else { order };
+        if matches!(order, Steer::Interrupt) && live.conduit.is_running() && live.pty.forewarn() {
+            live.conduit.note_interrupt();
+            context.run_later(HEAD_START, |actor, _| {
+                actor
+                    .live
+                    .iter_mut()
+                    .filter(|live| live.conduit.is_being_interrupted())
+                    .for_each(|live| live.pty.interrupt());
+            });
+            return;
+        }
         let event = live.steer(order, self.blueprint.config.settings.interactive.portable_detection);
         live.press_conduits_keys();
         self.pass(event.into_iter().collect(), None);

@@ -7,9 +7,10 @@ use tokio::sync::oneshot;
 
 use super::{
     Hub,
+    blueprint::Blueprint,
     filter::{Filter, Peek},
     interactive::{Calls, Describe, Interactive, Locate, PersonActed},
-    pty_session::{Blueprint, ListProcesses, PtySession, Resize},
+    pty_session::{ListProcesses, PtySession, Resize},
     replay_buffer::{Delivery, ReadScreen, ReplayBuffer, Role, TabLink},
     status::SessionRow,
 };

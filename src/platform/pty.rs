@@ -40,6 +40,10 @@ pub trait Pty: Send {
     }
     /// Undoes a Ctrl+S, where that stops a terminal's output.
     fn resume_output(&mut self) {}
+    /// Interrupts the shell alone, if Ctrl+C would reach it and its program at the same moment. Says whether it did.
+    fn forewarn(&mut self) -> bool {
+        false
+    }
     /// Drops the input that is waiting, and presses Ctrl+C.
     fn interrupt(&mut self);
     fn resize(&mut self, cols: u16, rows: u16);

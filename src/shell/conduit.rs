@@ -91,6 +91,10 @@ impl Conduit {
         matches!(self.phase, Phase::Running { .. })
     }
 
+    pub fn is_being_interrupted(&self) -> bool {
+        self.is_running() && self.interrupted
+    }
+
     pub fn take_keys(&mut self) -> String {
         std::mem::take(&mut self.keys)
     }

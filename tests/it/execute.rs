@@ -156,6 +156,19 @@ fn a_command_that_outlasts_its_call_makes_the_shell_busy_until_it_is_interrupted
 }
 
 #[test]
+#[cfg(unix)]
+fn an_interrupted_program_takes_the_statements_after_it_along() {
+    let mut t = Terminal::new();
+    t.run_with("'warm'; Start-Sleep 100", json!({ "expect": "warm" }));
+    t.call("send_interrupt", json!({}));
+    for _ in 0..5 {
+        t.run_with("sh -c 'echo begun; exec sleep 100'; New-Item ran", json!({ "expect": "begun" }));
+        expect!(t.call("send_interrupt", json!({})), "exit_code": 130);
+    }
+    assert!(!t.dir.join("ran").exists());
+}
+
+#[test]
 fn calls_made_together_run_in_turn() {
     let mut t = Terminal::new();
     let calls: Vec<_> = (0..12)

@@ -11,11 +11,12 @@ use chrono::{Local, SecondsFormat};
 
 use self::news::News;
 use super::{
+    blueprint::Blueprint,
     chain::{Batch, Event, Generation, Lifeline, Origin, Permit},
     db_writer::DbWriter,
     filter::{Captured, Reply},
     mcp::{Mcp, SessionNews},
-    pty_session::{Blueprint, Steer},
+    pty_session::Steer,
     replay_buffer::Announce,
     session::Session,
     status::{Activity, Brief, CommandNote, SessionRow, Status},

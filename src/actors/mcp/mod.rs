@@ -12,7 +12,7 @@ pub use self::site::{Admission, Admit, CountTabs, Denial, Listen, Share, Show, S
 use self::{ledger::Ledger, site::Door};
 use super::{
     Hub, Session,
-    pty_session::{Blueprint, Console, Variables},
+    blueprint::{Blueprint, Console, Variables},
     replay_buffer::Announce,
     status::Brief,
 };

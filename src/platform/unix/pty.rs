@@ -62,6 +62,14 @@ impl Pty for UnixPty {
         self.writer.interrupt();
     }
 
+    fn forewarn(&mut self) -> bool {
+        let shell = self.tree.root;
+        // SAFETY: the call only sends a signal.
+        self.terminal.signalled_group() == Some(shell)
+            && self.processes().len() > 1
+            && unsafe { libc::kill(shell, libc::SIGINT) } == 0
+    }
+
     fn resume_output(&mut self) {
         self.terminal.resume_output();
     }

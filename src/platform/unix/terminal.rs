@@ -58,6 +58,13 @@ impl Terminal {
         }
     }
 
+    /// The process group that Ctrl+C interrupts, unless a program takes it as a key.
+    pub fn signalled_group(&self) -> Option<libc::pid_t> {
+        self.modes().ok().filter(|modes| modes.c_lflag & libc::ISIG != 0)?;
+        // SAFETY: the descriptor is open.
+        check(unsafe { libc::tcgetpgrp(self.master.as_raw_fd()) }).ok()
+    }
+
     /// Linux starts again only what this same call has stopped.
     pub fn resume_output(&self) {
         for action in [libc::TCOOFF, libc::TCOON] {
