@@ -1,8 +1,13 @@
 //! What travels down a session's chain of actors, and what holds the chain together.
 
-use std::sync::{Arc, mpsc};
+use std::{
+    ops::RangeInclusive,
+    sync::{Arc, mpsc},
+    time::{Duration, Instant},
+};
 
 use actix::{Arbiter, ArbiterHandle, Message};
+use bytes::Bytes;
 
 use crate::{
     command::Sight,
@@ -13,6 +18,9 @@ use crate::{
 
 /// Chunks of output in the chain at once. With none left the reader waits, and the kernel slows the child.
 const PERMITS: usize = 4;
+/// Output that is slow to draw goes in pieces that take about this long, so that Ctrl+C gets its turn between them.
+const PIECE_TIME: Duration = Duration::from_millis(10);
+const PIECE_BYTES: RangeInclusive<usize> = 1 << 10..=64 << 10;
 
 /// Counts a session's shells, so that an old one's last words are not taken for the new one's.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -60,6 +68,7 @@ pub struct Origin {
 pub struct Permits {
     free: mpsc::Receiver<()>,
     give_back: mpsc::Sender<()>,
+    piece_bytes: usize,
 }
 
 /// Goes back to the reader when its last copy leaves the chain.
@@ -74,11 +83,18 @@ impl Permits {
     pub fn new() -> Self {
         let (give_back, free) = mpsc::channel();
         (0..PERMITS).for_each(|_| drop(Slot(give_back.clone())));
-        Self { free, give_back }
+        Self { free, give_back, piece_bytes: *PIECE_BYTES.end() }
     }
 
-    pub fn wait(&self) -> Option<Permit> {
-        self.free.recv().ok().map(|()| Permit { _slot: Arc::new(Slot(self.give_back.clone())) })
+    /// Waits for a permit, and takes what it covers off the front of `bytes`.
+    pub fn admit(&mut self, bytes: &mut Bytes) -> (Bytes, Permit) {
+        let began = Instant::now();
+        // This cannot fail while we hold a sender.
+        let _ = self.free.recv();
+        let wanted =
+            if began.elapsed() > PIECE_TIME { self.piece_bytes / 2 } else { self.piece_bytes + self.piece_bytes / 8 };
+        self.piece_bytes = wanted.clamp(*PIECE_BYTES.start(), *PIECE_BYTES.end());
+        (bytes.split_to(self.piece_bytes.min(bytes.len())), Permit { _slot: Arc::new(Slot(self.give_back.clone())) })
     }
 }
 

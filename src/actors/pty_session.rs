@@ -66,8 +66,16 @@ impl PtySession {
         if fenced {
             framer.watch_fences();
         }
-        let (generation, permits) = (self.generation, Permits::new());
-        let sink = Box::new(move |event| address.do_send(Read { generation, event, permit: permits.wait() }));
+        let (generation, mut permits) = (self.generation, Permits::new());
+        let sink = Box::new(move |event| match event {
+            PtyEvent::Output(mut bytes) => {
+                while !bytes.is_empty() {
+                    let (piece, permit) = permits.admit(&mut bytes);
+                    address.do_send(Read { generation, event: PtyEvent::Output(piece), permit: Some(permit) });
+                }
+            }
+            PtyEvent::Exited(_) => address.do_send(Read { generation, event, permit: None }),
+        });
         Ok(Live { pty: console.open(launch, self.size, sink)?, framer, conduit })
     }
 

@@ -48,7 +48,7 @@ pub struct Capture {
 impl Capture {
     pub fn new(started: Started, transcript: Transcript, rules: Arc<Rules>, shelf: Shelf) -> Self {
         Self {
-            live: Some(Live { transcript, writer: shelf.writer(started.id.as_str()) }),
+            live: Some(Live { transcript, writer: shelf.writer(started.id.as_str()).prepared() }),
             started,
             rules,
             shelf,
