@@ -79,7 +79,8 @@ pub fn history() {
         };
         percentile((0..21).map(once).collect(), 50)
     };
-    let (many, few) = (search(100_000), search(10_000));
+    let (most, many, few) = (search(1_000_000), search(100_000), search(10_000));
     report("a search of 100,000 history rows", many, 50.0, "ms", "");
     compare("100,000 history rows against 10,000", TENFOLD, 1, || (many, few));
+    compare("1,000,000 history rows against 100,000", TENFOLD, 1, || (most, many));
 }
