@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use actix::prelude::*;
 
+use super::mcp::{Mcp, SessionNews};
 use crate::{
     id::CommandId,
     output::{Quota, Shelf, Written},
@@ -14,11 +15,12 @@ pub struct DbWriter {
     store: Store,
     shelf: Shelf,
     quota: Quota,
+    mcp: Addr<Mcp>,
 }
 
 impl DbWriter {
-    pub fn new(options: StoreOptions, shelf: Shelf) -> Self {
-        let mut writer = Self { store: Store::open(options), quota: Quota::new(shelf.clone()), shelf };
+    pub fn new(options: StoreOptions, shelf: Shelf, mcp: Addr<Mcp>) -> Self {
+        let mut writer = Self { store: Store::open(options), quota: Quota::new(shelf.clone()), shelf, mcp };
         writer.remove_expired_output();
         writer
     }
@@ -67,6 +69,9 @@ impl Handler<Record> for DbWriter {
                 self.quota.add(bytes_kept);
                 self.remove_expired_output();
             }
+        }
+        if let Some(notice) = self.store.take_notice() {
+            self.mcp.do_send(SessionNews::Notice(notice));
         }
     }
 }

@@ -101,8 +101,8 @@ impl Hub {
             db,
             mcp,
         };
-        let (db_thread, own) = (Arbiter::new(), hub.clone());
-        db_thread.spawn_fn(move || run_db(DbWriter::new(options, shelf)));
+        let (db_thread, mcp, own) = (Arbiter::new(), hub.mcp.clone(), hub.clone());
+        db_thread.spawn_fn(move || run_db(DbWriter::new(options, shelf, mcp)));
         Arbiter::current().spawn_fn(move || run_mcp(Mcp::new(own, console, listen, notices)));
         Ok((hub.clone(), Keeper { hub, db_thread: Some(db_thread), _run_dir: run_dir, _stand_in_home: stand_in_home }))
     }
@@ -150,11 +150,8 @@ impl Hub {
         Ok(names)
     }
 
-    /// Adds what the AI has yet to hear. By then, the end of the result's command is in the history.
-    pub async fn deliver(&self, mut result: CommandResult) -> Result<CommandResult> {
-        if let Ok(Some(notice)) = self.db.send(Query(Box::new(Store::take_notice))).await {
-            result.add_notice(&notice);
-        }
+    /// Adds what the AI has yet to hear.
+    pub async fn deliver(&self, result: CommandResult) -> Result<CommandResult> {
         Ok(self.mcp.send(Deliver(result)).await?)
     }
 

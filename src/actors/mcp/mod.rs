@@ -230,6 +230,7 @@ impl Handler<Stop> for Mcp {
 pub enum SessionNews {
     Changed(Serial, Brief),
     Finished(Finished),
+    Notice(String),
     /// It was closed, or one of its actors panicked.
     Stopped(Serial),
 }
@@ -247,6 +248,7 @@ impl Handler<SessionNews> for Mcp {
                 }
             }
             SessionNews::Finished(finished) => self.ledger.add_finished(finished),
+            SessionNews::Notice(text) => self.ledger.add_notice(text),
             SessionNews::Stopped(serial) => {
                 for (name, _) in self.remove(|session| session.serial == serial) {
                     self.ledger.add_notice(format!(

@@ -56,7 +56,9 @@ fn a_program_inherits_no_descriptor_and_no_signal_state() {
     let _inheritable = unsafe { <fs::File as std::os::fd::FromRawFd>::from_raw_fd(libc::dup(2)) };
     assert_eq!(run(sh("ls /proc/$$/fd; exit")).stdout, "0\n1\n2\n");
     let masks = run(launch("grep", &["-E", "^Sig(Blk|Ign)", "/proc/self/status"])).stdout;
-    assert_eq!(masks, "SigBlk:\t0000000000000000\nSigIgn:\t0000000000000000\n");
+    // Signals 32 and 33 are the C library's own: it ignores them as it spawns, and lets nobody reset them.
+    let ours = |line: &str| u64::from_str_radix(line.split_once('\t').unwrap().1, 16).unwrap() & !(0b11 << 31);
+    assert_eq!(masks.lines().map(ours).collect::<Vec<_>>(), [0, 0]);
 }
 
 #[test]
