@@ -85,6 +85,11 @@ impl SessionName {
         self.as_str() == "main"
     }
 
+    /// As a result gives it.
+    pub fn unless_main(&self) -> Option<String> {
+        (!self.is_main()).then(|| self.to_string())
+    }
+
     pub fn parse(name: &str) -> anyhow::Result<Self> {
         let allowed = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
         ensure!(

@@ -13,6 +13,12 @@ use crate::{
     web,
 };
 
+/// Starts the actors on the console that the settings name, with the web terminal at hand.
+pub(crate) fn start_hub(config: Arc<Config>) -> anyhow::Result<(Hub, Keeper)> {
+    let console = Arc::new(config.settings.shell.backend);
+    Hub::start(config, console, web::listen)
+}
+
 /// A set of sessions with one history. Dropping it ends every process that they started.
 pub struct Server {
     hub: Hub,
@@ -25,8 +31,7 @@ impl Server {
     /// # Panics
     /// Outside an actix system, such as `#[actix::main]` makes.
     pub fn start(config: Config) -> Result<Self> {
-        let console = Arc::new(config.settings.shell.backend);
-        let (hub, keeper) = Hub::start(Arc::new(config), console, web::listen)?;
+        let (hub, keeper) = start_hub(Arc::new(config))?;
         Ok(Self { hub, keeper })
     }
 

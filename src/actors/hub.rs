@@ -135,6 +135,11 @@ impl Hub {
         Ok(self.sessions().await?.into_iter().find(|session| session.name == *name))
     }
 
+    /// Like `session`, but a `main` that is not open stays so, and gives `None`.
+    pub async fn session_if_open(&self, name: &SessionName) -> Result<Option<Session>> {
+        if name.is_main() { self.find(name).await } else { self.session(name.clone()).await.map(Some) }
+    }
+
     pub async fn open(&self, opening: Opening) -> Result<Session> {
         self.mcp.send(opening).await?
     }

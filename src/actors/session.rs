@@ -146,8 +146,7 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let mut config = Config::load(&home).unwrap();
         config.settings.shell.program = Some("sh".into());
-        let console = Arc::new(config.settings.shell.backend);
-        let (hub, keeper) = Hub::start(Arc::new(config), console, crate::web::listen).unwrap();
+        let (hub, keeper) = crate::server::start_hub(Arc::new(config)).unwrap();
         execute(&hub, "other", "x=kept").await.unwrap();
 
         let main = hub.session(SessionName::main()).await.unwrap();

@@ -10,6 +10,7 @@ use crate::{
     config::Config,
     id::SessionName,
     platform,
+    server::start_hub,
     shell::Shell,
     store::{HistoryQuery, RunDir, Store},
     web,
@@ -67,8 +68,7 @@ async fn try_parts(config: Config, report: &mut Report) -> Result<()> {
         let mut config = Config { home: scratch.path().into(), ..config };
         config.settings.database.path = None;
         (config.settings.shell.max_sessions, config.settings.shell.timeout) = (2, PATIENCE);
-        let console = Arc::new(config.settings.shell.backend);
-        let (hub, keeper) = Hub::start(Arc::new(config), console, web::listen)?;
+        let (hub, keeper) = start_hub(Arc::new(config))?;
         let tried = try_shell(&hub, report).await;
         keeper.stop().await;
         tried?;

@@ -11,6 +11,7 @@ use crate::{
     actors::{Hub, Keeper},
     config::{Config, ToolSet},
     mcp::Backend,
+    server::start_hub,
     shell::Shell,
     tools::{Answer, MAX_CALL_BYTES, ToolCall},
     web,
@@ -118,7 +119,7 @@ impl Link {
             Some(running) if matches!(self, Self::Joined { server, .. } if *server == running) => return Ok(false),
             Some(server) => Self::Joined { server, token: web::owners_token(&config.home) },
             None => {
-                let (hub, keeper) = Hub::start(config.clone(), Arc::new(config.settings.shell.backend), web::listen)?;
+                let (hub, keeper) = start_hub(config.clone())?;
                 Self::Alone(hub, Box::new(keeper))
             }
         };

@@ -1,10 +1,10 @@
 //! Settings from flags and the environment. A flag beats the environment, which beats the file.
 
-use std::{env, path::PathBuf, time::Duration};
+use std::{env, path::PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::config::{Config, expand_tilde};
+use crate::config::{Config, expand_tilde, wait_of};
 
 pub const ENVIRONMENT_HELP: &str = "\
 Environment:
@@ -42,10 +42,10 @@ impl Options {
         shell.program = self.shell.clone().or_else(|| variable("PWSH_TERMINAL_SHELL")).or(shell.program.take());
         shell.cwd = variable("PWSH_TERMINAL_CWD").map(PathBuf::from).or(shell.cwd.take());
         if let Some(text) = variable("PWSH_TERMINAL_TIMEOUT") {
-            let seconds = text.parse().ok().filter(|seconds| (0.0..=86_400.0).contains(seconds));
-            let seconds = seconds
-                .with_context(|| format!("PWSH_TERMINAL_TIMEOUT is `{text}`; it must be seconds, from 0 to 86400"))?;
-            shell.timeout = Duration::from_secs_f64(seconds);
+            shell.timeout =
+                text.parse().ok().and_then(wait_of).with_context(|| {
+                    format!("PWSH_TERMINAL_TIMEOUT is `{text}`; it must be seconds, from 0 to 86400")
+                })?;
         }
         server.port = self.port.unwrap_or(server.port);
         server.auto_open_browser &= !self.no_browser;

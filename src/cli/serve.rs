@@ -5,12 +5,11 @@ use std::{io::Write, sync::Arc};
 use anyhow::Result;
 
 use super::{announcement::Announcement, logs};
-use crate::{actors::Hub, config::Config, id::SessionName, platform, web};
+use crate::{config::Config, id::SessionName, platform, server::start_hub};
 
 pub async fn run(config: Config) -> Result<()> {
     logs::start(&config);
-    let console = Arc::new(config.settings.shell.backend);
-    let (hub, keeper) = Hub::start(Arc::new(config), console, web::listen)?;
+    let (hub, keeper) = start_hub(Arc::new(config))?;
     let main = hub.session(SessionName::main()).await?;
     main.wake();
     let site = hub.site().await?;

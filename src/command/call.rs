@@ -7,7 +7,7 @@ use regex::Regex;
 
 use crate::{
     id::Serial,
-    shell::ScriptCall,
+    shell::{INTERRUPTED, ScriptCall},
     terminal::{Key, View},
 };
 
@@ -55,6 +55,11 @@ impl Request {
         ensure!(!command.contains('\0'), "`command` holds a NUL character, which no shell can take");
         Ok(Self::new(command.trim_start_matches('\u{feff}')))
     }
+}
+
+/// Only a failure is tried again, and not one that Ctrl+C made.
+pub fn calls_for_retry(exit_code: Option<i32>) -> bool {
+    exit_code.is_some_and(|code| code != 0 && code != INTERRUPTED)
 }
 
 /// Besides these, the command's exit and its asking for input end every wait.

@@ -9,7 +9,7 @@ mod result;
 mod stream;
 
 pub use self::{
-    call::{Call, CallId, Input, Request, Wait},
+    call::{Call, CallId, Input, Request, Wait, calls_for_retry},
     capture::Capture,
     detect::Sight,
     machine::{Effect, Holder, Machine, Outcome, Started, Take, Timing, Watch},

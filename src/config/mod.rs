@@ -11,7 +11,10 @@ use std::{
 
 use anyhow::{Context, bail, ensure};
 
-pub(crate) use self::sections::*;
+pub(crate) use self::{
+    sections::*,
+    values::{MAX_WAIT_SECONDS, wait_of},
+};
 use crate::{error::Result, platform};
 
 /// Settings, and the home folder that holds the token, the history and the logs.

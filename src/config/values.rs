@@ -61,10 +61,15 @@ pub fn within<'de, D: Deserializer<'de>, T: TryFrom<i64>, const MIN: i64, const 
     })
 }
 
+/// A day: no client waits longer, and no sum of times overflows.
+pub const MAX_WAIT_SECONDS: f64 = 86_400.0;
+
+pub fn wait_of(seconds: f64) -> Option<Duration> {
+    (0.0..=MAX_WAIT_SECONDS).contains(&seconds).then(|| Duration::from_secs_f64(seconds))
+}
+
 pub fn seconds<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D::Error> {
-    scalar(from, "seconds, from 0 to 86400", |text| {
-        text.parse().ok().filter(|seconds| (0.0..=86_400.0).contains(seconds)).map(Duration::from_secs_f64)
-    })
+    scalar(from, "seconds, from 0 to 86400", |text| text.parse().ok().and_then(wait_of))
 }
 
 /// YAML 1.1's words too, which the earlier product read.

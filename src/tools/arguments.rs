@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
-/// A day: no client waits longer, and no sum of times overflows.
-const MAX_SECONDS: f64 = 86_400.0;
+use crate::config::{MAX_WAIT_SECONDS, wait_of};
+
 const MAX_TEXT_BYTES: usize = 8 << 20;
 const MAX_PATTERN_BYTES: usize = 10_000;
 /// A page holds about this many short lines.
@@ -67,8 +67,7 @@ impl TryFrom<f64> for Seconds {
     type Error = anyhow::Error;
 
     fn try_from(seconds: f64) -> Result<Self> {
-        ensure!((0.0..=MAX_SECONDS).contains(&seconds), "must be from 0 to {MAX_SECONDS} seconds, not {seconds}");
-        Ok(Self(Duration::from_secs_f64(seconds)))
+        wait_of(seconds).map(Self).ok_or_else(|| anyhow!("must be from 0 to {MAX_WAIT_SECONDS} seconds, not {seconds}"))
     }
 }
 

@@ -15,10 +15,9 @@ use super::{
 };
 use crate::{
     actors::{Hub, OneShot, Opening, Session, Variables},
-    command::{Call, CommandResult, Request, Wait},
+    command::{Call, CommandResult, Request, Wait, calls_for_retry},
     error::{self, Error},
     id::SessionName,
-    shell::INTERRUPTED,
 };
 
 /// Less leaves no room to say what is missing; more is no longer a reduction.
@@ -117,7 +116,7 @@ impl ExecuteCommand {
         let (delay, deadline) = (self.retry_delay_ms.map_or(RETRY_DELAY, |delay| delay.0), Instant::now() + wait.limit);
         request.retry_after = (self.retries > 0).then_some(delay);
         let (mut result, mut attempts) = (self.attempt(hub, session, &request, &wait).await?, 1);
-        while attempts <= self.retries && result.exit_code.is_some_and(|code| code != 0 && code != INTERRUPTED) {
+        while attempts <= self.retries && calls_for_retry(result.exit_code) {
             let Some(left) = deadline.checked_duration_since(Instant::now() + delay) else {
                 result.add_notice("It was not tried again, since the timeout would pass first.");
                 break;
@@ -165,7 +164,7 @@ async fn fall_back(hub: &Hub, session: &Session, request: &Request, limit: Durat
     let limit = if limit.is_zero() { hub.config.settings.shell.timeout } else { limit };
     let run = OneShot { shell: session.shell.clone(), place: session.place().await?, request: request.clone(), limit };
     let mut result = run.run(hub).await?.result;
-    result.session = (!session.name.is_main()).then(|| session.name.to_string());
+    result.session = session.name.unless_main();
     result.add_notice(
         "The session was busy, so this ran as a one-shot in a fresh process, without the session's variables.",
     );

@@ -94,9 +94,9 @@ impl Tool for WriteFile {
         check_size("content", &content)?;
         // Held to the end, so that writes land in order, and before a command that was sent with them.
         let _doorway = hub.doorway().await;
-        let cwd = match session.is_main() && hub.find(&session).await?.is_none() {
-            true => hub.config.start_directory()?,
-            false => hub.session(session).await?.place().await?.cwd,
+        let cwd = match hub.session_if_open(&session).await? {
+            Some(session) => session.place().await?.cwd,
+            None => hub.config.start_directory()?,
         };
         blocking(move || {
             let path = std::path::absolute(cwd.join(expand_tilde(&path)))?;

@@ -33,11 +33,17 @@ impl Tool for GetTerminalStatus {
     type Output = TerminalStatus;
 
     async fn run(self, hub: &Hub) -> Result<TerminalStatus> {
-        let (alive, shell, cwd, state) = if self.session.is_main() && hub.find(&self.session).await?.is_none() {
-            (false, hub.shell()?.name(), hub.config.start_directory()?.to_string_lossy().into_owned(), State::Exited)
-        } else {
-            let row = hub.session(self.session.clone()).await?.describe().await?;
-            (row.alive, row.shell, row.cwd, row.state)
+        let (alive, shell, cwd, state) = match hub.session_if_open(&self.session).await? {
+            Some(session) => {
+                let row = session.describe().await?;
+                (row.alive, row.shell, row.cwd, row.state)
+            }
+            None => (
+                false,
+                hub.shell()?.name(),
+                hub.config.start_directory()?.to_string_lossy().into_owned(),
+                State::Exited,
+            ),
         };
         let web_url = hub.site().await?.url(&self.session);
         Ok(TerminalStatus { alive, web_url, shell, cwd, state, tabs: hub.tabs(self.session).await? })

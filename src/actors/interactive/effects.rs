@@ -119,7 +119,7 @@ impl Interactive {
         let Some(reply) = self.replies.remove(&call) else { return };
         let mut result = CommandResult::from(&outcome);
         result.cwd = Some(self.cwd());
-        result.session = (!self.session.name.is_main()).then(|| self.session.name.to_string());
+        result.session = self.session.name.unless_main();
         if take == Take::Output && !reply.is_closed() {
             self.news.move_into(&mut result);
         }

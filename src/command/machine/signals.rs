@@ -4,10 +4,9 @@ use std::time::Instant;
 
 use super::{Effect, Machine, Outcome, Running, ShellState, Started, calls::YIELD, queue::GRACE};
 use crate::{
-    command::{Request, Sight, State, Wait, detect::Detector},
+    command::{Request, Sight, State, Wait, calls_for_retry, detect::Detector},
     error::Error,
     id::CommandId,
-    shell::INTERRUPTED,
     store::Source,
 };
 
@@ -122,7 +121,7 @@ impl Machine {
         if cut_off && watched {
             self.effects.push(Effect::Notice("The session was restarted while this command ran.".into()));
         }
-        let will_be_retried = watched && exit_code.is_some_and(|code| code != 0 && code != INTERRUPTED);
+        let will_be_retried = watched && calls_for_retry(exit_code);
         self.reserved_until = running.retry_after.filter(|_| will_be_retried).map(|delay| now + delay + GRACE);
         self.answer_all(&outcome);
         if is_ais {
