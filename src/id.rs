@@ -72,6 +72,13 @@ impl CommandId {
     }
 }
 
+/// The history also holds the ids of powershell-terminal-mcp, so any text may be one.
+impl From<&str> for CommandId {
+    fn from(text: &str) -> Self {
+        Self(text.into())
+    }
+}
+
 impl SessionName {
     pub fn main() -> Self {
         Self("main".into())
@@ -86,8 +93,8 @@ impl SessionName {
     }
 
     /// As a result gives it.
-    pub fn unless_main(&self) -> Option<String> {
-        (!self.is_main()).then(|| self.to_string())
+    pub fn unless_main(&self) -> Option<Self> {
+        (!self.is_main()).then(|| self.clone())
     }
 
     pub fn parse(name: &str) -> anyhow::Result<Self> {

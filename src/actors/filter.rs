@@ -14,6 +14,7 @@ use crate::{
     command::{CallId, Capture, CommandResult, Started, Take, Watch},
     error::Result,
     filter::Rules,
+    id::CommandId,
     output::{Kept, Shelf},
     store::Source,
     terminal::Text,
@@ -59,8 +60,8 @@ impl Filter {
         }
     }
 
-    fn capture(&mut self, id: &str) -> Option<&mut Capture> {
-        self.current.iter_mut().chain(&mut self.earlier).find(|capture| capture.started.id.as_str() == id)
+    fn capture(&mut self, id: &CommandId) -> Option<&mut Capture> {
+        self.current.iter_mut().chain(&mut self.earlier).find(|capture| capture.started.id == *id)
     }
 
     fn start(&mut self, started: Started, origin: Origin) {
@@ -97,7 +98,7 @@ impl Filter {
         self.search();
         let found = self.unwatch(call);
         result.matched = result.matched.or(found.as_ref().map(Option::is_some));
-        match (take, result.command_id.clone().and_then(|id| self.capture(&id))) {
+        match (take, result.command_id.as_ref().and_then(|id| self.capture(id))) {
             (Take::Output, Some(capture)) => capture.give(result),
             (Take::Match(_), _) => result.output = found.flatten().unwrap_or_default(),
             _ => {}
@@ -155,7 +156,7 @@ impl Handler<Captured> for Filter {
             Captured::Input(text) => self.current.iter_mut().for_each(|capture| capture.note_input(&text)),
             Captured::Ended { exit_code, duration } => self.end(exit_code, duration),
             Captured::Watch(watch) => {
-                match watch.command.clone().and_then(|id| self.capture(id.as_str())) {
+                match watch.command.as_ref().and_then(|id| self.capture(id)) {
                     Some(capture) => capture.watch(watch),
                     None => self.early_watches.push(watch),
                 }
@@ -175,7 +176,7 @@ impl Handler<Captured> for Filter {
 /// All output so far of a command that this session holds, with the lines that are not on disk yet.
 #[derive(Message)]
 #[rtype(result = "Option<Kept>")]
-pub struct Peek(pub String);
+pub struct Peek(pub CommandId);
 
 impl Handler<Peek> for Filter {
     type Result = Option<Kept>;

@@ -25,7 +25,7 @@ use crate::{
     config::Config,
     error::{Error, Result},
     filter::Rules,
-    id::SessionName,
+    id::{CommandId, SessionName},
     output::Shelf,
     platform,
     shell::Shell,
@@ -160,7 +160,7 @@ impl Hub {
         Ok(self.mcp.send(Deliver(result)).await?)
     }
 
-    pub async fn recall(&self, command_id: String) -> Result<Vec<CommandResult>> {
+    pub async fn recall(&self, command_id: CommandId) -> Result<Vec<CommandResult>> {
         Ok(self.mcp.send(Recall(command_id)).await?)
     }
 

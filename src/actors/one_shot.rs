@@ -35,6 +35,7 @@ pub struct OneShot {
 }
 
 pub struct Ran {
+    pub id: CommandId,
     /// Both streams together, filtered. It has no exit code if the time ran out.
     pub result: CommandResult,
     pub stdout: String,
@@ -91,6 +92,6 @@ impl OneShot {
         let outcome = Outcome { id: Some(id.clone()), exit_code, duration: Some(duration), ..Outcome::default() };
         let mut result = CommandResult { cwd: Some(place.cwd.to_string_lossy().into_owned()), ..(&outcome).into() };
         capture.give(&mut result);
-        Ok(Ran { result, stdout: stdout.finish(), stderr: stderr.finish() })
+        Ok(Ran { id: id.clone(), result, stdout: stdout.finish(), stderr: stderr.finish() })
     }
 }

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     command::{Call, CallId, CommandResult, Holder, State},
     error::{Error, Result},
-    id::{Serial, SessionName},
+    id::{CommandId, Serial, SessionName},
     output::Kept,
     shell::{Place, Shell},
     terminal::{Screen, Size},
@@ -107,8 +107,8 @@ impl Session {
         Ok(self.replay.send(ReadScreen(Box::new(read))).await?)
     }
 
-    pub async fn peek(&self, command_id: &str) -> Option<Kept> {
-        self.filter.send(Peek(command_id.to_owned())).await.ok()?
+    pub async fn peek(&self, id: CommandId) -> Option<Kept> {
+        self.filter.send(Peek(id)).await.ok()?
     }
 
     /// `outlet` gets a snapshot, and then everything as it happens.

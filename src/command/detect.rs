@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::prompts::{Shape, asks_for_secret};
 use crate::{
     platform::{Echo, Probe, Reading},
+    shell::Question,
     terminal::View,
 };
 
@@ -47,8 +48,7 @@ pub struct Detector {
     looking: Option<u64>,
     looked_at: Option<Instant>,
     seen_reading: bool,
-    /// `Read-Host` said that it waits, with hidden input or not.
-    asking: Option<bool>,
+    asking: Option<Question>,
     cpu: Option<(Instant, Duration)>,
     /// The row and text of the prompt that is showing, and of the last that was answered.
     prompt: Option<(u64, String)>,
@@ -83,7 +83,7 @@ impl Detector {
         self.answered = self.prompt.take().or(self.answered.take());
     }
 
-    pub fn note_asking(&mut self, asking: Option<bool>, now: Instant) {
+    pub fn note_asking(&mut self, asking: Option<Question>, now: Instant) {
         self.asking = asking;
         self.note_activity(now);
     }
@@ -151,7 +151,7 @@ impl Detector {
         self.seen_reading = reading;
         self.hidden = self.waiting != Waiting::No
             && match (self.asking, probe.echo) {
-                (Some(hidden), _) => hidden,
+                (Some(question), _) => question.hidden,
                 (None, Echo::Hidden) => true,
                 (None, Echo::On) => false,
                 // Line editors and relays turn the echo off for all input, so only the words tell.

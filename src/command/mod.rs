@@ -3,6 +3,7 @@
 mod call;
 mod capture;
 mod detect;
+mod holder;
 mod machine;
 mod prompts;
 mod result;
@@ -12,7 +13,8 @@ pub use self::{
     call::{Call, CallId, Input, Request, Wait, calls_for_retry},
     capture::Capture,
     detect::Sight,
-    machine::{Effect, Holder, Machine, Outcome, Started, Take, Timing, Watch},
+    holder::Holder,
+    machine::{Effect, Machine, Outcome, Started, Take, Timing, Watch},
     result::{CommandResult, Finished, PersonCommand, State, brief},
     stream::Stream,
 };

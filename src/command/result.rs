@@ -4,7 +4,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Outcome;
-use crate::terminal::View;
+use crate::{
+    id::{CommandId, SessionName},
+    terminal::View,
+};
 
 /// Enough of a command to recognise it.
 const BRIEF_CHARACTERS: usize = 500;
@@ -39,7 +42,7 @@ pub enum Status {
 #[non_exhaustive]
 pub struct CommandResult {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) command_id: Option<String>,
+    pub(crate) command_id: Option<CommandId>,
     #[schemars(with = "String")]
     pub(crate) status: Status,
     /// Whether the command has ended, waits for input, or goes on.
@@ -68,7 +71,7 @@ pub struct CommandResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) attempts: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) session: Option<String>,
+    pub(crate) session: Option<SessionName>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]
     pub(crate) person_commands: Vec<PersonCommand>,
@@ -82,7 +85,7 @@ pub struct CommandResult {
 impl From<&Outcome> for CommandResult {
     fn from(outcome: &Outcome) -> Self {
         Self {
-            command_id: outcome.id.as_ref().map(ToString::to_string),
+            command_id: outcome.id.clone(),
             status: if outcome.state == State::Exited { Status::Completed } else { Status::Running },
             state: outcome.state,
             exit_code: outcome.exit_code,
@@ -132,8 +135,8 @@ pub struct PersonCommand {
 /// A command of the AI's that ended while no call waited.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Finished {
-    pub command_id: String,
-    pub session: String,
+    pub command_id: CommandId,
+    pub session: SessionName,
     pub exit_code: Option<i32>,
 }
 

@@ -18,6 +18,7 @@ use std::io;
 use std::path::PathBuf;
 
 use bytes::Bytes;
+pub use input::CTRL_C;
 #[cfg_attr(not(test), expect(unused_imports, reason = "callers only hold what `run_piped` gives"))]
 pub use os::ProcessTree;
 pub use os::{

@@ -17,14 +17,22 @@ pub const PAGERS: &[&str] = if platform::IS_WINDOWS {
     &["GIT_PAGER", "GH_PAGER", "PAGER", "MANPAGER", "SYSTEMD_PAGER", "AWS_PAGER", "PSQL_PAGER", "BAT_PAGER"]
 };
 
+/// How one spawn's hooks should behave.
+#[derive(Clone, Copy, Default)]
+pub struct Startup {
+    /// The console lets marks overtake text, so each start and end mark needs a fence before it.
+    pub fenced: bool,
+    pub load_profile: bool,
+    /// A command of the AI's waits for this shell.
+    pub awaited: bool,
+}
+
 /// What one spawn's hooks are given.
 pub struct Hooks<'a> {
     /// The private folder for side files.
     pub dir: &'a Path,
     pub nonce: &'a str,
-    /// The console lets marks overtake text, so each start and end mark needs a fence before it.
-    pub fenced: bool,
-    pub load_profile: bool,
+    pub startup: Startup,
 }
 
 /// A saved script as a side file, and the command that runs it.

@@ -16,8 +16,8 @@ use anyhow::{Context, anyhow};
 use self::{cmd::Cmd, dialect::Dialect, posix::Posix, powershell::PowerShell};
 pub use self::{
     conduit::Conduit,
-    dialect::ScriptCall,
-    signal::{INTERRUPTED, Place, Signal},
+    dialect::{ScriptCall, Startup},
+    signal::{INTERRUPTED, Place, Question, Signal},
 };
 use crate::platform::{self, Env, Launch};
 

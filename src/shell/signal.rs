@@ -17,8 +17,14 @@ pub enum Signal {
     Ended(Option<i32>),
     Moved(Place),
     Notice(String),
-    /// `Read-Host` waits, with hidden input or not; `None` once it is answered.
-    Asking(Option<bool>),
+    /// `None` once it is answered.
+    Asking(Option<Question>),
+}
+
+/// A `Read-Host` that waits.
+#[derive(Clone, Copy, Debug)]
+pub struct Question {
+    pub hidden: bool,
 }
 
 /// Where a shell stands after a command.

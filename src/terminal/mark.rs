@@ -16,6 +16,8 @@ pub enum Mark {
         code: i32,
         note: Option<String>,
     },
+    /// The first prompt, at which the hooks watch for the AI's command.
+    Expecting,
     Ready {
         editor: bool,
     },
@@ -41,6 +43,7 @@ impl Mark {
             ("C", ["p", name]) => Mark::PersonStarted { note: note(name)? },
             ("D", [code]) => Mark::Ended { code: exit_code(code)?, note: None },
             ("D", [code, name]) => Mark::Ended { code: exit_code(code)?, note: Some(note(name)?) },
+            ("B", ["w"]) => Mark::Expecting,
             ("B", [editor @ ("k" | "e")]) => Mark::Ready { editor: *editor == "k" },
             ("I", [echo @ ("h" | "v")]) => Mark::Asking { hidden: *echo == "h" },
             ("I", ["x"]) => Mark::Answered,

@@ -16,7 +16,7 @@ use crate::{
     atomic_file,
     command::Request,
     config::expand_tilde,
-    id::SessionName,
+    id::{CommandId, SessionName},
     platform,
     shell::{Place, Shell},
 };
@@ -40,7 +40,7 @@ pub struct Streams {
     stderr: String,
     timed_out: bool,
     duration_ms: u64,
-    command_id: String,
+    command_id: CommandId,
 }
 
 impl Tool for RunCommand {
@@ -62,7 +62,7 @@ impl Tool for RunCommand {
             stderr: ran.stderr,
             timed_out: ran.result.exit_code.is_none(),
             duration_ms: ran.result.duration_ms.unwrap_or_default(),
-            command_id: ran.result.command_id.unwrap_or_default(),
+            command_id: ran.id,
         })
     }
 }

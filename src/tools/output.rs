@@ -96,7 +96,7 @@ async fn find(hub: &Hub, id: String) -> Result<(HistoryRow, Kept)> {
     let stored = stored.await?;
     let id = &stored.row.command_id;
     let live = match hub.sessions().await?.into_iter().find(|session| session.name.as_str() == stored.row.session) {
-        Some(session) => session.peek(id).await,
+        Some(session) => session.peek(id.as_str().into()).await,
         None => None,
     };
     let printed_nothing = (stored.line_count == Some(0)).then(String::new);
@@ -122,6 +122,6 @@ impl Tool for GetAiView {
     type Output = AiView;
 
     async fn run(self, hub: &Hub) -> Result<AiView> {
-        Ok(AiView { results: hub.recall(self.command_id).await? })
+        Ok(AiView { results: hub.recall(self.command_id.as_str().into()).await? })
     }
 }

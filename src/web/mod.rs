@@ -1,5 +1,6 @@
 //! The web server: the page, its socket, and tool calls over HTTP.
 
+mod assembler;
 mod assets;
 mod gate;
 mod routes;

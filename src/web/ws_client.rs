@@ -4,18 +4,14 @@
 use std::time::Duration;
 
 use actix::prelude::*;
-use actix_http::ws::Item;
 use actix_web::{HttpRequest, HttpResponse, web};
 use actix_web_actors::ws::{self, CloseCode, CloseReason, WebsocketContext};
-use bytes::{Bytes, BytesMut};
 use futures_util::stream;
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 
+use super::assembler::{Assembler, MAX_MESSAGE_BYTES, TooLarge};
 use crate::actors::{Admission, Delivery, FromTab, Role, TabLink};
 
-const MAX_PASTE_BYTES: usize = 8 << 20;
-/// The largest paste, with the sequences that bracket it.
-const MAX_MESSAGE_BYTES: usize = MAX_PASTE_BYTES + 64;
 /// Keeps a proxy from closing a quiet socket.
 const HEARTBEAT: Duration = Duration::from_secs(30);
 
@@ -23,8 +19,7 @@ pub struct WsClient {
     link: TabLink,
     /// Bounded by the session, which sends only so much ahead of this tab's receipts.
     deliveries: Option<UnboundedReceiver<Delivery>>,
-    /// A message that is arriving in pieces, and whether it is text.
-    pieces: (BytesMut, bool),
+    assembler: Assembler,
     _seat: Admission,
 }
 
@@ -35,33 +30,15 @@ impl WsClient {
         if seat.role != Role::View {
             seat.session.wake();
         }
-        Self { link, deliveries: Some(deliveries), pieces: Default::default(), _seat: seat }
+        Self { link, deliveries: Some(deliveries), assembler: Assembler::default(), _seat: seat }
     }
 
     pub fn start(self, request: &HttpRequest, frames: web::Payload) -> actix_web::Result<HttpResponse> {
         ws::WsResponseBuilder::new(self, request, frames).frame_size(MAX_MESSAGE_BYTES).start()
     }
 
-    fn pass_on(&mut self, bytes: Bytes, is_text: bool, context: &mut WebsocketContext<Self>) {
-        let message = match is_text {
-            true => serde_json::from_slice(&bytes)
-                .unwrap_or_else(|fault| FromTab::Unreadable(format!("{:.300}", fault.to_string()))),
-            false => FromTab::Keys(bytes),
-        };
+    fn pass_on(&mut self, message: FromTab, context: &mut WebsocketContext<Self>) {
         context.wait(self.link.tell(message).into_actor(self));
-    }
-
-    fn gather(&mut self, piece: Item, context: &mut WebsocketContext<Self>) {
-        let (Item::FirstText(bytes) | Item::FirstBinary(bytes) | Item::Continue(bytes) | Item::Last(bytes)) = &piece;
-        if self.pieces.0.len() + bytes.len() > MAX_MESSAGE_BYTES {
-            return refuse_size(context);
-        }
-        self.pieces.0.extend_from_slice(bytes);
-        self.pieces.1 |= matches!(piece, Item::FirstText(_));
-        if let Item::Last(_) = piece {
-            let (whole, is_text) = std::mem::take(&mut self.pieces);
-            self.pass_on(whole.freeze(), is_text, context);
-        }
     }
 }
 
@@ -88,9 +65,12 @@ impl Actor for WsClient {
 impl StreamHandler<Result<ws::Message, ws::ProtocolError>> for WsClient {
     fn handle(&mut self, frame: Result<ws::Message, ws::ProtocolError>, context: &mut Self::Context) {
         match frame {
-            Ok(ws::Message::Binary(bytes)) => self.pass_on(bytes, false, context),
-            Ok(ws::Message::Text(text)) => self.pass_on(text.into_bytes(), true, context),
-            Ok(ws::Message::Continuation(piece)) => self.gather(piece, context),
+            Ok(ws::Message::Binary(bytes)) => self.pass_on(FromTab::Keys(bytes), context),
+            Ok(ws::Message::Text(text)) => self.pass_on(FromTab::from_json(text.as_bytes()), context),
+            Ok(ws::Message::Continuation(piece)) => match self.assembler.add(piece) {
+                Ok(whole) => whole.into_iter().for_each(|message| self.pass_on(message, context)),
+                Err(TooLarge) => refuse_size(context),
+            },
             Ok(ws::Message::Ping(bytes)) => context.pong(&bytes),
             Ok(ws::Message::Pong(_) | ws::Message::Nop) => {}
             Ok(ws::Message::Close(reason)) => close(context, reason),

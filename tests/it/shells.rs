@@ -142,6 +142,22 @@ mod posix {
     }
 
     #[test]
+    fn output_that_is_stopped_before_the_prompt_does_not_block_the_ai() {
+        for shell in ["bash", "zsh"] {
+            let mut t = Terminal::with_shell(shell);
+            // The prompt waits for a file, so that Ctrl+S is sure to come first.
+            t.run("setopt prompt_subst 2>/dev/null; PS1='$(until [ -e go ]; do sleep 0.01; done)> '");
+            let mut tab = t.tab();
+            tab.press("\x13");
+            tab.tell(json!({}));
+            tab.hears("error", |_| true);
+            t.call("get_terminal_status", json!({}));
+            t.file("go", "");
+            expect!(t.run("echo mine"), "output": "mine");
+        }
+    }
+
+    #[test]
     fn tracing_shows_the_command_and_not_the_hooks() {
         for shell in ["bash", "zsh", "sh"] {
             let mut t = Terminal::with_shell(shell);

@@ -23,7 +23,7 @@ impl Interactive {
     pub(super) fn carry_out(&mut self, effect: Effect, context: &mut Context<Self>) {
         let (pty, filter) = (&self.session.pty, &self.session.filter);
         match effect {
-            Effect::Spawn => self.spawn(),
+            Effect::Spawn { awaited } => self.spawn(awaited),
             Effect::Record(id, request) => {
                 let recorded = self.db.send(self.beginning(&id, &request.command, Source::Ai)).into_actor(self);
                 // Even if the writer has gone, the terminal works without its history.
@@ -34,6 +34,7 @@ impl Interactive {
             }
             Effect::Submit(id, request) => pty.do_send(Steer::Submit(id, request)),
             Effect::Nudge => pty.do_send(Steer::Nudge),
+            Effect::Resume => pty.do_send(Steer::Resume),
             Effect::Abandon(id) => {
                 pty.do_send(Steer::Withdraw);
                 self.db.do_send(Record::cut_off(&id));
@@ -60,14 +61,14 @@ impl Interactive {
         }
     }
 
-    fn spawn(&mut self) {
+    fn spawn(&mut self, awaited: bool) {
         let cwd = self.place.cwd.ancestors().find(|folder| folder.is_dir()).unwrap_or(&self.place.cwd).to_owned();
         if cwd != self.place.cwd {
             self.news.add_notice(format!("{} is gone, so the shell starts in {}.", self.cwd(), cwd.display()));
         }
         (self.generation, self.pid) = (self.generation.next(), None);
         self.place.cwd.clone_from(&cwd);
-        self.session.pty.do_send(Spawn { generation: self.generation, cwd });
+        self.session.pty.do_send(Spawn { generation: self.generation, cwd, awaited });
     }
 
     fn beginning(&self, id: &CommandId, text: &str, source: Source) -> Record {
@@ -98,7 +99,7 @@ impl Interactive {
         if activity.source == Source::Person {
             self.news.add_person_command(PersonCommand { command: activity.command.clone(), exit_code });
         } else if unwatched {
-            let (command_id, session) = (activity.command_id.to_string(), self.session.name.to_string());
+            let (command_id, session) = (activity.command_id.clone(), self.session.name.clone());
             self.mcp.do_send(SessionNews::Finished(Finished { command_id, session, exit_code }));
         }
         self.note(CommandNote {

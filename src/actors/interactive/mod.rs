@@ -1,14 +1,15 @@
 //! Runs a session's state machine: feeds it calls, keys, signals and the time, and carries out its effects.
 
 mod effects;
+mod messages;
 mod news;
 
 use std::{collections::HashMap, path::PathBuf, time::Instant};
 
 use actix::prelude::*;
-use bytes::Bytes;
 use chrono::{Local, SecondsFormat};
 
+pub use self::messages::{Calls, Describe, Locate, PersonActed};
 use self::news::News;
 use super::{
     blueprint::Blueprint,
@@ -19,12 +20,11 @@ use super::{
     pty_session::Steer,
     replay_buffer::Announce,
     session::Session,
-    status::{Activity, Brief, CommandNote, SessionRow, Status},
+    status::{Activity, Brief, CommandNote, Status},
 };
 use crate::{
-    command::{Call, CallId, Holder, Machine, State, Timing},
+    command::{CallId, Machine, Timing},
     shell::{Place, Signal},
-    store::Source,
 };
 
 pub struct Interactive {
@@ -91,7 +91,7 @@ impl Interactive {
             Event::Signal(Signal::Ended(code)) => self.machine.command_ended(code, now),
             Event::Signal(Signal::Moved(place)) => self.place = place,
             Event::Signal(Signal::Notice(text)) => self.news.add_notice(text),
-            Event::Signal(Signal::Asking(hidden)) => self.machine.asking(hidden, now),
+            Event::Signal(Signal::Asking(question)) => self.machine.asking(question, now),
             Event::Resized(_) => self.session.filter.do_send(Captured::Resized(self.origin)),
             Event::Seen(sight) => {
                 self.session.pty.do_send(Steer::Paused(sight.view.before_cursor.clone()));
@@ -176,103 +176,5 @@ impl Handler<Batch> for Interactive {
             }
         }
         self.advance(context);
-    }
-}
-
-#[derive(Message)]
-#[rtype(result = "()")]
-pub enum Calls {
-    Make(CallId, Call, Reply),
-    Cancel(CallId),
-    /// From the filter: the output matches this call's pattern.
-    Matched(CallId),
-    /// Starts a shell if there is none, with nobody waiting for it.
-    Wake,
-}
-
-impl Handler<Calls> for Interactive {
-    type Result = ();
-
-    fn handle(&mut self, message: Calls, context: &mut Context<Self>) {
-        let now = Instant::now();
-        match message {
-            Calls::Make(id, call, reply) => {
-                self.replies.insert(id, reply);
-                self.machine.call(id, call, now);
-            }
-            Calls::Cancel(id) => {
-                self.replies.remove(&id);
-                self.machine.cancel(id, now);
-            }
-            Calls::Matched(id) => self.machine.matched(id, now),
-            Calls::Wake => self.machine.wake_shell(),
-        }
-        self.advance(context);
-    }
-}
-
-#[derive(Message)]
-#[rtype(result = "()")]
-pub enum PersonActed {
-    Typed(Bytes),
-    Interrupted,
-    Handed(Holder),
-}
-
-impl Handler<PersonActed> for Interactive {
-    type Result = ();
-
-    fn handle(&mut self, act: PersonActed, context: &mut Context<Self>) {
-        self.active_at = Instant::now();
-        match act {
-            PersonActed::Typed(keys) => {
-                if self.machine.person_typed(&keys, self.active_at) {
-                    self.session.pty.do_send(Steer::Type(Source::Person, keys));
-                }
-            }
-            PersonActed::Interrupted => self.machine.interrupt(self.active_at),
-            PersonActed::Handed(holder) => self.machine.set_holder(holder),
-        }
-        self.advance(context);
-    }
-}
-
-#[derive(Message)]
-#[rtype(result = "SessionRow")]
-pub struct Describe;
-
-impl Handler<Describe> for Interactive {
-    type Result = MessageResult<Describe>;
-
-    fn handle(&mut self, _: Describe, _: &mut Context<Self>) -> Self::Result {
-        let (state, alive) = (self.machine.state(Instant::now()), self.machine.is_alive());
-        MessageResult(SessionRow {
-            session: self.session.name.clone(),
-            shell: self.session.shell.name(),
-            pid: self.pid.filter(|_| alive),
-            cwd: self.cwd(),
-            state,
-            busy: state != State::Exited,
-            created_at: self.created_at.clone(),
-            idle_s: if state == State::Exited { self.active_at.elapsed().as_secs() } else { 0 },
-            last_command: self.last.as_ref().map(|note| note.command.clone()),
-            last_exit_code: self.last.as_ref().and_then(|note| note.exit_code),
-            processes: None,
-            alive,
-            holder: self.machine.holder(),
-        })
-    }
-}
-
-/// Where the shell stood after its last command.
-#[derive(Message)]
-#[rtype(result = "Place")]
-pub struct Locate;
-
-impl Handler<Locate> for Interactive {
-    type Result = MessageResult<Locate>;
-
-    fn handle(&mut self, _: Locate, _: &mut Context<Self>) -> Self::Result {
-        MessageResult(self.place.clone())
     }
 }

@@ -2,7 +2,10 @@
 
 use std::collections::VecDeque;
 
-use crate::command::{CommandResult, Finished};
+use crate::{
+    command::{CommandResult, Finished},
+    id::CommandId,
+};
 
 /// Twice what a full set of sessions can leave running.
 const MAX_FINISHED: usize = 64;
@@ -53,8 +56,8 @@ impl Ledger {
         }
     }
 
-    pub fn recall(&self, command_id: &str) -> Vec<CommandResult> {
-        self.given.iter().filter(|result| result.command_id.as_deref() == Some(command_id)).cloned().collect()
+    pub fn recall(&self, command_id: &CommandId) -> Vec<CommandResult> {
+        self.given.iter().filter(|result| result.command_id.as_ref() == Some(command_id)).cloned().collect()
     }
 }
 

@@ -19,7 +19,7 @@ use super::{
 use crate::{
     command::{CommandResult, Finished, State},
     error::Result,
-    id::{Serial, SessionName},
+    id::{CommandId, Serial, SessionName},
     shell::Shell,
 };
 
@@ -277,7 +277,7 @@ impl Handler<Deliver> for Mcp {
 /// The results that the AI was given for a command.
 #[derive(Message)]
 #[rtype(result = "Vec<CommandResult>")]
-pub struct Recall(pub String);
+pub struct Recall(pub CommandId);
 
 impl Handler<Recall> for Mcp {
     type Result = Vec<CommandResult>;

@@ -1,6 +1,7 @@
 //! Knows what the screen shows and what each tab has seen. Answers the shell's terminal queries.
 
 mod audience;
+mod from_tab;
 mod protocol;
 mod tabs;
 
@@ -11,7 +12,8 @@ use bytes::Bytes;
 
 use self::{audience::Audience, protocol::ToTab, tabs::commands_for};
 pub use self::{
-    protocol::{Delivery, FromTab, Role},
+    from_tab::FromTab,
+    protocol::{Delivery, Role},
     tabs::{TabLink, Tabs},
 };
 use super::{

@@ -1,14 +1,11 @@
-//! What passes between a session and its tabs.
+//! What a session sends its tabs.
 
 use std::sync::Arc;
 
 use bytes::Bytes;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::{
-    actors::status::{Brief, CommandNote, Status},
-    command::Holder,
-};
+use crate::actors::status::{Brief, CommandNote, Status};
 
 /// Counted for each delivery, which bounds the number of tiny ones.
 const FRAME_BYTES: usize = 128;
@@ -73,28 +70,4 @@ impl From<ToTab<'_>> for Delivery {
     fn from(message: ToTab) -> Self {
         Self::Json(serde_json::to_string(&message).unwrap_or_default().into())
     }
-}
-
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "lowercase")]
-pub enum FromTab {
-    Resize {
-        cols: i64,
-        rows: i64,
-    },
-    Control {
-        holder: Holder,
-    },
-    Interrupt,
-    /// Text for the command line, not to be run.
-    Offer {
-        text: String,
-    },
-    Pause,
-    Resume,
-    #[serde(skip)]
-    Keys(Bytes),
-    /// Why a frame could not be read.
-    #[serde(skip)]
-    Unreadable(String),
 }

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use actix::prelude::*;
 
 use super::{
-    ReplayBuffer,
+    FromTab, ReplayBuffer,
     audience::{Outlet, RECEIPT_BYTES},
-    protocol::{Delivery, Farewell, FromTab, Role, ToTab},
+    protocol::{Delivery, Farewell, Role, ToTab},
 };
 use crate::{
     actors::{

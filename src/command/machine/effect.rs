@@ -12,13 +12,17 @@ use crate::{
 };
 
 pub enum Effect {
-    /// Start a shell, ending the one there is.
-    Spawn,
+    /// Start a shell, ending the one there is. `awaited`: a command is queued for it.
+    Spawn {
+        awaited: bool,
+    },
     /// Put the command in the history, and answer with `recorded`.
     Record(CommandId, Request),
     Submit(CommandId, Request),
     /// Send the waking keys again.
     Nudge,
+    /// Undo the person's Ctrl+S, which would keep the prompt from showing.
+    Resume,
     /// A recorded command will not run after all.
     Abandon(CommandId),
     Type(Input),

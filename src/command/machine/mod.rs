@@ -16,15 +16,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use serde::{Deserialize, Serialize};
-
 pub use self::effect::{Effect, Outcome, Started, Take, Watch};
 use self::{
     queue::{Queued, Submission},
     waiters::Waiter,
 };
 use super::{
-    State,
+    Holder, State,
     detect::{Detector, Waiting},
 };
 use crate::{id::CommandId, store::Source};
@@ -37,15 +35,6 @@ pub struct Timing {
     /// How long a call may stand in the queue, if its own limit is shorter.
     pub patience: Duration,
     pub interrupt_on_cancel: bool,
-}
-
-/// Who may type.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Holder {
-    #[default]
-    Shared,
-    Person,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -169,7 +158,7 @@ impl Machine {
             )));
         }
         self.shell = ShellState::Starting;
-        self.effects.push(Effect::Spawn);
+        self.effects.push(Effect::Spawn { awaited: !self.queue.is_empty() });
     }
 
     fn outcome(&self, now: Instant) -> Outcome {

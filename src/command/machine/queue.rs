@@ -22,6 +22,8 @@ pub struct Queued {
     /// The answer is due by then, however long the queue was.
     pub expires_at: Instant,
     arrived_at: Instant,
+    /// If no prompt has shown by then, the terminal's output may have been stopped.
+    resume_at: Instant,
     /// It has lost one shell already, so it may be what ends them.
     retried: bool,
 }
@@ -47,7 +49,9 @@ impl Machine {
         let expires_at = now + wait.limit.max(self.timing.patience);
         let has_the_turn = request.is_retry && self.reserved_until.take().is_some();
         let place = if has_the_turn { 0 } else { self.queue.len() };
-        self.queue.insert(place, Queued { call, request, wait, expires_at, arrived_at: now, retried: false });
+        let resume_at = now + NUDGE_INTERVAL;
+        self.queue
+            .insert(place, Queued { call, request, wait, expires_at, arrived_at: now, resume_at, retried: false });
     }
 
     pub(super) fn cancel_queued(&mut self, call: CallId) {
@@ -114,6 +118,10 @@ impl Machine {
             self.refuse_queued(&self.busy(), |queued| queued.refused_at(blocked) <= now);
         }
         self.wake_shell();
+        if self.resume_at().is_some_and(|due| due <= now) {
+            self.queue[0].resume_at = now + NUDGE_INTERVAL;
+            self.effects.push(Effect::Resume);
+        }
         if self.shell == ShellState::AtPrompt
             && self.submission.is_none()
             && self.yield_until.or(self.reserved_until).is_none()
@@ -133,7 +141,12 @@ impl Machine {
             Stage::Sent { nudge_at, .. } => nudge_at,
             Stage::Recording | Stage::Recorded => submission.queued.refused_at(false),
         });
-        refusals.chain(turn).chain(submission).min()
+        refusals.chain(turn).chain(submission).chain(self.resume_at()).min()
+    }
+
+    fn resume_at(&self) -> Option<Instant> {
+        let owes_a_prompt = self.running.is_none() && self.shell != ShellState::AtPrompt;
+        self.queue.front().filter(|_| owes_a_prompt).map(|queued| queued.resume_at)
     }
 
     pub(super) fn is_queue_idle(&self) -> bool {

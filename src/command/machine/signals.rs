@@ -7,6 +7,7 @@ use crate::{
     command::{Request, Sight, State, Wait, calls_for_retry, detect::Detector},
     error::Error,
     id::CommandId,
+    shell::Question,
     store::Source,
 };
 
@@ -50,9 +51,9 @@ impl Machine {
         }
     }
 
-    pub fn asking(&mut self, hidden: Option<bool>, now: Instant) {
+    pub fn asking(&mut self, question: Option<Question>, now: Instant) {
         if let Some(running) = &mut self.running {
-            running.detector.note_asking(hidden, now);
+            running.detector.note_asking(question, now);
         }
     }
 

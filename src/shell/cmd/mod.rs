@@ -7,7 +7,7 @@ use std::{borrow::Cow, fs, io, path::Path};
 
 use anyhow::ensure;
 
-use super::dialect::{Dialect, Hooks, PAGERS, Pause, ScriptCall};
+use super::dialect::{Dialect, Hooks, PAGERS, Pause, ScriptCall, Startup};
 use crate::platform::{self, Launch};
 
 const HOOKS: &str = include_str!("hooks.cmd");
@@ -24,14 +24,14 @@ impl Cmd {
         let script = HOOKS
             .replace("{ready}", "$E]133;B;{nonce};e$E\\")
             .replace("{nonce}", hooks.nonce)
-            .replace("{fenced}", &hooks.fenced.to_string())
+            .replace("{fenced}", &hooks.startup.fenced.to_string())
             .replace("{esc}", "\x1b");
         fs::write(hooks.dir.join("hooks.cmd"), batch(&script))?;
         platform::set_variable(&mut launch.env, "__pt_dir", hooks.dir);
         for (name, file) in [("__pt", "hooks.cmd"), ("__pt_run", "request.cmd")] {
             platform::set_variable(&mut launch.env, name, format!("\"{}\"", hooks.dir.join(file).display()));
         }
-        let no_profile = (!hooks.load_profile).then_some("/d");
+        let no_profile = (!hooks.startup.load_profile).then_some("/d");
         launch.args.extend(no_profile.into_iter().chain(["/e:on", "/v:off"]).chain(line.split(' ')).map(Into::into));
         Ok(())
     }
@@ -55,7 +55,7 @@ impl Dialect for Cmd {
 
     fn one_shot(&self, launch: &mut Launch, dir: &Path, command: &str) -> io::Result<()> {
         fs::write(dir.join("request.cmd"), batch(&format!("@echo off\n{command}")))?;
-        let hooks = Hooks { dir, nonce: "", fenced: false, load_profile: false };
+        let hooks = Hooks { dir, nonce: "", startup: Startup::default() };
         Self::prepare(launch, &hooks, "/c %__pt% start & %__pt_run% & %__pt% quit")
     }
 

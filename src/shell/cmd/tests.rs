@@ -3,7 +3,7 @@
 use super::*;
 use crate::{
     id::CommandId,
-    shell::{Conduit, Place, Shell, Signal},
+    shell::{Conduit, Place, Shell, Signal, Startup},
     terminal::Mark,
 };
 
@@ -11,7 +11,7 @@ const PROMPT: Mark = Mark::Ready { editor: false };
 
 fn submitted() -> Conduit {
     let shell = Shell { program: "cmd".into(), dialect: &Cmd };
-    let (mut conduit, _) = Conduit::open(&shell, Place::default(), false, false).unwrap();
+    let (mut conduit, _) = Conduit::open(&shell, Place::default(), Startup::default()).unwrap();
     conduit.read(PROMPT);
     conduit.submit(CommandId::random(), "echo", None).unwrap();
     assert_eq!(conduit.take_keys(), WAKE);

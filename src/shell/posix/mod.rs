@@ -42,7 +42,7 @@ impl Dialect for Posix {
         };
         match self {
             Self::Bash => launch.args.extend(["--rcfile".into(), slashed(&file).into()]),
-            Self::Zsh if !hooks.load_profile => launch.args.push("--no-globalrcs".into()),
+            Self::Zsh if !hooks.startup.load_profile => launch.args.push("--no-globalrcs".into()),
             Self::Zsh | Self::Sh => {}
         }
         launch.args.push("-i".into());
@@ -51,10 +51,10 @@ impl Dialect for Posix {
         let given = [
             ("dir", slashed(hooks.dir)),
             ("nonce", hooks.nonce.to_owned()),
-            ("fenced", flag(hooks.fenced)),
+            ("fenced", flag(hooks.startup.fenced)),
             ("pagers", PAGERS.join(" ")),
             ("shell", slashed(&launch.program)),
-            ("profile", flag(hooks.load_profile)),
+            ("profile", flag(hooks.startup.load_profile)),
             ("user_env", slashed(&user_env)),
         ];
         let given: String = given.iter().map(|(name, value)| format!("__pt_{name}={}\n", quote(value))).collect();

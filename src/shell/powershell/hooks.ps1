@@ -1,6 +1,6 @@
 # Tells the server when commands start and end, and takes the AI's commands from a side file.
 #
-# This is the body of a private module, given $dir, $nonce, $fenced, $chord, $pagers and $unpaged.
+# This is the body of a private module, given $dir, $nonce, $fenced, $awaited, $chord, $pagers and $unpaged.
 # All of it is ASCII and fits 5.1.
 # PowerShell compiles a function at its first call, and binds each method call at its first use, at milliseconds apiece.
 # So the path of an ordinary command is short and makes few calls, and all else is in occasional.ps1.
@@ -82,11 +82,43 @@ $takeRequest = {
     $script:ast = [Management.Automation.Language.Parser]::ParseInput($request, [ref] $null, [ref] $script:faults)
 }
 
+# The command that the shell was started for need not wait for the editor's own start, which is slow.
+$awaitRequest = {
+    $script:awaited = $false
+    $console.Write("$mark;B;$nonce;w$end")
+    for ($tries = 0; $tries -lt 100 -and -not [Console]::KeyAvailable; $tries++) {
+        if ([IO.File]::Exists("$dir/request")) { return $true }
+        [Threading.Thread]::Sleep(1)
+    }
+}
+
+$findEditor = {
+    $script:editor = if ($read -ne $readPlainLine) { 'Microsoft.PowerShell.PSConsoleReadLine' -as [type] }
+    if ($editor) { ($options = $editor::GetOptions()).HistorySaveStyle = 'SaveNothing' }
+}
+
+$readLine = {
+    . $findEditor
+    $kind = 'e'
+    if ($editor) {
+        $kind = 'k'
+        # A change of edit mode drops every binding, so bind before each read.
+        $editor::SetKeyHandler($chord, $onKey, 'PwshTerminal', 'Takes a command from the AI')
+        $script:isVi = "$($options.EditMode)" -eq 'Vi'
+        if ($isVi) { Set-PSReadLineKeyHandler -Chord $chord -ScriptBlock $onKey -ViMode Command }
+    }
+    $script:reading = $true
+    try {
+        $console.Write("$mark;B;$nonce;$kind$end")
+        & $read
+    } finally { $script:reading = $false }
+}
+
 $readCommand = {
     $succeeded = $?
     $read = $function:global:PSConsoleHostReadLine
     # Nested and remote prompts belong to the command that opened them.
-    if ($NestedPromptLevel -or $Host.IsRunspacePushed -or ($running -and $unfinished)) { return & $read }
+    if ($NestedPromptLevel -or $Host.IsRunspacePushed -or ($running -and $unfinished)) { . $findEditor; return & $read }
     # Ctrl+C can stop the prompt before it marks the end.
     if ($running) { . $closeCommand }
 
@@ -94,24 +126,9 @@ $readCommand = {
     if (-not $historyId) { Clear-History }
     $script:historyId = $MyInvocation.HistoryId
     $script:request = $script:draft = $script:faults = $script:shown = $script:knownCode = $script:unfinished = $null
-    $script:editor = if ($read -ne $readPlainLine) { 'Microsoft.PowerShell.PSConsoleReadLine' -as [type] }
-    $kind = 'e'
-    if ($editor) {
-        $kind = 'k'
-        $options = $editor::GetOptions()
-        $options.HistorySaveStyle = 'SaveNothing'
-        # A change of edit mode drops every binding, so bind before each read.
-        $editor::SetKeyHandler($chord, $onKey, 'PwshTerminal', 'Takes a command from the AI')
-        $script:isVi = "$($options.EditMode)" -eq 'Vi'
-        if ($isVi) { Set-PSReadLineKeyHandler -Chord $chord -ScriptBlock $onKey -ViMode Command }
-    }
     # A wrapped number reads the same, and shows later whether the command set the variable.
     if ($global:LASTEXITCODE) { $global:LASTEXITCODE = [psobject] $global:LASTEXITCODE }
-    $script:reading = $true
-    try {
-        $console.Write("$mark;B;$nonce;$kind$end")
-        $line = & $read
-    } finally { $script:reading = $false }
+    $line = if (-not ($awaited -and (& $awaitRequest))) { . $readLine }
 
     $fields = 'a'
     if ($request -and $shown -and $unpaged -and -not $draft) { $line = $request } else {

@@ -65,18 +65,19 @@ impl Dialect for PowerShell {
 
     fn interactive(&self, launch: &mut Launch, hooks: &Hooks) -> io::Result<()> {
         launch.args.extend(["-NoLogo".into(), "-NoExit".into()]);
-        if !hooks.load_profile {
+        if !hooks.startup.load_profile {
             launch.args.push("-NoProfile".into());
         }
         let given = format!(
-            "$dir = {}; $nonce = '{}'; $fenced = ${}; $pagers = '{}'; $chord = [string[]] ({CHORD})",
+            "$dir = {}; $nonce = '{}'; $fenced = ${}; $awaited = ${}; $pagers = '{}'; $chord = [string[]] ({CHORD})",
             quote_path(hooks.dir),
             hooks.nonce,
-            hooks.fenced,
+            hooks.startup.fenced,
+            hooks.startup.awaited,
             PAGERS.join("', '"),
         );
         // A profile may set pagers of its own, so then the hooks do this.
-        let unpaged = if hooks.load_profile { "$null".into() } else { hide_pagers(launch) };
+        let unpaged = if hooks.startup.load_profile { "$null".into() } else { hide_pagers(launch) };
         // New-Module would take several times as long.
         let module = format!(
             ". ([psmoduleinfo]::new($true)) {{\n{given}; $unpaged = {unpaged}\n{FAILURE}\n{HOOKS}\n}}\n{ALIASES}"

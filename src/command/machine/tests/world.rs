@@ -185,13 +185,14 @@ impl World {
         let shared = self.machine.holder() == Holder::Shared;
         let just_entered = self.entered_at.is_some_and(|at| self.now - at < super::super::calls::YIELD);
         match effect {
-            Effect::Spawn => (self.shell, self.submitted, self.entered_at) = (Shell::BeforePrompt, None, None),
+            Effect::Spawn { .. } => (self.shell, self.submitted, self.entered_at) = (Shell::BeforePrompt, None, None),
             Effect::Record(id, _) => self.recording = Some(id),
             Effect::Submit(id, _) => {
                 assert!(self.shell == Shell::AtPrompt && shared && !just_entered, "a command went in out of turn");
                 assert!(self.submitted.replace(id).is_none(), "two commands went in at once");
             }
             Effect::Nudge => assert!(self.shell == Shell::AtPrompt && !just_entered, "a key went in out of turn"),
+            Effect::Resume => assert!(self.shell == Shell::BeforePrompt, "the person's pause of a command was undone"),
             Effect::Abandon(_) => self.submitted = None,
             Effect::Type(_) | Effect::Interrupt => {
                 assert!(self.shell == Shell::Running(Source::Ai) && shared, "the AI typed out of turn");

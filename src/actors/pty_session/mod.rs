@@ -1,34 +1,26 @@
 //! Owns the shell, and turns its bytes into one stream of text, signals, resizes and the exit.
 
+mod live;
+
 use std::{path::PathBuf, time::Duration};
 
 use actix::prelude::*;
-use bytes::Bytes;
 
+use self::live::Live;
+pub use self::live::Steer;
 use super::{
     blueprint::Blueprint,
     chain::{Batch, Event, Generation, Lifeline, Permit, Permits},
     replay_buffer::ReplayBuffer,
 };
 use crate::{
-    command::Request,
-    id::CommandId,
-    platform::{self, Pty, PtyEvent},
-    shell::{Conduit, Place, Signal},
-    store::Source,
-    terminal::{Frame, Framer, Size},
+    platform::{self, PtyEvent},
+    shell::{Conduit, Place, Startup},
+    terminal::{Framer, Size},
 };
 
-const CTRL_C: &[u8] = b"\x03";
 /// pwsh takes Ctrl+C on another thread. If its program died first, it would go on to the next statement.
 const HEAD_START: Duration = Duration::from_millis(40);
-
-/// The fields drop in order: the processes end before their side files go.
-struct Live {
-    pty: Box<dyn Pty>,
-    framer: Framer,
-    conduit: Conduit,
-}
 
 pub struct PtySession {
     blueprint: Blueprint,
@@ -52,7 +44,7 @@ impl PtySession {
         }
     }
 
-    fn spawn(&self, cwd: PathBuf, address: Addr<Self>) -> anyhow::Result<Live> {
+    fn spawn(&self, cwd: PathBuf, awaited: bool, address: Addr<Self>) -> anyhow::Result<Live> {
         let Blueprint { name, shell, variables, console, config } = &self.blueprint;
         let mut env = variables.resolve();
         for (variable, value) in
@@ -61,7 +53,8 @@ impl PtySession {
             platform::set_variable(&mut env, variable, value);
         }
         let fenced = console.paints_frames();
-        let (conduit, launch) = Conduit::open(shell, Place { cwd, env }, fenced, config.settings.shell.load_profile)?;
+        let startup = Startup { fenced, load_profile: config.settings.shell.load_profile, awaited };
+        let (conduit, launch) = Conduit::open(shell, Place { cwd, env }, startup)?;
         let mut framer = Framer::new(conduit.nonce());
         if fenced {
             framer.watch_fences();
@@ -86,73 +79,6 @@ impl PtySession {
     }
 }
 
-impl Live {
-    fn read(&mut self, bytes: Bytes) -> Vec<Event> {
-        let mut events = Vec::new();
-        for frame in self.framer.feed(bytes) {
-            match frame {
-                Frame::Text(text) => events.push(Event::Text(text)),
-                Frame::Query(query) => events.push(Event::Query(query)),
-                Frame::Mark(mark) => events.extend(self.conduit.read(mark).into_iter().map(Event::Signal)),
-            }
-        }
-        self.press_conduits_keys();
-        events
-    }
-
-    fn steer(&mut self, order: Steer, portable: bool) -> Option<Event> {
-        match order {
-            Steer::Submit(id, request) => {
-                let fault = self.conduit.submit(id, &request.command, request.script.as_deref()).err();
-                return fault.map(|fault| {
-                    Event::SubmitFailed(format!(
-                        "could not hand the command to the shell: {fault}; free some space, or use restart_session"
-                    ))
-                });
-            }
-            Steer::Nudge => {
-                self.pty.resume_output();
-                self.conduit.nudge();
-            }
-            Steer::Paused(line) => self.conduit.note_pause(&line, || self.pty.processes().len() > 1),
-            Steer::Withdraw => self.conduit.withdraw(),
-            Steer::Offer(text) => self.conduit.offer(&text),
-            Steer::Type(source, keys) => return self.type_keys(source, keys).map(Event::Signal),
-            Steer::Reply(bytes) => self.pty.reply(bytes),
-            Steer::DoubtfulReply(bytes) if self.conduit.is_running() => {
-                self.conduit.discard_unread_input();
-                self.pty.reply(bytes);
-            }
-            Steer::DoubtfulReply(_) => {}
-            Steer::Interrupt => {
-                self.conduit.note_interrupt();
-                self.pty.interrupt();
-            }
-            Steer::Probe => return Some(Event::Probed(self.pty.probe(portable))),
-        }
-        None
-    }
-
-    fn type_keys(&mut self, source: Source, keys: Bytes) -> Option<Signal> {
-        if !self.conduit.admit_input(source) {
-            return Some(Signal::Notice("Input was not sent: the command had just ended.".into()));
-        }
-        if let Err(fault) = self.pty.write(keys.clone()) {
-            return Some(Signal::Notice(format!("Input was not sent: {fault}.")));
-        }
-        (source == Source::Person).then(|| self.conduit.note_person_keys(&keys))?
-    }
-
-    fn press_conduits_keys(&mut self) {
-        let keys = self.conduit.take_keys();
-        if !keys.is_empty()
-            && let Err(fault) = self.pty.write(keys.into())
-        {
-            tracing::warn!("could not wake the shell: {fault}");
-        }
-    }
-}
-
 impl Actor for PtySession {
     type Context = Context<Self>;
 }
@@ -163,14 +89,16 @@ impl Actor for PtySession {
 pub struct Spawn {
     pub generation: Generation,
     pub cwd: PathBuf,
+    /// A command is queued for it.
+    pub awaited: bool,
 }
 
 impl Handler<Spawn> for PtySession {
     type Result = ();
 
-    fn handle(&mut self, Spawn { generation, cwd }: Spawn, context: &mut Context<Self>) {
+    fn handle(&mut self, Spawn { generation, cwd, awaited }: Spawn, context: &mut Context<Self>) {
         (self.generation, self.live) = (generation, None);
-        let event = match self.spawn(cwd, context.address()) {
+        let event = match self.spawn(cwd, awaited, context.address()) {
             Ok(live) => Event::Spawned { pid: self.live.insert(live).pty.pid() },
             Err(fault) => Event::SpawnFailed(format!("{fault:#}")),
         };
@@ -202,44 +130,16 @@ impl Handler<Read> for PtySession {
     }
 }
 
-/// Something to do to the shell, if there is one.
-#[derive(Message)]
-#[rtype(result = "()")]
-pub enum Steer {
-    Submit(CommandId, Request),
-    Nudge,
-    /// The command is silent, with the cursor after this text.
-    Paused(String),
-    Withdraw,
-    Offer(String),
-    Type(Source, Bytes),
-    /// The answer to a terminal query.
-    Reply(Bytes),
-    /// One that the command may never read, and that must not end up on the command line.
-    DoubtfulReply(Bytes),
-    Interrupt,
-    Probe,
-}
-
 impl Handler<Steer> for PtySession {
     type Result = ();
 
     fn handle(&mut self, order: Steer, context: &mut Context<Self>) {
         let Some(live) = &mut self.live else { return };
-        let order = if matches!(&order, Steer::Type(_, keys) if *keys == CTRL_C) { Steer::Interrupt } else { order };
-        if matches!(order, Steer::Interrupt) && live.conduit.is_running() && live.pty.forewarn() {
-            live.conduit.note_interrupt();
-            context.run_later(HEAD_START, |actor, _| {
-                actor
-                    .live
-                    .iter_mut()
-                    .filter(|live| live.conduit.is_being_interrupted())
-                    .for_each(|live| live.pty.interrupt());
-            });
+        if live.forewarn(&order) {
+            context.run_later(HEAD_START, |actor, _| actor.live.iter_mut().for_each(Live::finish_interrupt));
             return;
         }
         let event = live.steer(order, self.blueprint.config.settings.interactive.portable_detection);
-        live.press_conduits_keys();
         self.pass(event.into_iter().collect(), None);
     }
 }

@@ -1,0 +1,37 @@
+//! What a tab can say.
+
+use bytes::Bytes;
+use serde::Deserialize;
+
+use crate::command::Holder;
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum FromTab {
+    Resize {
+        cols: i64,
+        rows: i64,
+    },
+    Control {
+        holder: Holder,
+    },
+    Interrupt,
+    /// Text for the command line, not to be run.
+    Offer {
+        text: String,
+    },
+    Pause,
+    Resume,
+    #[serde(skip)]
+    Keys(Bytes),
+    /// Why a frame could not be read.
+    #[serde(skip)]
+    Unreadable(String),
+}
+
+impl FromTab {
+    pub fn from_json(text: &[u8]) -> Self {
+        // The parser's complaint quotes the text, which can be megabytes long.
+        serde_json::from_slice(text).unwrap_or_else(|fault| Self::Unreadable(format!("{:.300}", fault.to_string())))
+    }
+}
