@@ -31,9 +31,10 @@ pub use keys::Key;
 pub use mark::Mark;
 pub use query::Query;
 pub use screen::{Screen, View};
+pub use sequence::parameter;
 pub use snapshot::Replay;
 
-const ESC: u8 = 0x1b;
+pub const ESC: u8 = 0x1b;
 /// Narrower than this no prompt fits; wider or taller, a screen costs megabytes.
 const COLS: RangeInclusive<i64> = 10..=500;
 const ROWS: RangeInclusive<i64> = 2..=200;

@@ -86,7 +86,7 @@ fn read_control(bytes: &[u8]) -> Option<(usize, Fate)> {
 fn control(body: &str, action: u8) -> Fate {
     let (prefix, rest) = body.split_at(usize::from(body.starts_with(['<', '=', '>', '?'])));
     let (params, suffix) = rest.split_at(rest.find(|c| !matches!(c, '0'..='9' | ';')).unwrap_or(rest.len()));
-    let first = params.split(';').next().map_or(0, number);
+    let first = params.split(';').next().map_or(0, parameter);
     let private = prefix == "?";
     match (prefix, suffix, action) {
         ("", "", b'@' | b'I' | b'L' | b'M' | b'P' | b'S' | b'T' | b'X' | b'Z' | b'b') if first > MAX_COUNT => {
@@ -108,8 +108,10 @@ fn control(body: &str, action: u8) -> Fate {
     }
 }
 
-fn number(digits: &str) -> u16 {
-    digits.bytes().fold(0, |sum: u16, digit| sum.saturating_mul(10).saturating_add(u16::from(digit - b'0')))
+/// The value of a control sequence's parameter: 0 if it is empty, and capped as a parser caps it.
+#[inline]
+pub fn parameter(digits: impl AsRef<[u8]>) -> u16 {
+    digits.as_ref().iter().fold(0, |sum: u16, digit| sum.saturating_mul(10).saturating_add(u16::from(digit - b'0')))
 }
 
 /// Keeps the modes that the screen knows. That leaves out ConPTY's win32-input-mode, and all that make a tab report.
@@ -123,7 +125,7 @@ fn modes(prefix: &str, params: &str, action: char) -> Fate {
         _ if is_known(mode) => format!("\x1b[{prefix}{mode}{action}"),
         _ => String::new(),
     };
-    let asked = params.split(';').map(number);
+    let asked = params.split(';').map(parameter);
     if asked.clone().all(is_known) { Fate::Keep } else { Fate::Replace(asked.map(spell).collect()) }
 }
 

@@ -1,22 +1,21 @@
-//! What characters and escape sequences do to the grid.
+//! Reads controls and escape sequences, and carries out those that name a place or a mode.
 
 use unicode_width::UnicodeWidthChar;
 use vte::ansi::StandardCharset;
 use vte::{Params, Parser, Perform};
 
 use super::grid::Grid;
-use super::ink::is_red_after;
-
-const TAB_WIDTH: usize = 8;
+use super::ink::{flatten, is_red_after};
+use super::writing::{Intent, TAB_WIDTH};
 
 #[derive(Clone, Default)]
 pub struct Modes {
     pub alternate: bool,
-    inserting: bool,
-    charset: StandardCharset,
+    pub inserting: bool,
+    pub charset: StandardCharset,
     saved: Option<(usize, usize)>,
-    last_printed: Option<char>,
-    intent: Intent,
+    pub last_printed: Option<char>,
+    pub intent: Intent,
 }
 
 impl Modes {
@@ -25,98 +24,12 @@ impl Modes {
     }
 }
 
-/// What a program that knows nothing of the terminal's width means by its last move.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Intent {
-    #[default]
-    None,
-    /// An LF with no CR, onto an empty row: text that follows starts a line.
-    NewLine,
-    /// A CR in a wrapped line: text that follows redraws the whole line.
-    Return { erased: bool },
-    /// It is doing that now, so the line's rows count as one.
-    Redraw,
-}
-
 impl Grid {
     /// `text` holds whole characters and sequences.
     pub fn draw(&mut self, text: &[u8]) {
         if !text.is_empty() {
             Parser::new().advance(self, text);
         }
-    }
-
-    fn follow_intent(&mut self) {
-        match self.modes.intent {
-            Intent::NewLine => (self.col, self.modes.intent) = (0, Intent::None),
-            Intent::Return { erased } => {
-                (self.row, self.modes.intent) = (self.line_rows().start, Intent::Redraw);
-                if erased {
-                    self.erase_in_line(0);
-                }
-            }
-            Intent::None | Intent::Redraw => {}
-        }
-    }
-
-    fn tab(&mut self) {
-        self.follow_intent();
-        let stop = ((self.col / TAB_WIDTH + 1) * TAB_WIDTH).min(self.width - 1).max(self.col);
-        let row = &mut self.rows[self.row];
-        if self.col >= row.len() && stop > self.col {
-            row.put(self.col, '\t', stop - self.col);
-        } else if self.col >= row.len() {
-            row.attach(self.col, '\t');
-        }
-        self.col = stop;
-    }
-
-    fn carriage_return(&mut self) {
-        // Line editors force a wrap with one space and a CR.
-        let in_wrapped_line = self.row > 0 && self.rows[self.row - 1].wrapped && self.col > 1;
-        self.modes.intent = match self.modes.intent {
-            _ if in_wrapped_line && !self.painted => Intent::Return { erased: false },
-            Intent::NewLine => Intent::None,
-            other => other,
-        };
-        self.col = 0;
-    }
-
-    fn line_feed(&mut self) {
-        self.modes.last_printed = None;
-        if self.modes.intent == Intent::Redraw {
-            self.row = self.line_rows().end - 1;
-        }
-        let row = &mut self.rows[self.row];
-        row.wrapped = self.painted && !row.foreign && row.overflows(self.width);
-        self.descend();
-        self.col = self.col.min(self.width - 1);
-        let bare = self.col > 0 && self.rows[self.row].is_empty() && !self.painted;
-        self.modes.intent = if bare { Intent::NewLine } else { Intent::None };
-    }
-
-    fn erase_in_line(&mut self, mode: usize) {
-        let cols = match mode {
-            0 => self.col..usize::MAX,
-            1 => 0..self.col + 1,
-            2 => 0..usize::MAX,
-            _ => return,
-        };
-        match &mut self.modes.intent {
-            Intent::Return { erased } => *erased |= mode != 1,
-            Intent::Redraw if mode != 1 => {
-                let rest = self.row + 1..self.line_rows().end;
-                self.rows.range_mut(rest).for_each(|row| row.erase(0..usize::MAX));
-                self.rows[self.row].wrapped = false;
-            }
-            _ => {}
-        }
-        // A painting console clears the screen row by row. It shows in the command's own line being wiped.
-        let is_last_foreign = self.rows[self.row].foreign && self.rows.get(self.row + 1).is_none_or(|row| !row.foreign);
-        if self.painted && !self.resized && is_last_foreign && cols == (0..usize::MAX) {
-            self.rows.range_mut(..=self.row).for_each(|row| row.foreign = false);
-        }
-        self.rows[self.row].erase(cols);
     }
 
     fn erase_in_display(&mut self, mode: usize) {
@@ -183,26 +96,9 @@ impl Grid {
 impl Perform for Grid {
     #[inline]
     fn print(&mut self, c: char) {
-        let Some(width) = c.width().filter(|_| !self.modes.alternate) else { return };
-        self.follow_intent();
-        if width == 0 {
-            self.rows[self.row].notes.red |= self.red;
-            return self.rows[self.row].attach(self.col, c);
+        if let Some(width) = c.width().filter(|_| !self.modes.alternate) {
+            self.write(c, width);
         }
-        // Text wraps here even with wrapping off: that mode only hides the end of a line from the screen.
-        if self.col + width > self.width {
-            self.rows[self.row].wrapped = true;
-            self.descend();
-            self.col = 0;
-        }
-        let row = &mut self.rows[self.row];
-        if self.modes.inserting {
-            row.insert_blanks(self.col, width, self.width);
-        }
-        row.put(self.col, self.modes.charset.map(c), width);
-        row.notes.red |= self.red && c != ' ';
-        self.col += width;
-        self.modes.last_printed = Some(c);
     }
 
     fn execute(&mut self, byte: u8) {
@@ -256,14 +152,4 @@ impl Perform for Grid {
             _ => {}
         }
     }
-}
-
-/// A parameter with colons as the same one with semicolons.
-fn flatten(param: &[u16]) -> impl Iterator<Item = u16> {
-    let (head, rest) = match param {
-        [38 | 48 | 58, 2, _colour_space, rest @ ..] if rest.len() >= 3 => (&param[..2], &rest[..3]),
-        [38 | 48 | 58, ..] => (param, &[][..]),
-        _ => (&param[..1], &[][..]),
-    };
-    head.iter().chain(rest).copied()
 }

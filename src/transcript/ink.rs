@@ -28,3 +28,13 @@ fn takes_red(params: &mut impl Iterator<Item = u16>) -> bool {
     };
     red >= 100 && green.max(blue) <= red / 2 && green.abs_diff(blue) <= red / 4
 }
+
+/// A parameter with colons as the same one with semicolons.
+pub fn flatten(param: &[u16]) -> impl Iterator<Item = u16> {
+    let (head, rest) = match param {
+        [38 | 48 | 58, 2, _colour_space, rest @ ..] if rest.len() >= 3 => (&param[..2], &rest[..3]),
+        [38 | 48 | 58, ..] => (param, &[][..]),
+        _ => (&param[..1], &[][..]),
+    };
+    head.iter().chain(rest).copied()
+}

@@ -12,6 +12,7 @@ mod resize;
 mod row;
 #[cfg(test)]
 mod tests;
+mod writing;
 
 use std::mem;
 

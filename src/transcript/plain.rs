@@ -4,6 +4,7 @@ use memchr::{memchr, memchr3};
 
 use super::grid::Grid;
 use super::ink::is_red_after;
+use crate::terminal::{ESC, parameter};
 
 /// Longer than this, an SGR may have more parameters than the parser takes, so the parser decides.
 const MAX_SGR_BYTES: usize = 32;
@@ -46,8 +47,8 @@ fn strip(text: &str, mut red: bool, out: &mut String) -> Option<(usize, bool, bo
     let bytes = text.as_bytes();
     let (mut at, mut had_red) = (0, false);
     loop {
-        if *bytes.get(at)? != 0x1b {
-            let end = at + memchr3(0x1b, b'\r', b'\n', &bytes[at..])?;
+        if *bytes.get(at)? != ESC {
+            let end = at + memchr3(ESC, b'\r', b'\n', &bytes[at..])?;
             had_red |= red && bytes[at..end].iter().any(|byte| !matches!(byte, b' ' | b'\t'));
             out.push_str(&text[at..end]);
             at = end;
@@ -56,21 +57,16 @@ fn strip(text: &str, mut red: bool, out: &mut String) -> Option<(usize, bool, bo
             [b'\r', b'\n', ..] => return Some((at + 2, had_red, red)),
             // A file with CRLF line ends, through a terminal that adds its own CR.
             [b'\r', b'\r', b'\n', ..] => return Some((at + 3, had_red, red)),
-            [0x1b, b'[', b'K', ..] => at += 3,
-            [0x1b, b'[', rest @ ..] => {
+            [ESC, b'[', b'K', ..] => at += 3,
+            [ESC, b'[', rest @ ..] => {
                 let length = rest.iter().take(MAX_SGR_BYTES).position(|byte| !matches!(byte, b'0'..=b'9' | b';'))?;
                 if rest[length] != b'm' {
                     return None;
                 }
-                red = is_red_after(red, rest[..length].split(|&byte| byte == b';').map(number));
+                red = is_red_after(red, rest[..length].split(|&byte| byte == b';').map(parameter));
                 at += length + 3;
             }
             _ => return None,
         }
     }
-}
-
-#[inline]
-fn number(digits: &[u8]) -> u16 {
-    digits.iter().fold(0, |sum: u16, digit| sum.saturating_mul(10).saturating_add(u16::from(digit - b'0')))
 }
