@@ -59,6 +59,8 @@ pub struct Emulator {
     pub homings: u32,
     /// The top row's text at the first of those.
     pub top_before_homing: String,
+    /// How much the main and the alternate screen may be holding in links' addresses.
+    pub link_bytes: [usize; 2],
     // The rest mirrors what alacritty keeps private.
     pub region: Range<usize>,
     pub shifted: bool,
@@ -77,6 +79,7 @@ impl Emulator {
             spare_rows: 0,
             homings: 0,
             top_before_homing: String::new(),
+            link_bytes: [0; 2],
             region: 0..size.rows.into(),
             shifted: false,
             synchronising: false,

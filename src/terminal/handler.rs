@@ -4,7 +4,7 @@ use alacritty_terminal::index::Line;
 use alacritty_terminal::term::TermMode;
 use alacritty_terminal::term::cell::Flags;
 use alacritty_terminal::vte::ansi::{
-    Attr, CharsetIndex, ClearMode, CursorStyle, Handler, LineClearMode, Mode, PrivateMode, StandardCharset,
+    Attr, CharsetIndex, ClearMode, CursorStyle, Handler, Hyperlink, LineClearMode, Mode, PrivateMode, StandardCharset,
     TabulationClearMode,
 };
 use unicode_width::UnicodeWidthChar;
@@ -13,7 +13,7 @@ use super::emulator::Emulator;
 use super::framer::MAX_COMBINING;
 use super::query::SYNCHRONISED_UPDATE;
 
-/// Hands these on unchanged. What is named nowhere (titles, links, the palette) is for tabs alone.
+/// Hands these on unchanged. What is named nowhere (titles, the palette) is for tabs alone.
 macro_rules! forward {
     ($($name:ident($($argument:ident: $type:ty),*);)*) => {
         $(fn $name(&mut self, $($argument: $type),*) { self.term.$name($($argument),*) })*
@@ -144,8 +144,11 @@ impl Handler for Emulator {
         self.carriage_return();
     }
 
+    /// As in a tab, a link is no part of the saved cursor.
     fn restore_cursor_position(&mut self) {
+        let link = self.link();
         self.term.restore_cursor_position();
+        self.set_link(link);
         let (row, col) = self.cursor();
         self.place(row.max(self.origin()), col);
     }
@@ -192,6 +195,13 @@ impl Handler for Emulator {
         }
     }
 
+    fn set_hyperlink(&mut self, link: Option<Hyperlink>) {
+        match link {
+            Some(link) => self.open_link(link.uri),
+            None => self.set_link(None),
+        }
+    }
+
     fn set_private_mode(&mut self, mode: PrivateMode) {
         self.synchronising |= mode.raw() == SYNCHRONISED_UPDATE;
         self.term.set_private_mode(mode);
@@ -199,9 +209,10 @@ impl Handler for Emulator {
 
     fn unset_private_mode(&mut self, mode: PrivateMode) {
         self.synchronising &= mode.raw() != SYNCHRONISED_UPDATE;
-        let was_alternate = self.has(TermMode::ALT_SCREEN);
+        let (was_alternate, link) = (self.has(TermMode::ALT_SCREEN), self.link());
         self.term.unset_private_mode(mode);
         if was_alternate && !self.has(TermMode::ALT_SCREEN) {
+            self.set_link(link);
             self.restore_cursor_position();
         }
     }

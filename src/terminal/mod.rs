@@ -6,6 +6,7 @@ mod fence;
 mod framer;
 mod handler;
 mod keys;
+mod link;
 mod mark;
 #[cfg(test)]
 pub mod old_conpty;

@@ -67,6 +67,7 @@ fn reflow(old: &Emulator, unfinished: &[Row], new: &mut Emulator, parser: &mut P
 
 /// A full-screen program redraws by itself; until then its picture stays where it was.
 fn crop(old: &Emulator, new: &mut Emulator) {
+    new.link_bytes[1] = old.link_bytes[1];
     let cols = old.cols().min(new.cols());
     for index in 0..old.rows().min(new.rows()) {
         let cells = &mut new.term.grid_mut()[Line(index as i32)][..][..cols];

@@ -5,6 +5,8 @@ use std::fmt::Write;
 use alacritty_terminal::term::cell::{Cell, Flags};
 use alacritty_terminal::vte::ansi::{Color, NamedColor};
 
+use super::link::Links;
+
 const ATTRIBUTES: [(Flags, &str); 11] = [
     (Flags::BOLD, ";1"),
     (Flags::DIM, ";2"),
@@ -74,7 +76,7 @@ pub enum Ending {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Row {
-    /// Starts and ends with the plain pen. May hold SGR, erase-in-line and anchors.
+    /// Starts and ends with the plain pen and no link. May hold SGR, erase-in-line, links and anchors.
     pub paint: Box<str>,
     /// The number of the logical line that it is part of.
     pub line: u64,
@@ -122,6 +124,7 @@ impl Row {
         out.extend(pieces.next());
         out.extend(pieces.map(|piece| match piece.as_bytes()[0] {
             b'[' => piece.split_once(['m', 'K']).map_or("", |(_, text)| text),
+            b'\\' => &piece[1..],
             _ => "",
         }));
     }
@@ -131,19 +134,21 @@ pub fn ending(cells: &[Cell]) -> Ending {
     let last = &cells[cells.len() - 1];
     match (last.flags.contains(Flags::WRAPLINE), last.flags.contains(Flags::LEADING_WIDE_CHAR_SPACER)) {
         (false, _) => Ending::Break,
-        (true, true) if last.extra.is_none() => Ending::EarlyWrap,
+        (true, true) if !has_marks(last) => Ending::EarlyWrap,
         (true, _) => Ending::Wrap,
     }
 }
 
 /// Paints every cell, starting with the plain pen, and returns the pen that it ends with.
 pub fn paint(cells: &[Cell], out: &mut String) -> Pen {
-    let mut pen = Pen::PLAIN;
+    let (mut pen, mut links) = (Pen::PLAIN, Links::default());
     for (cell, c) in characters(cells) {
+        links.follow(cell, out);
         pen.change(Pen::of(cell), out);
         out.push(c);
         out.extend(cell.zerowidth().unwrap_or_default());
     }
+    links.change(None, out);
     pen
 }
 
@@ -186,5 +191,9 @@ pub fn blank_halves(cells: &mut [Cell]) {
 }
 
 fn is_blank(cell: &Cell, fill: Pen) -> bool {
-    matches!(cell.c, ' ' | '\t') && cell.flags.is_empty() && cell.extra.is_none() && Pen::of(cell) == fill
+    matches!(cell.c, ' ' | '\t') && cell.flags.is_empty() && !has_marks(cell) && Pen::of(cell) == fill
+}
+
+fn has_marks(cell: &Cell) -> bool {
+    cell.zerowidth().is_some_and(|marks| !marks.is_empty())
 }

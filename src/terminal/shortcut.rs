@@ -39,6 +39,7 @@ fn empty_screen(emulator: &mut Emulator) -> bool {
     let ready = emulator.cursor() == (last, 0)
         && !emulator.has(TermMode::ALT_SCREEN)
         && Pen::of(&cursor.template) == Pen::PLAIN
+        && emulator.link().is_none()
         && cursor.charsets == Charsets::default()
         && row::ending(emulator.cells(last - 1)) == Ending::Break
         && Row::new(emulator.cells(last), 0, emulator.anchors_on(last)).paint.is_empty();

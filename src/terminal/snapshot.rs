@@ -8,6 +8,7 @@ use alacritty_terminal::term::cell::Cell;
 use alacritty_terminal::vte::ansi::{CharsetIndex, CursorShape, Handler, StandardCharset};
 
 use super::emulator::Emulator;
+use super::link::{self, Links};
 use super::query::{ANSI_MODES, PRIVATE_MODES};
 use super::row::{self, Pen, Row};
 
@@ -131,9 +132,10 @@ fn set_tab_stops(emulator: &mut Emulator, out: &mut String) {
     emulator.term.grid_mut().cursor = cursor;
 }
 
-/// Sets the modes that do not move the cursor.
+/// Sets the modes that do not move the cursor, and opens the link that is open.
 pub fn set_modes(emulator: &Emulator, out: &mut String) {
     switch_modes(emulator, !(TermMode::ALT_SCREEN | TermMode::ORIGIN), false, out);
+    Links::default().change(emulator.link(), out);
     if emulator.has(TermMode::APP_KEYPAD) {
         out.push_str("\x1b=");
     }
@@ -166,6 +168,7 @@ pub fn undo_leftovers(emulator: &Emulator) -> String {
     if emulator.synchronising {
         out.push_str("\x1b[?2026l");
     }
+    out.extend(emulator.link().map(|_| link::CLOSE));
     switch_modes(emulator, HARMFUL, true, &mut out);
     let alternate = emulator.has(TermMode::ALT_SCREEN);
     if emulator.has_region() || emulator.has(TermMode::ORIGIN) {

@@ -2,6 +2,7 @@
 
 mod framer;
 mod keys;
+mod links;
 pub mod properties;
 mod screen;
 

@@ -15,7 +15,7 @@ const OTHER_PIECES: &str = "\x08|\x1b[A|\x1b[2B|\x1b[3C|\x1b[D|\x1b[H|\x1b[2;9H|
     \x1b[1J|\x1b[2J|\x1b[3J|\x1b[2@|\x1b[P|\x1b[3X|\x1b[L|\x1b[M|\x1b[2S|\x1b[T|\x1b[5b|\x1bM|\x1bE|\x1b7|\x1b8|\x1bc|\
     \x1b[2;3r|\x1b[1;3r|\x1b[r|\x1b[?1049h|\x1b[?1049l|\x1b[?6h|\x1b[?6l|\x1b[?7l|\x1b[?7h|\x1b[4h|\x1b[4l|\x1b[20h|\
     \x1b[?25l|\x1b[?1;2004h|\x1b[?1002h|\x1b[?2026h|\x1b(0|\x1b)0|\x0e|\x0f|\x1b(B|\x1bH|\x1b[3g|\x1b[!p|\x1b[5 q|\x1b[6n|\
-    \x1b]0;title\x07|\x1b]133;D;abc123def456;1\x1b\\|\x1b]133;|abc123def456|\x1b]|\x1bP|\x1b[|\x1b|\x1b\\|\u{9b}";
+    \x1b]8;;http://a\x07|\x1b]8;;\x07|\x1b]0;title\x07|\x1b]133;D;abc123def456;1\x1b\\|\x1b]133;|abc123def456|\x1b]|\x1bP|\x1b[|\x1b|\x1b\\|\u{9b}";
 
 /// Terminal output spelled by `choices`, one piece for each, since random bytes seldom make a sequence.
 pub fn output(choices: &[u8]) -> Vec<u8> {

@@ -5,13 +5,13 @@ use super::properties::{self, SMALL, frames, output, plain_output, show, texts};
 use super::{RECORDED, recording, recordings, seeded};
 use crate::terminal::{Frame, Replay, Screen, Size, Text};
 
-fn showing(text: &str) -> Screen {
+pub fn showing(text: &str) -> Screen {
     let mut screen = Screen::new(SMALL, 100);
     show(&mut screen, text.as_bytes());
     screen
 }
 
-fn snapshot(screen: &mut Screen, replay: Replay) -> String {
+pub fn snapshot(screen: &mut Screen, replay: Replay) -> String {
     String::from_utf8(screen.snapshot(replay)).unwrap()
 }
 
