@@ -1,6 +1,6 @@
 //! Cuts the echo of typed input from the lines that show it.
 
-use std::collections::VecDeque;
+use std::sync::Arc;
 
 use unicode_width::UnicodeWidthStr;
 
@@ -12,7 +12,10 @@ const PATIENCE_LINES: usize = 50;
 pub struct Echo {
     /// What precedes the first line of input. The prompts of later ones are not known.
     prompt: Option<String>,
-    lines: VecDeque<String>,
+    /// Shared, because it may be a long paste and each preview copies the grid. `None` once no more is awaited.
+    input: Option<Arc<str>>,
+    /// Where in `input` the next line starts.
+    next: usize,
     missed: usize,
     /// The first line runs past the end of its row.
     wraps: bool,
@@ -21,26 +24,29 @@ pub struct Echo {
 impl Echo {
     /// `earlier` is what was typed before on the same line.
     pub fn new(prompt: String, input: &str, earlier: Option<Box<Echo>>, width: usize) -> Echo {
-        let mut lines: VecDeque<String> = input.replace("\r\n", "\n").split(['\r', '\n']).map(Into::into).collect();
-        let shown = earlier.and_then(|earlier| Some((earlier.prompt?, earlier.lines.into_iter().next()?)));
-        let prompt = match shown {
-            Some((first_prompt, typed)) if prompt.strip_prefix(&first_prompt) == Some(&typed) => {
-                lines[0].insert_str(0, &typed);
-                first_prompt
+        let shown = earlier.as_ref().and_then(|earlier| Some((earlier.prompt.as_ref()?, earlier.awaited()?)));
+        let (prompt, input) = match shown {
+            Some((first_prompt, typed)) if prompt.strip_prefix(first_prompt) == Some(typed) => {
+                (first_prompt.clone(), [typed, input].concat().into())
             }
-            _ => prompt,
+            _ => (prompt, Arc::from(input)),
         };
-        let wraps = prompt.width() % width + lines[0].width() >= width;
-        Echo { prompt: Some(prompt), lines, missed: 0, wraps }
+        let wraps = prompt.width() % width + first_line(&input).width() >= width;
+        Echo { prompt: Some(prompt), input: Some(input), next: 0, missed: 0, wraps }
     }
 
     pub fn is_done(&self) -> bool {
-        self.lines.is_empty()
+        self.input.is_none()
+    }
+
+    fn awaited(&self) -> Option<&str> {
+        self.input.as_ref().map(|input| first_line(&input[self.next..]))
     }
 
     /// If `line` ends with the next line of input, the length of the prompt before that.
     pub fn find(&mut self, line: &str) -> Option<usize> {
-        let input = self.lines.front()?;
+        let whole = self.input.take()?;
+        let input = first_line(&whole[self.next..]);
         let before = strip_input(line, input);
         let found = match self.prompt.take() {
             Some(prompt) => {
@@ -49,11 +55,10 @@ impl Echo {
                 let fits = |between: &str| between.trim().is_empty() || (self.wraps && !prompt.is_empty());
                 let echoed = before.and_then(|before| before.strip_prefix(prompt)).is_some_and(fits);
                 let masked = line.strip_prefix(prompt).is_some_and(|rest| is_mask(rest.trim(), input));
-                let found = (echoed || masked).then_some(prompt.len());
-                if found.is_none() {
-                    self.lines.clear();
+                if !(echoed || masked) {
+                    return None;
                 }
-                found
+                Some(prompt.len())
             }
             None => before
                 .filter(|text| text.is_empty() || text.ends_with([' ', '>', ':']))
@@ -61,13 +66,17 @@ impl Echo {
         };
         self.missed = if found.is_some() { 0 } else { self.missed + 1 };
         if found.is_some() {
-            self.lines.pop_front();
-            while self.lines.pop_front_if(|line| line.trim().is_empty()).is_some() {}
-        } else if self.missed > PATIENCE_LINES {
-            self.lines.clear();
+            self.next = whole.len() - whole[self.next + input.len()..].trim_start().len();
+        }
+        if self.next < whole.len() && self.missed <= PATIENCE_LINES {
+            self.input = Some(whole);
         }
         found
     }
+}
+
+fn first_line(text: &str) -> &str {
+    &text[..memchr::memchr2(b'\r', b'\n', text.as_bytes()).unwrap_or(text.len())]
 }
 
 /// What stands before `input` at the end of `line`. Blanks do not count, since editors show a tab as spaces.

@@ -117,6 +117,15 @@ fn echo_is_cut_and_output_that_repeats_it_is_not() {
     }
 }
 
+#[test]
+fn the_echo_of_a_long_paste_is_cut_with_a_look_after_each_line() {
+    let mut transcript = Transcript::new(SMALL, 0);
+    transcript.expect_echo(&"a\r\n\n".repeat(2 << 20));
+    for _ in 0..1000 {
+        assert_eq!(feed(&mut transcript, "a\r\n") + &transcript.pending(), "");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(400))]
 
