@@ -116,7 +116,7 @@ fn a_file_that_is_no_program_is_named() {
     }
 }
 
-/// The test runs a second copy of itself as the server.
+/// The test runs a second copy of itself as the server, which lasts as long as its standard input.
 #[test]
 fn a_killed_server_leaves_no_process_and_no_private_folder() {
     const AS_SERVER: &str = "PLATFORM_TEST_SERVER";
@@ -127,11 +127,12 @@ fn a_killed_server_leaves_no_process_and_no_private_folder() {
         let pids: Vec<u32> =
             sessions.iter_mut().flat_map(|session| [session.pty.pid(), session.expect_pid()]).collect();
         println!("started {}", serde_json::json!([pids, folder.path()]));
-        return std::thread::sleep(PATIENCE);
+        return drop(io::stdin().lines().next());
     }
     let mut server = Command::new(std::env::current_exe().unwrap())
         .args(["--nocapture", "a_killed_server_leaves_no_process_and_no_private_folder"])
         .env(AS_SERVER, "1")
+        .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
@@ -143,8 +144,8 @@ fn a_killed_server_leaves_no_process_and_no_private_folder() {
     server.kill().unwrap();
     server.wait().unwrap();
     eventually("the trees end", || !pids.iter().any(|&pid| os::is_alive(pid)));
-    private_dir().unwrap();
-    assert!(!folder.exists());
+    // Another test's sweep may be halfway through it.
+    eventually("the folder is swept", || private_dir().is_ok() && !folder.exists());
 }
 
 fn under_wine() -> bool {

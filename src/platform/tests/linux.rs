@@ -122,7 +122,8 @@ fn pipes_timers_servers_and_background_jobs_are_not_reading() {
 
 #[test]
 fn a_listener_beside_a_busy_sibling_is_not_waiting() {
-    let mut session = Session::open(sh(r#"yes >/dev/null & echo "pid=$!;"; head -n 1; exit"#));
+    // The sibling announces itself, since one that is still being loaded may be blocked.
+    let mut session = Session::open(sh(r#"sh -c 'echo "pid=$$;"; while :; do :; done' & head -n 1; exit"#));
     let sibling = session.expect_pid();
     session.never_reads();
     // SAFETY: a plain system call, aimed at this test's own process.

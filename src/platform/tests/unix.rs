@@ -42,8 +42,9 @@ fn a_long_paste_comes_back_whole_and_in_order() {
 
 #[test]
 fn an_interrupt_overtakes_a_full_input_queue_in_a_flood() {
-    let mut session = Session::open(sh("stty -icanon -echo; echo ready; exec yes"));
-    session.expect("ready");
+    let mut session = Session::open(sh("stty -icanon -echo; exec yes"));
+    // Only once `yes` runs: sh can lose a signal that comes just before its exec.
+    session.expect("y\r\n");
     let paste = Bytes::from(vec![b'x'; 8 << 20]);
     session.pty.write(paste.clone()).unwrap();
     assert_eq!(session.pty.write(paste).unwrap_err().kind(), io::ErrorKind::QuotaExceeded);
