@@ -21,6 +21,8 @@ const DEV_PTMX: u64 = libc::makedev(5, 2);
 const TICK: Duration = Duration::from_millis(10);
 /// An older sample of processor time says nothing about now.
 const SAMPLE_LIFE: Duration = Duration::from_millis(500);
+/// The kernel's own limit.
+const PROTOCOL_NAME_BYTES: usize = 32;
 
 #[derive(Default)]
 pub struct Observer {
@@ -52,7 +54,9 @@ impl Observer {
         // pwsh's background jobs share its group, and must not hide its own questions.
         let only_listens = pid != tree.root && self.is_busy(&job, &[pid, tree.root]);
         // Unread output may be a query, whose answer is all that the program waits for.
-        if only_listens || has_unread(&terminal.master) { Reading::No } else { Reading::Yes }
+        // Input again: a reader also blocks while the kernel fetches the next part of a long paste.
+        let unread = has_unread(&terminal.master) || has_unread(&terminal.slave);
+        if only_listens || unread { Reading::No } else { Reading::Yes }
     }
 
     pub fn cpu(&mut self, tree: &ProcessTree) -> Duration {
@@ -123,7 +127,7 @@ impl Open {
     fn leads_elsewhere(&self, pid: pid_t) -> bool {
         let Self::Socket(descriptor) = self else { return *self == Self::Device(DEV_PTMX) };
         let path = CString::new(format!("/proc/{pid}/fd/{descriptor}")).unwrap_or_default();
-        let mut protocol = [0u8; 32];
+        let mut protocol = [0u8; PROTOCOL_NAME_BYTES];
         // SAFETY: both strings are terminated, and the size is that of the buffer.
         unsafe {
             libc::getxattr(
