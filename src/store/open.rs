@@ -21,6 +21,10 @@ const MIGRATIONS: EmbeddedMigrations = embed_migrations!();
 
 /// How long a call waits for another program's lock: far longer than a twin holds one, short enough not to stall a command.
 pub const LOCK_WAIT: Duration = Duration::from_secs(1);
+/// Between tries for a lock that SQLite does not wait for: about as long as a twin holds it.
+const RETRY_PAUSE: Duration = Duration::from_millis(2);
+/// Holds the pages that writes touch. A search reads each page once, so a larger cache would only fill and stay full.
+const CACHE_KIB: u32 = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Contents {
@@ -63,7 +67,7 @@ pub fn for_writing(options: &StoreOptions, wait: Duration) -> Result<Opened> {
         Contents::Earlier => copy = move_in(&mut db, options)?,
     }
     use_write_ahead_log(&mut db, wait)?;
-    db.batch_execute("PRAGMA synchronous = NORMAL")?;
+    db.batch_execute(&format!("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -{CACHE_KIB}"))?;
     Ok(Opened { db, copy })
 }
 
@@ -159,7 +163,7 @@ fn use_write_ahead_log(db: &mut SqliteConnection, wait: Duration) -> Result<()> 
     loop {
         match db.batch_execute("PRAGMA journal_mode = WAL").map_err(anyhow::Error::from) {
             Err(error) if Fault::of(&error) == Fault::Passing && Instant::now() < deadline => {
-                std::thread::sleep(Duration::from_millis(2));
+                std::thread::sleep(RETRY_PAUSE);
             }
             outcome => return outcome,
         }
