@@ -8,8 +8,9 @@ CREATE TABLE IF NOT EXISTS conversations (
     ended_at REAL
 );
 
+-- Without that product's AUTOINCREMENT, whose counter is one more page to write before each command.
 CREATE TABLE IF NOT EXISTS commands (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    id INTEGER PRIMARY KEY,
     conversation_id INTEGER REFERENCES conversations (id),
     sequence_num INTEGER,
     command_text TEXT,

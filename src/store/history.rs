@@ -11,8 +11,8 @@ use diesel::sqlite::Sqlite;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::record::{INTERRUPTED, RUNNING};
 use super::schema::{AnyText, commands};
+use super::writes::{INTERRUPTED, RUNNING};
 use super::{Source, Store, checked_limit, run_dir, time};
 
 /// A command may be a mebibyte long; a listing of them must still fit in a model's context.

@@ -14,6 +14,7 @@ mod scripts;
 #[cfg(test)]
 mod tests;
 mod time;
+mod writes;
 
 use std::path::{Path, PathBuf};
 
@@ -45,6 +46,8 @@ pub struct Store {
     /// Stored whole in our rows, since a twin that reads them may have another home.
     run_dir: String,
     backlog: Backlog,
+    /// Those that have ended since the last checkpoint.
+    commands_in_log: u32,
     retention: Retention,
 }
 
@@ -66,7 +69,7 @@ impl Store {
     fn with_link(link: Link) -> Store {
         let run_dir = run_dir::parent(&link.options.home).join(&link.options.server_id);
         let run_dir = std::path::absolute(&run_dir).unwrap_or(run_dir).to_string_lossy().into_owned();
-        Store { link, run_dir, backlog: Backlog::default(), retention: Retention::default() }
+        Store { link, run_dir, backlog: Backlog::default(), commands_in_log: 0, retention: Retention::default() }
     }
 
     /// What has happened to the database unasked, once.

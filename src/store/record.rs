@@ -4,11 +4,13 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use diesel::prelude::*;
+use diesel::sqlite::WalCheckpointMode;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::open::LOCK_WAIT;
 use super::schema::commands;
+use super::writes::Write;
 use super::{Store, history, time};
 
 /// Memory for writes that wait; past it the oldest is dropped.
@@ -19,10 +21,8 @@ const WRITE_BYTES: usize = 512;
 const RETRY_WAIT: Duration = Duration::from_millis(10);
 /// The history that is kept when there is no file to keep it in.
 const MAX_ROWS_IN_MEMORY: i64 = 2_000;
-
-pub const RUNNING: &str = "running";
-pub const INTERRUPTED: &str = "interrupted";
-const COMPLETED: &str = "completed";
+/// Each adds about five pages to the log, which so stays under the 1,000 at which SQLite empties it unasked.
+const COMMANDS_PER_CHECKPOINT: u32 = 150;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -58,44 +58,11 @@ pub struct CommandEnd {
     pub line_count: u64,
 }
 
-enum Write {
-    Begin { command: NewCommand, at: f64, conversation: Option<i64> },
-    End(CommandEnd),
-}
-
 impl Write {
     fn bytes(&self) -> usize {
         match self {
             Write::Begin { command, .. } => WRITE_BYTES + command.text.len(),
             Write::End(_) => WRITE_BYTES,
-        }
-    }
-
-    fn apply(&self, db: &mut SqliteConnection, run_dir: &str) -> QueryResult<usize> {
-        match self {
-            Write::Begin { command, at, conversation } => diesel::insert_or_ignore_into(commands::table)
-                .values((
-                    commands::command_id.eq(&command.id),
-                    commands::conversation_id.eq(conversation),
-                    commands::command_text.eq(&command.text),
-                    commands::source.eq(command.source.as_str()),
-                    commands::session.eq(&command.session),
-                    commands::cwd.eq(&command.cwd),
-                    commands::status.eq(RUNNING),
-                    commands::executed_at.eq(at),
-                    commands::run_dir.eq(run_dir),
-                ))
-                .execute(db),
-            Write::End(end) => diesel::update(commands::table.filter(commands::command_id.eq(&end.id)))
-                .set((
-                    commands::status.eq(if end.exit_code.is_some() { COMPLETED } else { INTERRUPTED }),
-                    commands::exit_code.eq(end.exit_code.map(i64::from)),
-                    commands::success.eq(end.exit_code.map(|code| code == 0)),
-                    commands::duration_ms.eq(end.duration_ms as i64),
-                    commands::line_count.eq(end.line_count as i64),
-                    commands::run_dir.eq(None::<&str>),
-                ))
-                .execute(db),
         }
     }
 }
@@ -126,9 +93,20 @@ impl Store {
     }
 
     pub fn end_command(&mut self, end: CommandEnd) {
+        // Before the write, since the first write after a checkpoint waits for the disk too.
+        self.checkpoint_if_due();
         self.record(Write::End(end));
         if !self.backlog.stalled {
             self.expire_if_due();
+        }
+    }
+
+    /// Empties the log into the file. Left to SQLite, this wait for the disk would mostly come before a command.
+    fn checkpoint_if_due(&mut self) {
+        self.commands_in_log = (self.commands_in_log + 1) % COMMANDS_PER_CHECKPOINT;
+        if self.commands_in_log == 0 && !self.backlog.stalled {
+            // The write that follows meets any fault again, and reports it.
+            let _ = self.link.run(|db| db.wal_checkpoint(None, WalCheckpointMode::Passive));
         }
     }
 
@@ -141,24 +119,27 @@ impl Store {
         }
     }
 
-    /// Tries the waiting writes, in order.
-    pub(super) fn catch_up(&mut self) {
+    /// Tries the waiting writes, in order. False if some still wait.
+    pub(super) fn catch_up(&mut self) -> bool {
         let wait = if self.backlog.stalled { RETRY_WAIT } else { LOCK_WAIT };
         while let Some(write) = self.backlog.writes.front() {
             if let Err(error) = self.link.run_within(wait, |db| write.apply(db, &self.run_dir)) {
                 if !std::mem::replace(&mut self.backlog.stalled, true) {
                     self.link.notify(format!("{error}; commands still run, and are recorded once it can be written"));
                 }
-                return;
+                return false;
             }
             self.backlog.pop();
         }
         self.backlog.stalled = false;
+        true
     }
 }
 
 impl Drop for Store {
     fn drop(&mut self) {
+        // There is no later try, so this one gets the whole wait.
+        self.backlog.stalled = false;
         self.catch_up();
     }
 }

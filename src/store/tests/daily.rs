@@ -1,6 +1,10 @@
 //! History, conversations and scripts on a sound database.
 
+use std::sync::mpsc;
+
 use chrono::{Local, TimeZone};
+use diesel::connection::InstrumentationEvent;
+use diesel::sqlite::WalCheckpointMode;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -20,6 +24,51 @@ fn a_command_is_read_back_after_a_restart() {
     assert_eq!((json!(stored.row), stored.line_count), (expected, Some(2)));
     assert!(server.store.command("1").unwrap().is_none());
     assert_eq!(server.store.take_notice(), None);
+}
+
+#[test]
+fn a_command_that_is_cut_off_has_neither_succeeded_nor_failed() {
+    let home = Home::new();
+    let mut server = home.start(None);
+    server.run("fine", 0);
+    let id = server.begin("sleep 60");
+    server.store.end_command(CommandEnd { id, exit_code: None, duration_ms: 5, line_count: 0 });
+    let ends: Vec<_> = server.rows().into_iter().map(|row| (row.status, row.exit_code, row.success)).collect();
+    assert_eq!(ends, [("completed".into(), Some(0), Some(true)), ("interrupted".into(), None, None)]);
+}
+
+#[test]
+fn both_writes_of_a_command_are_prepared_once() {
+    let home = Home::new();
+    let mut server = home.start(None);
+    let (sender, cached) = mpsc::channel();
+    let note = move |event: InstrumentationEvent<'_>| {
+        if let InstrumentationEvent::CacheQuery { sql, .. } = event {
+            sender.send(sql[..6].to_owned()).unwrap();
+        }
+    };
+    let listen = |db: &mut SqliteConnection| {
+        db.set_instrumentation(note.clone());
+        Ok(())
+    };
+    server.store.link.run(listen).unwrap();
+    (0..3).for_each(|code| drop(server.run("x", code)));
+    assert_eq!(cached.try_iter().collect::<Vec<_>>(), ["INSERT", "UPDATE"]);
+}
+
+#[test]
+fn the_log_is_emptied_at_the_end_of_a_command_and_never_before_one() {
+    let home = Home::new();
+    let mut server = home.start(None);
+    let log =
+        |server: &mut Server| server.store.link.run(|db| db.wal_checkpoint(None, WalCheckpointMode::Noop)).unwrap();
+    for _ in 0..400 {
+        let before = log(&mut server).log_frames;
+        let id = server.begin("git status");
+        let after = log(&mut server);
+        assert!(after.log_frames > before && after.checkpointed_frames == Some(0), "{before:?}, then {after:?}");
+        server.store.end_command(CommandEnd { id, exit_code: Some(0), duration_ms: 5, line_count: 2 });
+    }
 }
 
 #[test]

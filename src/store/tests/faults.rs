@@ -1,6 +1,7 @@
 //! Twins, locks, damage, and files that are not ours to write.
 
 use std::sync::Barrier;
+use std::time::{Duration, Instant};
 
 use super::moving_in::earlier_home;
 use super::*;
@@ -19,6 +20,11 @@ fn servers_that_start_together_make_move_in_or_replace_the_database_once() {
                     together.wait();
                     let mut server = home.start(None);
                     (0..5).for_each(|_| drop(server.run("x", 0)));
+                    // On a loaded machine a twin may hold its lock for longer than a write waits.
+                    let began = Instant::now();
+                    while !server.store.catch_up() {
+                        assert!(began.elapsed() < Duration::from_secs(60), "{:?}", server.store.take_notice());
+                    }
                 });
             }
         });
@@ -49,6 +55,18 @@ fn a_database_that_was_locked_at_the_start_is_used_once_it_is_free() {
     drop(lock);
     drop(server);
     assert!(home.start(None).texts().contains(&"waited".into()));
+}
+
+#[test]
+fn a_server_that_ends_gives_its_waiting_commands_the_whole_wait() {
+    let home = Home::new();
+    let mut server = home.start(None);
+    let _lock = home.execute("BEGIN EXCLUSIVE");
+    server.run("waiting", 0);
+    let began = Instant::now();
+    drop(server);
+    // Load can only make it longer.
+    assert!(began.elapsed() > open::LOCK_WAIT / 2);
 }
 
 #[test]

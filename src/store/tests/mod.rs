@@ -11,6 +11,7 @@ use diesel::prelude::*;
 use tempfile::TempDir;
 
 use super::*;
+use crate::id::CommandId;
 
 struct Home(TempDir);
 
@@ -55,7 +56,7 @@ impl Home {
 
 impl Server {
     fn begin(&mut self, text: &str) -> String {
-        let id = format!("c{:09x}", rand::random::<u32>());
+        let id = CommandId::random().to_string();
         let (session, cwd) = ("main".into(), "/here".into());
         self.store.begin_command(NewCommand {
             id: id.clone(),
