@@ -33,24 +33,37 @@ impl Quota {
     /// No more is allowed even when there is room, because a twin may be filling the same folder.
     fn make_room(&self) -> u64 {
         let room = self.limit / 16;
+        // Summed first, since a list of every command's output takes megabytes, which the allocator then keeps.
+        if self.files().map(|(_, _, bytes)| bytes).sum::<u64>() + room > self.limit {
+            self.remove_oldest(self.limit - room);
+        }
+        room
+    }
+
+    fn remove_oldest(&self, most_bytes: u64) {
         let mut outputs: HashMap<String, (SystemTime, u64)> = HashMap::new();
-        for entry in self.shelf.folders().into_iter().flat_map(fs::read_dir).flatten().flatten() {
-            let path = entry.path();
-            if let (Some(id), Some((changed, bytes))) = (id_of(&path), measure(&path)) {
-                let output = outputs.entry(id.to_owned()).or_insert((changed, 0));
-                *output = (output.0.max(changed), output.1 + bytes);
-            }
+        for (id, changed, bytes) in self.files() {
+            let output = outputs.entry(id).or_insert((changed, 0));
+            *output = (output.0.max(changed), output.1 + bytes);
         }
         let mut total: u64 = outputs.values().map(|(_, bytes)| bytes).sum();
         let mut oldest_first: Vec<_> = outputs.into_iter().collect();
         oldest_first.sort_unstable_by_key(|(_, (changed, _))| *changed);
         for (id, (_, bytes)) in oldest_first {
-            if total + room > self.limit && !self.shelf.running().contains(&id) {
+            if total > most_bytes && !self.shelf.running().contains(&id) {
                 self.shelf.remove(&id);
                 total -= bytes;
             }
         }
-        room
+    }
+
+    /// Each file or folder on the shelf: its command's id, when it last changed, and its size.
+    fn files(&self) -> impl Iterator<Item = (String, SystemTime, u64)> {
+        self.shelf.folders().into_iter().flat_map(fs::read_dir).flatten().flatten().filter_map(|entry| {
+            let path = entry.path();
+            let (id, (changed, bytes)) = (id_of(&path)?, measure(&path)?);
+            Some((id.to_owned(), changed, bytes))
+        })
     }
 }
 
