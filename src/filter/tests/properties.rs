@@ -45,11 +45,8 @@ pub struct Call {
 }
 
 /// Pushes `text` in batches of about `step` bytes.
-fn reduce(text: &str, call: Call, step: usize) -> Reduced {
-    let settings =
-        Settings { max_output_bytes: call.budget, error_patterns: vec!["owner".into()], ..Settings::default() };
-    let mut reducer =
-        Reducer::new(Arc::new(Rules::new(settings)), "./step", call.explicit.then_some(call.budget), FIRST_LINE);
+fn reduce(rules: &Arc<Rules>, text: &str, call: Call, step: usize) -> Reduced {
+    let mut reducer = Reducer::new(rules.clone(), "./step", call.explicit.then_some(call.budget), FIRST_LINE);
     let mut from = 0;
     while from < text.len() {
         let to = text.ceil_char_boundary(from.saturating_add(step));
@@ -64,8 +61,11 @@ fn reduce(text: &str, call: Call, step: usize) -> Reduced {
 pub fn the_answer_is_bounded_and_true(text: &str, call: Call, step: usize) {
     // The transcript gives no blank line at either end.
     let whole = text.trim_matches('\n');
-    let answer = reduce(&format!("{whole}\n"), call, usize::MAX);
-    assert_eq!(reduce(&format!("{whole}\n"), call, step), answer, "batching changes nothing");
+    let settings =
+        Settings { max_output_bytes: call.budget, error_patterns: vec!["owner".into()], ..Settings::default() };
+    let (rules, printed) = (Arc::new(Rules::new(settings)), format!("{whole}\n"));
+    let answer = reduce(&rules, &printed, call, usize::MAX);
+    assert_eq!(reduce(&rules, &printed, call, step), answer, "batching changes nothing");
     assert!(answer.text.len() <= call.budget.min(whole.len()));
     assert_eq!(answer.text, answer.text.trim_matches('\n'));
 
