@@ -1,6 +1,6 @@
 //! Checks on single values. They fail inside the parser, so that the error has the key and the line.
 
-use std::{fmt, marker::PhantomData, net::IpAddr, time::Duration};
+use std::{fmt, net::IpAddr, time::Duration};
 
 use serde::{
     Deserializer,
@@ -8,9 +8,9 @@ use serde::{
 };
 
 /// Any scalar, read as text and then by `read`.
-struct Scalar<T, F>(String, F, PhantomData<T>);
+struct Scalar<F>(String, F);
 
-impl<T, F: FnOnce(&str) -> Option<T>> Visitor<'_> for Scalar<T, F> {
+impl<T, F: FnOnce(&str) -> Option<T>> Visitor<'_> for Scalar<F> {
     type Value = T;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -28,7 +28,7 @@ pub fn scalar<'de, D: Deserializer<'de>, T>(
     expected: impl Into<String>,
     read: impl FnOnce(&str) -> Option<T>,
 ) -> Result<T, D::Error> {
-    from.deserialize_str(Scalar(expected.into(), |text: &str| read(&text.to_lowercase()), PhantomData))
+    from.deserialize_str(Scalar(expected.into(), |text: &str| read(&text.to_lowercase())))
 }
 
 pub const PATH: &str = "a path, in single quotes or none, since `\\` starts an escape in double ones";
@@ -37,7 +37,7 @@ pub const PATH: &str = "a path, in single quotes or none, since `\\` starts an e
 pub fn path<'de, D: Deserializer<'de>, T: From<String>>(from: D) -> Result<Option<T>, D::Error> {
     let read =
         |text: &str| (!text.contains(char::is_control)).then(|| (!is_unset(text)).then(|| text.to_owned().into()));
-    from.deserialize_str(Scalar(PATH.into(), read, PhantomData))
+    from.deserialize_str(Scalar(PATH.into(), read))
 }
 
 fn is_unset(text: &str) -> bool {

@@ -6,6 +6,9 @@ use std::ops::Range;
 
 use super::kept::{BLOCK_BYTES, Kept, Place, count_lines};
 
+/// Counting a whole block's lines is quicker than stepping through more than this many.
+const NEAR_LINES: u64 = 1024;
+
 #[derive(Clone, Debug)]
 pub struct Line {
     pub number: u64,
@@ -35,8 +38,7 @@ impl<'a> LineReader<'a> {
             // Stepping over dropped lines may have gone far enough.
             let Some(wanted @ 1..) = line.checked_sub(self.next.line) else { break };
             let rest = self.rest();
-            // Counting a whole block is quicker than stepping through it, unless the line is near.
-            let all = (wanted > 1024).then(|| count_lines(rest)).filter(|&all| all < wanted);
+            let all = (wanted > NEAR_LINES).then(|| count_lines(rest)).filter(|&all| all < wanted);
             let end = if all.is_some() { None } else { memchr::memchr_iter(b'\n', rest).nth(wanted as usize - 1) };
             let (bytes, lines) = match end {
                 Some(at) => (at + 1, wanted),
