@@ -1,32 +1,21 @@
 //! Standard input for the protocol, a line at a time.
 
-use std::{
-    borrow::Cow,
-    io::{self, BufRead, Read},
-    sync::LazyLock,
-};
+use std::{borrow::Cow, io, sync::LazyLock};
 
 use bytes::Bytes;
 use regex::bytes::{Captures, Regex};
-use tokio::{io::AsyncRead, sync::mpsc};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 use tokio_util::io::StreamReader;
 
 use crate::tools::MAX_CALL_BYTES;
 
-pub fn requests() -> impl AsyncRead + Unpin {
-    let (sender, mut lines) = mpsc::channel(1);
-    std::thread::spawn(move || {
-        loop {
-            let mut line = Vec::new();
-            let read = io::stdin().lock().take(MAX_CALL_BYTES as u64).read_until(b'\n', &mut line);
-            if !matches!(read, Ok(1..))
-                || sender.blocking_send(io::Result::Ok(Bytes::from(without_lone_surrogates(line)))).is_err()
-            {
-                break;
-            }
-        }
+pub fn requests(input: impl AsyncRead + Unpin) -> impl AsyncRead + Unpin {
+    let lines = futures_util::stream::try_unfold(BufReader::new(input), async |mut input| {
+        let mut line = Vec::new();
+        let read = (&mut input).take(MAX_CALL_BYTES as u64).read_until(b'\n', &mut line).await?;
+        io::Result::Ok((read > 0).then(|| (Bytes::from(without_lone_surrogates(line)), input)))
     });
-    StreamReader::new(futures_util::stream::poll_fn(move |task| lines.poll_recv(task)))
+    StreamReader::new(Box::pin(futures_util::StreamExt::fuse(lines)))
 }
 
 /// JavaScript writes half an emoji as a lone surrogate. rmcp cannot parse that, and would leave the call unanswered.

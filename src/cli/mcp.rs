@@ -22,8 +22,8 @@ pub async fn run(config: Result<Config>) -> Result<()> {
 }
 
 async fn speak(gateway: Arc<Gateway>) -> Result<()> {
-    let transport =
-        AsyncRwTransport::new_server(input::requests(), tokio::io::stdout()).with_max_line_length(MAX_CALL_BYTES);
+    let (input, output) = platform::standard_streams();
+    let transport = AsyncRwTransport::new_server(input::requests(input), output).with_max_line_length(MAX_CALL_BYTES);
     match Handler(gateway).serve(transport).await {
         Ok(service) => Ok(service.waiting().await.map(drop)?),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

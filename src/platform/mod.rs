@@ -4,7 +4,7 @@ mod input;
 mod private;
 mod pty;
 mod stats;
-mod stdin;
+mod stdio;
 #[cfg(test)]
 mod tests;
 #[cfg(unix)]
@@ -28,7 +28,7 @@ pub use os::{
 pub use private::private_dir;
 pub use pty::{Backend, Echo, Probe, Pty, PtyEvent, Reading, Sink};
 pub use stats::{ProcessStats, process_stats};
-pub use stdin::stdin_is_pipe;
+pub use stdio::{standard_streams, stdin_is_pipe};
 #[cfg(unix)]
 use unix as os;
 #[cfg(windows)]

@@ -33,7 +33,7 @@ fn check(result: c_int) -> io::Result<c_int> {
     if result == -1 { Err(io::Error::last_os_error()) } else { Ok(result) }
 }
 
-fn set_nonblocking(file: impl AsFd) -> io::Result<()> {
+pub fn set_nonblocking(file: impl AsFd) -> io::Result<()> {
     // SAFETY: the descriptor is open.
     check(unsafe { libc::fcntl(file.as_fd().as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) }).map(drop)
 }
