@@ -15,7 +15,7 @@ use super::{
     db_writer::{DbWriter, Query},
     mcp::{
         Admission, Admit, Close, CountTabs, Deliver, Denial, List, Listen, Mcp, Opening, Recall, Route, Share, Show,
-        Site, Stop,
+        Site, Stop, Supplant,
     },
     replay_buffer::Tabs,
     session::mailbox,
@@ -141,7 +141,16 @@ impl Hub {
     }
 
     pub async fn open(&self, opening: Opening) -> Result<Session> {
-        self.mcp.send(opening).await?
+        if opening.name.is_some() {
+            return self.mcp.send(opening).await?;
+        }
+        let mut done = Vec::new();
+        for session in self.sessions().await? {
+            if session.describe().await.is_ok_and(|row| !row.busy && row.last_command.is_some()) {
+                done.push(session.serial);
+            }
+        }
+        self.mcp.send(Supplant(done, opening)).await?
     }
 
     pub async fn sessions(&self) -> Result<Vec<Session>> {

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::{CallId, CommandResult, Started, Take, Watch};
 use crate::{
     filter::{Reducer, Rules},
-    output::{Found, Kept, Position, Shelf, Writer, Written},
+    output::{Found, Kept, Position, Shelf, Spool, Written},
     terminal::{Size, Text},
     transcript::{Lines, Transcript},
 };
@@ -19,17 +19,13 @@ struct Search {
     found: Option<Found>,
 }
 
-/// Present until the command ends.
-struct Live {
-    transcript: Transcript,
-    writer: Writer,
-}
-
 pub struct Capture {
     pub started: Started,
     rules: Arc<Rules>,
     shelf: Shelf,
-    live: Option<Live>,
+    /// Present until the command ends.
+    transcript: Option<Transcript>,
+    spool: Spool,
     reducer: Option<Reducer>,
     lines: u64,
     bytes: u64,
@@ -48,7 +44,8 @@ pub struct Capture {
 impl Capture {
     pub fn new(started: Started, transcript: Transcript, rules: Arc<Rules>, shelf: Shelf) -> Self {
         Self {
-            live: Some(Live { transcript, writer: shelf.writer(started.id.as_str()).prepared() }),
+            transcript: Some(transcript),
+            spool: Spool::new(shelf.clone(), started.id.as_str()),
             started,
             rules,
             shelf,
@@ -65,24 +62,24 @@ impl Capture {
     }
 
     pub fn feed(&mut self, text: &Text) {
-        if let Some(live) = &mut self.live {
-            let lines = live.transcript.feed(text);
+        if let Some(transcript) = &mut self.transcript {
+            let lines = transcript.feed(text);
             self.push(lines);
         }
     }
 
     pub fn resize(&mut self, size: Size, cursor_row: u16) {
-        if let Some(live) = &mut self.live {
-            live.transcript.resize(size, cursor_row);
+        if let Some(transcript) = &mut self.transcript {
+            transcript.resize(size, cursor_row);
         }
     }
 
     /// The AI typed this, so its echo is neither output nor a match for `expect`.
     pub fn note_input(&mut self, input: &str) {
         self.flush();
-        let Some(live) = &mut self.live else { return };
-        live.transcript.expect_echo(input);
-        let (tail, pending) = (live.transcript.tail(), live.transcript.pending());
+        let Some(transcript) = &mut self.transcript else { return };
+        transcript.expect_echo(input);
+        let (tail, pending) = (transcript.tail(), transcript.pending());
         if tail == self.given_tail && self.bytes == self.fresh_from {
             // The blank lines before it are held back with it.
             let prompt = if tail.is_empty() { tail } else { blank_lines(&pending).to_owned() + &tail };
@@ -93,11 +90,9 @@ impl Capture {
 
     /// The output of a script, or of a command that did not succeed, outlasts the server.
     pub fn end(&mut self, exit_code: Option<i32>) -> Option<Written> {
-        let Live { transcript, mut writer } = self.live.take()?;
-        let lines = transcript.finish();
-        writer.push(&lines.text);
-        self.reduce(lines);
-        let written = writer.finish(exit_code != Some(0) || self.started.request.script.is_some());
+        let lines = self.transcript.take()?.finish();
+        self.push(lines);
+        let written = self.spool.finish(exit_code != Some(0) || self.started.request.script.is_some());
         self.fault.clone_from(&written.fault);
         Some(written)
     }
@@ -106,7 +101,7 @@ impl Capture {
     pub fn give(&mut self, result: &mut CommandResult) {
         self.flush();
         self.fresh_from = self.bytes;
-        self.given_tail = self.live.as_ref().map(|live| live.transcript.tail()).unwrap_or_default();
+        self.given_tail = self.transcript.as_ref().map(Transcript::tail).unwrap_or_default();
         result.tail = Some(self.given_tail.clone()).filter(|tail| !tail.trim().is_empty());
         if let Some(reducer) = self.reducer.take() {
             let reduced = reducer.finish(result.success == Some(false));
@@ -116,9 +111,14 @@ impl Capture {
         self.fault.take().into_iter().for_each(|fault| result.add_notice(&fault));
     }
 
+    /// Writes what has been held back from the disk.
+    pub fn shelve(&mut self) {
+        self.spool.flush();
+    }
+
     /// All of it so far.
     pub fn kept(&mut self) -> Kept {
-        let pending = self.live.as_ref().map(|live| live.transcript.pending()).unwrap_or_default();
+        let pending = self.transcript.as_ref().map(Transcript::pending).unwrap_or_default();
         self.kept_with(pending)
     }
 
@@ -132,11 +132,11 @@ impl Capture {
         if self.watches.values().all(|watch| watch.found.is_some()) {
             return Vec::new();
         }
-        let mut pending = self.live.as_ref().map(|live| live.transcript.pending()).unwrap_or_default();
+        let mut pending = self.transcript.as_ref().map(Transcript::pending).unwrap_or_default();
         // The echo can be cut only once its line has ended.
-        if let (Some((prompt, echo)), Some(live)) = (&self.answered, &self.live)
+        if let (Some((prompt, echo)), Some(transcript)) = (&self.answered, &self.transcript)
             && echo.starts_with(pending.trim_end())
-            && pending[blank_lines(&pending).len()..] == live.transcript.tail()
+            && pending[blank_lines(&pending).len()..] == transcript.tail()
         {
             pending.clone_from(prompt);
         }
@@ -166,9 +166,7 @@ impl Capture {
     }
 
     fn kept_with(&mut self, pending: String) -> Kept {
-        if let Some(live) = &mut self.live {
-            live.writer.flush();
-        }
+        self.shelve();
         self.shelf
             .open(self.started.id.as_str())
             .unwrap_or_else(|| Kept::from_text(String::new()))
@@ -176,16 +174,14 @@ impl Capture {
     }
 
     fn flush(&mut self) {
-        if let Some(live) = &mut self.live {
-            let lines = live.transcript.flush();
+        if let Some(transcript) = &mut self.transcript {
+            let lines = transcript.flush();
             self.push(lines);
         }
     }
 
     fn push(&mut self, lines: Lines) {
-        if let Some(live) = &mut self.live {
-            live.writer.push(&lines.text);
-        }
+        self.spool.push(&lines.text);
         self.reduce(lines);
     }
 

@@ -7,6 +7,7 @@ mod page;
 mod quota;
 mod search;
 mod shelf;
+mod spool;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -16,4 +17,5 @@ pub use self::page::{PAGE_BYTES, Page};
 pub use self::quota::Quota;
 pub use self::search::{Found, Position};
 pub use self::shelf::Shelf;
-pub use self::writer::{Writer, Written};
+pub use self::spool::Spool;
+pub use self::writer::Written;

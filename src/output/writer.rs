@@ -57,13 +57,6 @@ impl Writer {
         }
     }
 
-    /// Makes the first file now, while the command is starting, and not when its answer waits.
-    pub fn prepared(mut self) -> Writer {
-        // The first push tries again, and reports it.
-        let _ = self.begin_segment();
-        self
-    }
-
     /// After a fault, such as a full disk, lines are only counted.
     pub fn push(&mut self, mut text: &str) {
         while !text.is_empty() {
@@ -85,9 +78,6 @@ impl Writer {
     pub fn finish(mut self, lasting: bool) -> Written {
         self.flush();
         self.segment = None;
-        if self.end.byte == 0 {
-            self.shelf.remove(&self.id);
-        }
         if lasting
             && self.end.byte > 0
             && let Err(error) = self.shelf.make_lasting(&self.id)

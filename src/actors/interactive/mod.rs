@@ -4,7 +4,11 @@ mod effects;
 mod messages;
 mod news;
 
-use std::{collections::HashMap, path::PathBuf, time::Instant};
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use actix::prelude::*;
 use chrono::{Local, SecondsFormat};
@@ -27,6 +31,9 @@ use crate::{
     shell::{Place, Signal},
 };
 
+/// A command that is quicker than this neither flickers in the strip, nor has the news delay its answer.
+const LISTING_DELAY: Duration = Duration::from_millis(15);
+
 pub struct Interactive {
     machine: Machine,
     session: Session,
@@ -41,6 +48,9 @@ pub struct Interactive {
     replies: HashMap<CallId, Reply>,
     news: News,
     published: Option<Status>,
+    /// What the page's strip of sessions was told last.
+    listed: Option<Brief>,
+    listing_planned: bool,
     timer: Option<(Instant, SpawnHandle)>,
     db: Addr<DbWriter>,
     mcp: Addr<Mcp>,
@@ -68,6 +78,8 @@ impl Interactive {
             replies: HashMap::new(),
             news: News::default(),
             published: None,
+            listed: None,
+            listing_planned: false,
             timer: None,
             db,
             mcp,
@@ -85,7 +97,10 @@ impl Interactive {
                 self.session.filter.do_send(Captured::Text(text, permit.clone()));
             }
             Event::Query(_) => self.machine.note_activity(now),
-            Event::Signal(Signal::Ready) => self.machine.prompt_shown(now),
+            Event::Signal(Signal::Ready) => {
+                self.machine.prompt_shown(now);
+                self.session.filter.do_send(Captured::Prompted);
+            }
             Event::Signal(Signal::AiStarted(id)) => self.machine.ai_started(&id, now),
             Event::Signal(Signal::PersonStarted(id, command)) => self.machine.person_started(id, &command, now),
             Event::Signal(Signal::Ended(code)) => self.machine.command_ended(code, now),
@@ -109,7 +124,7 @@ impl Interactive {
         for effect in self.machine.advance(now) {
             self.carry_out(effect, context);
         }
-        self.publish(now);
+        self.publish(now, context);
         // A timer that fires early only finds nothing due, which is cheaper than moving it for every chunk.
         if let Some(due) = self.machine.wake_at(now).filter(|due| self.timer.is_none_or(|(set, _)| *due < set)) {
             let timer = context.run_later(due.saturating_duration_since(now), |actor, context| {
@@ -122,7 +137,7 @@ impl Interactive {
         }
     }
 
-    fn publish(&mut self, now: Instant) {
+    fn publish(&mut self, now: Instant, context: &mut Context<Self>) {
         let brief = Brief {
             session: self.session.name.clone(),
             shell: self.session.shell.name(),
@@ -134,11 +149,20 @@ impl Interactive {
         if self.published.as_ref() == Some(&status) {
             return;
         }
-        if self.published.as_ref().is_none_or(|published| published.brief != status.brief) {
-            self.mcp.do_send(SessionNews::Changed(self.session.serial, status.brief.clone()));
+        if self.listed.as_ref() != Some(&status.brief) && !std::mem::replace(&mut self.listing_planned, true) {
+            context.run_later(LISTING_DELAY, |actor, _| actor.list());
         }
         self.session.replay.do_send(Announce::Status(status.clone()));
         self.published = Some(status);
+    }
+
+    fn list(&mut self) {
+        self.listing_planned = false;
+        if let Some(Status { brief, .. }) = &self.published
+            && self.listed.replace(brief.clone()).as_ref() != Some(brief)
+        {
+            self.mcp.do_send(SessionNews::Changed(self.session.serial, brief.clone()));
+        }
     }
 
     fn cwd(&self) -> String {

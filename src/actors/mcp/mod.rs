@@ -17,7 +17,7 @@ use super::{
     status::Brief,
 };
 use crate::{
-    command::{CommandResult, Finished, State},
+    command::{CommandResult, Finished},
     error::Result,
     id::{CommandId, Serial, SessionName},
     shell::Shell,
@@ -28,7 +28,6 @@ struct Entry {
     thread: Arbiter,
     brief: Option<Brief>,
     is_background: bool,
-    has_run: bool,
 }
 
 pub struct Mcp {
@@ -68,9 +67,6 @@ impl Mcp {
 
     fn open(&mut self, opening: Opening) -> Result<Session> {
         let is_background = opening.name.is_none();
-        if is_background {
-            self.reclaim_background();
-        }
         let name = opening.name.unwrap_or_else(|| self.background_name());
         self.check_room(&name)?;
         let shell = opening.shell.map_or_else(|| self.hub.shell(), Ok)?;
@@ -81,7 +77,7 @@ impl Mcp {
         let thread = Arbiter::new();
         let session = Session::start(blueprint, cwd, self.hub.clone(), &thread);
         tracing::info!("session {} opened with {}", session.name, session.shell.program.display());
-        self.sessions.push(Entry { session: session.clone(), thread, brief: None, is_background, has_run: false });
+        self.sessions.push(Entry { session: session.clone(), thread, brief: None, is_background });
         Ok(session)
     }
 
@@ -97,10 +93,9 @@ impl Mcp {
     }
 
     /// At the limit, the oldest background session whose command has ended, and that nobody watches, makes room.
-    fn reclaim_background(&mut self) {
-        let is_spent = |entry: &&Entry| {
-            let is_idle = entry.brief.as_ref().is_some_and(|brief| brief.state == State::Exited);
-            entry.is_background && entry.has_run && is_idle && self.door.tabs(&entry.session.name) == 0
+    fn reclaim_background(&mut self, done: &[Serial]) {
+        let is_spent = |Entry { session, is_background, .. }: &&Entry| {
+            *is_background && done.contains(&session.serial) && self.door.tabs(&session.name) == 0
         };
         if self.sessions.len() >= self.hub.config.settings.shell.max_sessions
             && let Some(Session { serial, name, .. }) =
@@ -160,6 +155,20 @@ impl Handler<Opening> for Mcp {
     type Result = Result<Session>;
 
     fn handle(&mut self, opening: Opening, _: &mut Context<Self>) -> Self::Result {
+        self.open(opening)
+    }
+}
+
+/// Opens a session, if need be in place of one of these, whose commands have ended.
+#[derive(Message)]
+#[rtype(result = "Result<Session>")]
+pub struct Supplant(pub Vec<Serial>, pub Opening);
+
+impl Handler<Supplant> for Mcp {
+    type Result = Result<Session>;
+
+    fn handle(&mut self, Supplant(done, opening): Supplant, _: &mut Context<Self>) -> Self::Result {
+        self.reclaim_background(&done);
         self.open(opening)
     }
 }
@@ -242,7 +251,6 @@ impl Handler<SessionNews> for Mcp {
         match news {
             SessionNews::Changed(serial, brief) => {
                 if let Some(entry) = self.sessions.iter_mut().find(|entry| entry.session.serial == serial) {
-                    entry.has_run |= brief.state != State::Exited;
                     entry.brief = Some(brief);
                     self.send_roster();
                 }

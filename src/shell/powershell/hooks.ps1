@@ -59,6 +59,8 @@ $closeCommand = {
     if ($fenced) { $console.Write("`r`n"); Wait-Painted; $console.Write("$([char]27)[A") }
     $console.Write("$mark;D;$nonce;$code$end")
     $script:running = $false
+    # Lets the answer out before the prompt competes for a core. On Windows the shortest sleep is too long for that.
+    if ($request -and $IsLinux) { [Threading.Thread]::Sleep(1) }
     if (-not $guarded) { Protect-Hooks }
 }
 
