@@ -20,8 +20,15 @@ pub struct BareShell {
 }
 
 impl BareShell {
-    /// In the directory and environment that `t`'s shells get. Returns at the first prompt.
+    /// Returns at the first prompt.
     pub fn start(t: &Terminal) -> Self {
+        let mut shell = Self::spawn(t);
+        shell.await_prompt();
+        shell
+    }
+
+    /// In the directory and environment that `t`'s shells get.
+    pub fn spawn(t: &Terminal) -> Self {
         let pair = native_pty_system().openpty(PtySize { rows: 48, cols: 160, ..PtySize::default() }).unwrap();
         let mut command = CommandBuilder::new("pwsh");
         command.args(["-NoLogo", "-NoProfile", "-NoExit", "-Command", PROMPT]);
@@ -30,21 +37,23 @@ impl BareShell {
         t.command(&[])
             .get_envs()
             .for_each(|(name, value)| value.into_iter().for_each(|value| command.env(name, value)));
-        let mut shell = Self {
+        Self {
             child: pair.slave.spawn_command(command).unwrap(),
             reader: pair.master.try_clone_reader().unwrap(),
             writer: pair.master.take_writer().unwrap(),
             buffer: vec![0; 1 << 16],
             _master: pair.master,
-        };
-        shell.read_until(PROMPT_MARK);
-        shell
+        }
+    }
+
+    pub fn await_prompt(&mut self) {
+        self.read_until(PROMPT_MARK);
     }
 
     /// Types a line, and returns at the next prompt.
     pub fn run(&mut self, line: &str) {
         self.writer.write_all(format!("{line}\r").as_bytes()).unwrap();
-        self.read_until(PROMPT_MARK);
+        self.await_prompt();
     }
 
     /// Lets the line editor start, off the clock: it echoes a key only then.

@@ -1,7 +1,9 @@
 //! Clocks, counters and the load that the benchmarks share.
 
 use std::{
-    fs, thread,
+    fs,
+    path::PathBuf,
+    thread,
     time::{Duration, Instant},
 };
 
@@ -57,6 +59,19 @@ pub fn status_field(path: &str, name: &str) -> f64 {
         .lines()
         .find_map(|line| line.strip_prefix(name)?.strip_prefix(':')?.split_whitespace().next()?.parse().ok());
     value.unwrap_or(f64::NAN)
+}
+
+/// The folders under /proc of the server's threads.
+pub fn threads(t: &Terminal) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(format!("/proc/{}/task", t.pid())).into_iter().flatten().flatten().map(|thread| thread.path())
+}
+
+/// What the server's living threads have used, without its shells.
+pub fn cpu_millis(t: &Terminal) -> f64 {
+    let nanos = |thread: PathBuf| -> Option<u64> {
+        fs::read_to_string(thread.join("schedstat")).ok()?.split(' ').next()?.parse().ok()
+    };
+    threads(t).filter_map(nanos).sum::<u64>() as f64 / 1e6
 }
 
 /// `VmRSS` for now, `VmHWM` for the peak.

@@ -1,6 +1,6 @@
 //! The server's own memory and wake-ups. The shell's are not counted.
 
-use std::{fs, thread::sleep, time::Duration};
+use std::{thread::sleep, time::Duration};
 
 use serde_json::json;
 
@@ -8,8 +8,7 @@ use crate::{harness::*, measure::*};
 
 /// How often the server's threads have gone to sleep, and so woken.
 fn wake_ups(t: &Terminal) -> f64 {
-    let threads = fs::read_dir(format!("/proc/{}/task", t.pid())).into_iter().flatten().flatten();
-    threads.map(|thread| status_field(&format!("{}/status", thread.path().display()), "voluntary_ctxt_switches")).sum()
+    threads(t).map(|thread| status_field(&format!("{}/status", thread.display()), "voluntary_ctxt_switches")).sum()
 }
 
 pub fn at_rest() {

@@ -1,9 +1,11 @@
 //! Ten times the work must cost no more than ten times the time.
 
+use std::thread;
+
 use diesel::{Connection, SqliteConnection, connection::SimpleConnection};
 use serde_json::json;
 
-use crate::{harness::*, measure::*};
+use crate::{bare::BareShell, harness::*, measure::*};
 
 const TENFOLD: f64 = 10.0;
 
@@ -18,26 +20,53 @@ pub fn output() {
     });
 }
 
+const ROUNDS: usize = 10;
+
+/// The time on the clock is nearly all pwsh's, so the bare shells' is given beside it.
 pub fn sessions() {
-    let cost = |count: usize| {
-        let mut t = Terminal::new();
-        millis(|| {
-            for round in 0..10 {
-                let begin = |n| {
-                    t.begin(
-                        "execute_command",
-                        json!({ "command": format!("{n} + {round}"), "session": format!("s{n}"), "timeout": 100 }),
-                    )
-                };
-                let calls: Vec<Pending> = (0..count).map(begin).collect();
-                calls
-                    .into_iter()
-                    .enumerate()
-                    .for_each(|(n, call)| drop(expect!(t.finish(call), "output": (n + round).to_string())));
+    let runs: Vec<_> = (0..3).map(|_| (our_sessions(30), our_sessions(3))).collect();
+    let (mut clock, mut cpu) = (runs.iter(), runs.iter());
+    compare("30 sessions against 3: the server's CPU time", TENFOLD, runs.len(), || {
+        cpu.next().map(|(many, few)| (many.cpu, few.cpu)).unwrap()
+    });
+    compare("30 sessions against 3: on the clock", TENFOLD, runs.len(), || {
+        clock.next().map(|(many, few)| (many.clock, few.clock)).unwrap()
+    });
+    compare("30 bare shells against 3: on the clock", TENFOLD, runs.len(), || (bare_shells(30), bare_shells(3)));
+}
+
+struct Cost {
+    clock: f64,
+    cpu: f64,
+}
+
+fn our_sessions(count: usize) -> Cost {
+    let mut t = Terminal::new();
+    let clock = millis(|| {
+        for round in 0..ROUNDS {
+            let begin = |n| {
+                let command = format!("{n} + {round}");
+                t.begin("execute_command", json!({ "command": command, "session": format!("s{n}"), "timeout": 100 }))
+            };
+            let calls: Vec<Pending> = (0..count).map(begin).collect();
+            for (n, call) in calls.into_iter().enumerate() {
+                expect!(t.finish(call), "output": (n + round).to_string());
             }
-        })
-    };
-    compare("30 sessions against 3: start, and 10 commands each", TENFOLD, 3, || (cost(30), cost(3)));
+        }
+    });
+    Cost { clock, cpu: cpu_millis(&t) }
+}
+
+fn bare_shells(count: usize) -> f64 {
+    fn all_at_once(shells: &mut [BareShell], work: impl Fn(&mut BareShell) + Sync) {
+        thread::scope(|scope| shells.iter_mut().for_each(|shell| drop(scope.spawn(|| work(shell)))));
+    }
+    let (t, mut shells) = (Terminal::new(), Vec::new());
+    millis(|| {
+        shells.extend((0..count).map(|_| BareShell::spawn(&t)));
+        all_at_once(&mut shells, BareShell::await_prompt);
+        (0..ROUNDS).for_each(|round| all_at_once(&mut shells, |shell| shell.run(&format!("1 + {round}"))));
+    })
 }
 
 pub fn tabs() {

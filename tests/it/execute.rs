@@ -245,6 +245,10 @@ fn long_output_is_reduced_and_the_rest_can_be_paged_searched_and_compared() {
 #[test]
 fn the_users_history_and_profile_are_never_written() {
     let mut t = Terminal::new();
+    // As the first command, this opens the editor before the hooks have.
+    expect!(t.run("$Host.EnterNestedPrompt()"), "state": "AWAITING_INPUT");
+    t.answer("'nested-ZQX'");
+    expect!(t.answer("exit"), "state": "EXITED");
     t.run("'a-mark-ZQX'");
     t.stop();
     fs::remove_dir_all(&t.home).unwrap();

@@ -12,6 +12,10 @@ fn shared() -> (Terminal, Tab) {
     t.run("function global:prompt { 'ready> ' }");
     let mut tab = t.tab();
     tab.sees("ready>");
+    // Until the editor has started, .NET may take an arrow key for the answer to its question about the cursor.
+    tab.press("#");
+    tab.shows_prompt_with("#");
+    tab.press("\x7f");
     (t, tab)
 }
 
@@ -35,6 +39,34 @@ fn a_half_typed_line_is_put_back_with_its_cursor_and_the_ai_hears_what_ran() {
     sees_the_end_of(&mut tab, &command);
     expect!(t.run("'mine'"), "output": "mine", "person_commands": [{ "command": command, "exit_code": 8 }]);
     expect!(t.run("'again'"), "person_commands": null);
+}
+
+#[test]
+fn a_shells_first_command_is_shown_and_can_be_recalled() {
+    let (mut t, mut tab) = shared();
+    assert_has(&t.call("read_terminal", json!({}))["output"], "> function global:prompt { 'ready> ' }\nready>");
+    tab.press("\x1b[A; 'again'\r");
+    sees_the_end_of(&mut tab, "function global:prompt { 'ready> ' }; 'again'");
+}
+
+#[test]
+#[cfg(unix)]
+fn what_the_person_types_while_the_shell_starts_does_not_reach_the_ais_command() {
+    let mut t = Terminal::new();
+    t.config["shell"]["load_profile"] = true.into();
+    t.env.push(("XDG_CONFIG_HOME", t.dir.display().to_string()));
+    t.file("powershell/profile.ps1", format!("Set-Content started 1; {}", Terminal::gate("go")));
+    let call = t.begin("execute_command", json!({ "command": "\"[$(Read-Host Who)]\"" }));
+    t.number_in("started");
+    let mut tab = t.tab();
+    tab.press("'early'");
+    tab.sees("'early'");
+    t.open_gate("go");
+    assert_asks(t.finish(call), "", "Who: ");
+    assert_ends(t.answer("ada"), "[ada]", 0);
+    eventually("the line is back", || {
+        t.call("read_terminal", json!({}))["output"].as_str().unwrap().ends_with("> 'early'")
+    });
 }
 
 #[test]

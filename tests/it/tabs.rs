@@ -214,4 +214,5 @@ fn the_line_that_loads_the_hooks_cannot_be_recalled() {
     let mut tab = t.tab();
     tab.sees("PS ");
     expect!(t.run("@(Get-History).Count; [Microsoft.PowerShell.PSConsoleReadLine]::GetHistoryItems().Count"), "output": "0\n1");
+    expect!(t.run_with("@(Get-History).Count", json!({ "session": "awaited" })), "output": "0");
 }

@@ -1,6 +1,6 @@
 # Tells the server when commands start and end, and takes the AI's commands from a side file.
 #
-# This is the body of a private module, given $dir, $nonce, $fenced, $awaited, $chord, $pagers and $unpaged.
+# This is the body of a private module, given $dir, $nonce, $fenced, $awaited, $yields, $chord, $pagers and $unpaged.
 # All of it is ASCII and fits 5.1.
 # PowerShell compiles a function at its first call, and binds each method call at its first use, at milliseconds apiece.
 # So the path of an ordinary command is short and makes few calls, and all else is in occasional.ps1.
@@ -59,8 +59,8 @@ $closeCommand = {
     if ($fenced) { $console.Write("`r`n"); Wait-Painted; $console.Write("$([char]27)[A") }
     $console.Write("$mark;D;$nonce;$code$end")
     $script:running = $false
-    # Lets the answer out before the prompt competes for a core. On Windows the shortest sleep is too long for that.
-    if ($request -and $IsLinux) { [Threading.Thread]::Sleep(1) }
+    # Lets the answer out before the prompt competes for a core.
+    if ($request -and $yields) { [Threading.Thread]::Sleep(1) }
     if (-not $guarded) { Protect-Hooks }
 }
 

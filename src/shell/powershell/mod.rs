@@ -17,6 +17,9 @@ const KEY: &str = if platform::IS_WINDOWS { EDITOR_KEY } else { "\u{fdd0}" };
 const CHORD: &str =
     if platform::IS_WINDOWS { "'Ctrl+Alt+Shift+F12'" } else { "'Ctrl+Alt+Shift+F12', [string] [char] 0xfdd0" };
 
+/// Whether the hooks sleep for a millisecond after the AI's command. On Windows that would be fifteen.
+const YIELDS: bool = !platform::IS_WINDOWS;
+
 /// 5.1 reads a file without one as ANSI.
 const BOM: &str = "\u{feff}";
 
@@ -69,7 +72,8 @@ impl Dialect for PowerShell {
             launch.args.push("-NoProfile".into());
         }
         let given = format!(
-            "$dir = {}; $nonce = '{}'; $fenced = ${}; $awaited = ${}; $pagers = '{}'; $chord = [string[]] ({CHORD})",
+            "$dir = {}; $nonce = '{}'; $fenced = ${}; $awaited = ${}; $yields = ${YIELDS}; \
+             $pagers = '{}'; $chord = [string[]] ({CHORD})",
             quote_path(hooks.dir),
             hooks.nonce,
             hooks.startup.fenced,
