@@ -28,7 +28,7 @@ export function watchForNeeds(terminal, connection) {
   const show = (need) => {
     const place = `${currentSession()} · pwsh-terminal`;
     document.title = need ? `${need.kind === 'lock' ? '🔒' : '●'} ${need.title} · ${place}` : place;
-    byId('favicon', HTMLLinkElement).href = `/static/${need ? 'icon-waiting' : 'icon'}.svg`;
+    byId('favicon', HTMLLinkElement).href = import.meta.resolve(need ? './icon-waiting.svg' : './icon.svg');
     sign.className = need?.kind ?? '';
     sign.replaceChildren(...(need ? [icon(need.kind), element('b', {}, need.title), need.advice] : []));
     dodgeCursor();

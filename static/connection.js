@@ -3,11 +3,12 @@
 import { currentSession, onSessionChange, rememberToken, token } from './address.js';
 import { Refusal, askAccess } from './api.js';
 
-/** @import { Access, Frames, Request, Status } from './protocol.js' */
+/** @import { Access, Frames, Request, Size, Snapshot, Status } from './protocol.js' */
 
 /**
  * @typedef {'lost' | 'full' | 'token' | 'forbidden' | 'revoked' | 'missing' | 'closed'} Cause
- * @typedef {Frames & {bytes: Uint8Array, open: Access, down: {cause: Cause, detail?: string}}} Events
+ * @typedef {{cause: Cause, detail?: string}} Outage
+ * @typedef {Frames & {snapshot: Snapshot, bytes: Uint8Array, open: Access, down: Outage}} Events
  */
 
 /** A blip should pass unseen, and a restarted server be found within moments. */
@@ -33,12 +34,19 @@ export class Connection {
   #socket;
   #attempt = new AbortController();
   #retryMs = RETRY_MS.first;
+  /** @type {Size | undefined} Set while a snapshot is on its way. */
+  #nextSize;
+  /** @type {Event[] | undefined} What has happened so far, until it is released. */
+  #held = [];
+  /** @type {PromiseWithResolvers<Snapshot | undefined>} */
+  #first = Promise.withResolvers();
 
   constructor() {
     this.on('status', (status) => {
       this.status = status;
       this.#retryMs = RETRY_MS.first;
     });
+    this.on('down', () => (this.status = undefined));
     onSessionChange(() => this.connect());
   }
 
@@ -47,7 +55,7 @@ export class Connection {
   }
 
   get canType() {
-    return this.#socket?.readyState === WebSocket.OPEN && this.access?.role !== 'view';
+    return this.#socket?.readyState === WebSocket.OPEN && this.access !== undefined && this.access.role !== 'view';
   }
 
   /**
@@ -72,6 +80,19 @@ export class Connection {
     if (this.canType) this.#send(bytes);
   }
 
+  /** Connects, and gives the first snapshot, or nothing if that fails. No listener is called until `release`. */
+  start() {
+    this.connect();
+    return this.#first.promise;
+  }
+
+  /** Tells the listeners all that has happened, in order, and from then on each thing as it happens. */
+  release() {
+    const held = this.#held ?? [];
+    this.#held = undefined;
+    for (const event of held) this.#events.dispatchEvent(event);
+  }
+
   /** Leaves the present socket, and joins the session that the address names. */
   async connect() {
     this.#attempt.abort();
@@ -79,36 +100,50 @@ export class Connection {
     this.status = undefined;
     const { signal } = (this.#attempt = new AbortController());
     const session = currentSession();
-    try {
-      const access = await askAccess(session);
-      if (!signal.aborted) this.#open(session, access, signal);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      if (!signal.aborted) this.#fail(error.status, error.message);
-    }
+    const admitted = this.#ask(session, signal);
+    // Only the first attempt does not wait for the answer, since a browser holds back sockets that keep failing.
+    if (this.#socket && !(await admitted)) return;
+
+    const query = new URLSearchParams({ session, token: token() });
+    const socket = (this.#socket = new WebSocket(`${location.origin.replace('http', 'ws')}/ws?${query}`));
+    /** @param {(access: Access) => void} act */
+    const ifAdmitted = (act) => admitted.then((access) => access && !signal.aborted && act(access));
+    socket.binaryType = 'arraybuffer';
+    socket.onopen = () => ifAdmitted((access) => this.#emit('open', access));
+    socket.onmessage = ({ data }) => ifAdmitted(() => this.#receive(data));
+    socket.onclose = ({ code }) => ifAdmitted(() => this.#fail(code));
   }
 
   /**
+   * Gives what this tab may do, or nothing if it is refused or has moved on.
    * @param {string} session
-   * @param {Access} access
    * @param {AbortSignal} signal
    */
-  #open(session, access, signal) {
-    rememberToken();
-    this.access = access;
-    const query = new URLSearchParams({ session, token: token() });
-    const socket = (this.#socket = new WebSocket(`${location.origin.replace('http', 'ws')}/ws?${query}`));
-    socket.binaryType = 'arraybuffer';
-    socket.addEventListener('open', () => this.#emit('open', access), { signal });
-    socket.addEventListener('message', ({ data }) => this.#receive(data), { signal });
-    socket.addEventListener('close', ({ code }) => this.#fail(code), { signal });
+  async #ask(session, signal) {
+    try {
+      const access = await askAccess(session);
+      if (signal.aborted) return undefined;
+      rememberToken();
+      return (this.access = access);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (!signal.aborted) this.#fail(error.status, error.message);
+      return undefined;
+    }
   }
 
   /** @param {string | ArrayBuffer} data */
   #receive(data) {
-    if (typeof data !== 'string') return this.#emit('bytes', new Uint8Array(data));
-    const frame = JSON.parse(data);
-    this.#emit(frame.type, frame);
+    if (typeof data === 'string') {
+      const frame = JSON.parse(data);
+      if (frame.type === 'size') this.#nextSize = frame;
+      return this.#emit(frame.type, frame);
+    }
+    if (!this.#nextSize) return this.#emit('bytes', new Uint8Array(data));
+    const snapshot = { bytes: new Uint8Array(data), size: this.#nextSize };
+    this.#nextSize = undefined;
+    this.#first.resolve(snapshot);
+    this.#emit('snapshot', snapshot);
   }
 
   /**
@@ -117,7 +152,7 @@ export class Connection {
    */
   #fail(code, detail) {
     const cause = CAUSES[code] ?? 'lost';
-    this.status = undefined;
+    this.#first.resolve(undefined);
     this.#emit('down', { cause, detail });
     if (cause !== 'lost' && cause !== 'full') return;
     const { signal } = this.#attempt;
@@ -136,6 +171,8 @@ export class Connection {
    * @param {Events[Name]} detail
    */
   #emit(name, detail) {
-    this.#events.dispatchEvent(new CustomEvent(name, { detail }));
+    const event = new CustomEvent(name, { detail });
+    if (this.#held) this.#held.push(event);
+    else this.#events.dispatchEvent(event);
   }
 }

@@ -1,5 +1,8 @@
 /** Finds and builds elements. Strings only ever become text nodes. */
 
+/** A covered window gets no frames, and must not stall. */
+const PAINT_WAIT_MS = 250;
+
 /**
  * @template {HTMLElement} [T=HTMLElement]
  * @param {string} id
@@ -54,5 +57,13 @@ export function walkByArrows(container, selector) {
     event.preventDefault();
     const stops = /** @type {HTMLElement[]} */ ([...container.querySelectorAll(selector)]);
     stops[stops.findIndex((stop) => stop === document.activeElement) + step]?.focus();
+  });
+}
+
+/** Resolves once the next frame is on the screen. */
+export function painted() {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, PAINT_WAIT_MS);
   });
 }

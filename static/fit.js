@@ -115,6 +115,7 @@ export class Fit {
 
   /** Keeps the cursor in sight when the terminal is larger than the window. Output alone never scrolls it sideways. */
   #followCursor() {
+    if (!this.#terminal.element) return;
     const frame = this.#frame;
     const { width, height } = this.#cell;
     const { cursorX, cursorY } = this.#terminal.buffer.active;

@@ -1,8 +1,11 @@
 /** The terminal's font, sized by the width of a cell. */
 
+/** @import { Terminal } from './vendor/xterm.js' */
+
 export const FONT_FAMILY = getComputedStyle(document.documentElement).getPropertyValue('--mono');
 export const LINE_HEIGHT = 1.15;
-export const SCROLLBAR_PX = 12;
+/** As xterm.js draws it. */
+export const SCROLLBAR_PX = 14;
 
 /** Large enough that hinting does not skew a glyph's proportions. */
 const SAMPLE_PX = 1000;
@@ -10,11 +13,12 @@ const SAMPLE_PX = 1000;
 const SLACK_PX = 0.02;
 
 const context = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext('2d'));
+context.fontKerning = 'none';
 
 /** @param {number} fontSize */
-function measure(fontSize) {
-  context.font = `${fontSize}px ${FONT_FAMILY}`;
-  return context.measureText('W');
+function measure(fontSize, text = 'W', variant = '') {
+  context.font = `${variant} ${fontSize}px ${FONT_FAMILY}`;
+  return context.measureText(text);
 }
 
 /**
@@ -28,4 +32,16 @@ export function fontFor(cellPx) {
   const { width, fontBoundingBoxAscent, fontBoundingBoxDescent } = measure(fontSize);
   const glyphHeight = Math.ceil((fontBoundingBoxAscent + fontBoundingBoxDescent) * scale);
   return { fontSize, width, height: Math.floor(glyphHeight * LINE_HEIGHT) / scale };
+}
+
+/**
+ * xterm.js 6.0 reads each new glyph's width from a span, which lays out the page every time: a tenth of a new tab's wait.
+ * @param {Terminal} terminal An open one.
+ */
+export function measureGlyphsOnCanvas({ element, options }) {
+  for (const span of element?.querySelector('.xterm-width-cache-measure-container')?.querySelectorAll('span') ?? []) {
+    const { style } = span;
+    const get = () => measure(options.fontSize ?? 0, span.textContent, `${style.fontStyle} ${style.fontWeight}`).width;
+    Object.defineProperty(span, 'offsetWidth', { get });
+  }
 }

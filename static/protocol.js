@@ -4,6 +4,7 @@
  * @typedef {'ai' | 'person'} Source
  * @typedef {'EXITED' | 'AWAITING_INPUT' | 'IDLE' | 'RUNNING'} State
  * @typedef {{cols: number, rows: number}} Size
+ * @typedef {{bytes: Uint8Array, size: Size}} Snapshot A full reset and a redraw.
  * @typedef {{role: 'owner' | 'control' | 'view', scrollback: number, min_cols: number}} Access
  */
 

@@ -1,6 +1,7 @@
 /** The bar that searches the scrollback. */
 
 import { byId } from './dom.js';
+import { SCROLLBAR_PX } from './font.js';
 import { darkScheme } from './theme.js';
 import { SearchAddon } from './vendor/addon-search.js';
 
@@ -26,6 +27,8 @@ export function openSearch(terminal) {
 
 /** @param {Terminal} terminal */
 function wire(terminal) {
+  // Marks the matches on the scrollbar.
+  terminal.options.overviewRuler = { width: SCROLLBAR_PX };
   terminal.loadAddon(addon);
   addon.onDidChangeResults(({ resultIndex, resultCount }) => {
     const total = resultCount >= MAX_HIGHLIGHTS ? `${MAX_HIGHLIGHTS}+` : resultCount;

@@ -1,6 +1,7 @@
 /** Sets up xterm.js: its widths, its colours, and which of its data goes to the shell. */
 
-import { FONT_FAMILY, LINE_HEIGHT, SCROLLBAR_PX } from './font.js';
+import { byId } from './dom.js';
+import { FONT_FAMILY, LINE_HEIGHT, measureGlyphsOnCanvas } from './font.js';
 import { followSystemTheme } from './theme.js';
 import { Unicode11Addon } from './vendor/addon-unicode11.js';
 import { Terminal } from './vendor/xterm.js';
@@ -29,7 +30,6 @@ export function createTerminal(connection) {
     fontFamily: FONT_FAMILY,
     lineHeight: LINE_HEIGHT,
     minimumContrastRatio: MINIMUM_CONTRAST,
-    overviewRuler: { width: SCROLLBAR_PX },
     rescaleOverlappingGlyphs: true,
   });
   followSystemTheme(terminal);
@@ -41,6 +41,13 @@ export function createTerminal(connection) {
   terminal.onBinary((text) => connection.type(Uint8Array.from(text, (byte) => byte.charCodeAt(0))));
   connection.on('open', ({ scrollback, role }) => (terminal.options = { scrollback, disableStdin: role === 'view' }));
   return terminal;
+}
+
+/** @param {Terminal} terminal */
+export function openTerminal(terminal) {
+  terminal.open(byId('terminal'));
+  measureGlyphsOnCanvas(terminal);
+  terminal.textarea?.setAttribute('aria-describedby', 'terminal-help');
 }
 
 /**

@@ -1,11 +1,12 @@
-// How soon a new tab is drawn, with an empty scrollback and with a full one.
+// How soon a new tab is drawn, with an empty scrollback and with a full one. The argument is the number of tabs.
 
 import { cpus } from 'node:os';
 import { setTimeout as rest } from 'node:timers/promises';
 import { launchBare } from '../support/devtools.js';
+import { serveFloor } from '../support/floor.js';
 import { overHttp } from '../support/server.js';
 
-const TABS = 15;
+const TABS = Number(process.argv[2] ?? 15);
 const LINES = 10_000;
 const LOG_LINE = '`e[90m12:00:00`e[0m `e[32mINFO`e[0m request `e[1;36m$_`e[0m served /api/items/$_ in `e[33m12 ms`e[0m';
 /** Lets the browser finish with the last tab, as it would have before a person opens one. */
@@ -13,14 +14,6 @@ const REST_MS = 1000;
 
 /** Runs in the page, ahead of its own scripts. Times are milliseconds from the start of the navigation. */
 function observe() {
-  const socket = new Promise((resolve) => {
-    window.WebSocket = class extends WebSocket {
-      constructor(url) {
-        super(url);
-        resolve(performance.now());
-      }
-    };
-  });
   const drawn = new Promise((resolve) => {
     new MutationObserver((_, observer) => {
       if (!document.querySelector('.xterm-rows')?.textContent.includes('last-line')) return;
@@ -32,7 +25,7 @@ function observe() {
   const whole = new Promise((resolve) => {
     new PerformanceObserver((marks) => resolve(marks.getEntries()[0].startTime)).observe({ type: 'mark' });
   });
-  window.times = Promise.all([socket, drawn, whole]);
+  window.times = Promise.all([drawn, whole]);
 }
 
 async function openTab({ send }, url) {
@@ -48,12 +41,8 @@ async function openTab({ send }, url) {
     sessionId,
   );
   await send('Target.closeTarget', { targetId });
-  const [socket, drawn, whole] = result.value;
-  return {
-    'navigation to drawn': drawn,
-    'opening the socket to drawn': drawn - socket,
-    'navigation to all lines loaded': whole,
-  };
+  const [drawn, whole] = result.value;
+  return { drawn, 'all lines loaded': whole };
 }
 
 function summarise(tabs) {
@@ -64,20 +53,21 @@ function summarise(tabs) {
   return Object.fromEntries(Object.keys(tabs[0]).map((name) => [name, figures(name)]));
 }
 
-const [server, browser] = [await overHttp(), launchBare()];
+const [server, floor, browser] = [await overHttp(), await serveFloor(), launchBare()];
 try {
   await server.ai.run("'last-' + 'line'");
   await server.ai.run(`(1..${LINES} | % { "${LOG_LINE}" }) -join "\`n"; 'last-' + 'line'`, { session: 'full' });
-  const [empty, full] = [[], []];
-  // In turns, so that other work on the machine weighs on both alike.
-  while (full.length < TABS) {
-    empty.push(await openTab(browser, server.url));
-    full.push(await openTab(browser, `${server.url}&session=full`));
-  }
+  const pages = [
+    ['xterm.js alone', floor.url, []],
+    ['empty scrollback', server.url, []],
+    [`${LINES} coloured lines`, `${server.url}&session=full`, []],
+  ];
+  // In turns, so that other work on the machine weighs on all alike.
+  for (let turn = 0; turn < TABS; turn++) for (const [, url, tabs] of pages) tabs.push(await openTab(browser, url));
   const { product } = await browser.send('Browser.getVersion');
   const machine = `${product} without a GPU, on ${cpus().length} × ${cpus()[0].model}`;
-  console.log(`Median (and fastest) of ${TABS} new tabs, in ms. ${machine}.`);
-  console.table({ 'empty scrollback': summarise(empty), [`${LINES} coloured lines`]: summarise(full) });
+  console.log(`Median (and fastest) of ${TABS} new tabs, in ms from navigation. ${machine}.`);
+  console.table(Object.fromEntries(pages.map(([name, , tabs]) => [name, summarise(tabs)])));
 } finally {
-  await Promise.all([browser.close(), server.stop()]);
+  await Promise.all([browser.close(), server.stop(), floor.stop()]);
 }
