@@ -11,20 +11,23 @@ const stage = setStage();
 test('Ctrl+Shift+C and V copy and paste, and so does a right click', async () => {
   const tab = await stage.open();
   await stage.run("'al' + 'pha be' + 'ta'");
+  await tab.sees('alpha beta');
+  await tab.ready();
   const rightClick = () => tab.page.mouse.click(600, 400, { button: 'right' });
   await tab.page.mouse.dblclick(...(await tab.pointAt('alpha')));
   await tab.press('Control+Shift+C');
-  await tab.shows('#toast', 'Copied');
+  await tab.toasts('Copied');
   assert.equal(await tab.clipboard(), 'alpha');
   await tab.press('Control+Shift+V');
-  await tab.sees('> alpha');
+  await tab.cursorAfter('> alpha');
 
+  await tab.page.locator('#toast').evaluate((toast) => toast.replaceChildren());
   await tab.page.mouse.dblclick(...(await tab.pointAt('beta')));
   await rightClick();
-  await tab.until((terminal) => !terminal.hasSelection());
+  await tab.toasts('Copied');
   await rightClick();
-  await tab.sees(/> alphabeta\s*$/);
-  await tab.press('Control+c');
+  await tab.cursorAfter('> alphabeta');
+  await tab.abandonLine();
 });
 
 test('on Windows, Ctrl+C copies a selection and Ctrl+V pastes', async () => {
@@ -32,10 +35,10 @@ test('on Windows, Ctrl+C copies a selection and Ctrl+V pastes', async () => {
   await stage.run("'gam' + 'ma'");
   await tab.page.mouse.dblclick(...(await tab.pointAt('gamma')));
   await tab.press('Control+c');
-  await tab.shows('#toast', 'Copied');
+  await tab.toasts('Copied');
   await tab.press('Control+v');
   await tab.sees('> gamma');
-  await tab.press('Control+c');
+  await tab.abandonLine();
   await tab.sees('gamma^C');
 });
 
@@ -48,6 +51,7 @@ test('several lines pasted at the prompt run only when the person says so', asyn
   await tab.sees("$pasted + '-two'");
   assert.equal((await stage.run('"[$pasted]"')).output, '[]');
   await tab.sees('[]');
+  await tab.cursorAfter("$pasted + '-two'");
   await tab.focusIs('textarea');
   await tab.press('Enter');
   await tab.sees('one-two');
@@ -61,7 +65,7 @@ test('a large paste arrives whole and without escapes, and one over the limit is
   await tab.page.locator('#status.waiting').waitFor();
   await tab.setClipboard('x'.repeat(9 << 20));
   await tab.press('Control+Shift+V');
-  await tab.shows('#toast', '8 MiB');
+  await tab.toasts('8 MiB');
   await tab.setClipboard(`\x1b[201~\x03${text}`);
   await tab.press('Control+Shift+V');
   await tab.press('Control+d');
@@ -73,6 +77,7 @@ test('search walks the scrollback from the newest match', async () => {
   const tab = await stage.open();
   await stage.run('1..300 | % { if ($_ % 100) { "hay $_" } else { \'Nee\' + "dle $_" } }; 1..100');
   await tab.sees(/^100\s*$/);
+  await tab.ready();
   await tab.press('Control+Shift+F');
   await tab.focusIs('#search-text');
   await tab.page.keyboard.type('needle');
@@ -94,8 +99,10 @@ test('search walks the scrollback from the newest match', async () => {
 
 test('a link shows where it leads, and opens in a tab that cannot reach this one', async () => {
   const tab = await stage.open();
-  const address = `${stage.server.origin}/static/icon.svg`;
+  const address = `${stage.server.origin}/static/any/icon.svg`;
   await stage.run(`$to = '${address}'; "plain $to"; "\`e]8;;$($to)?behind\`e\\lab" + "elled\`e]8;;\`e\\"`);
+  await tab.sees('labelled');
+  await tab.ready();
   for (const [text, target] of [
     [address, address],
     ['labelled', `${address}?behind`],

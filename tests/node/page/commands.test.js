@@ -13,6 +13,8 @@ const choose = (tab, name) => tab.page.getByRole('menuitem', { name }).click();
 test('each command is marked at its prompt with its author, exit code and time, also after a reload', async () => {
   const tab = await stage.open();
   await stage.run("'by the AI'");
+  await tab.sees(/^by the AI/);
+  await tab.ready();
   await tab.enter('sh -c "exit 7"');
   const marks = {
     "'by the AI'": /Run by the AI · exit 0 · [\d.]+ m?s$/,
@@ -21,6 +23,7 @@ test('each command is marked at its prompt with its author, exit code and time, 
   for (const reloaded of [false, true]) {
     if (reloaded) await tab.page.reload().then(() => tab.settled());
     await tab.shows('.command.failed .outcome', 'exit 7');
+    await tab.ready();
     for (const [command, label] of Object.entries(marks)) {
       assert.match(await markOf(tab, command).getAttribute('aria-label'), label);
       assert.equal((await markOf(tab, command).boundingBox()).y, (await tab.row(command).boundingBox()).y);
@@ -32,6 +35,7 @@ test('the keys jump between commands, and open the menu of the one jumped to', a
   const tab = await stage.open();
   for (const name of ['first', 'second', 'third']) await stage.run(`1..100 | % { "${name} $_" }`);
   await tab.sees('third 100');
+  await tab.ready();
   for (const [key, name] of [
     ['Up', 'third'],
     ['Up', 'second'],
@@ -46,7 +50,7 @@ test('the keys jump between commands, and open the menu of the one jumped to', a
   await tab.focusIs('[role=menuitem]');
   await tab.press('ArrowDown');
   await tab.press('Enter');
-  await tab.shows('#toast', 'Copied 100 lines');
+  await tab.toasts('Copied 100 lines');
   assert.equal(await tab.clipboard(), Array.from({ length: 100 }, (_, n) => `second ${n + 1}`).join('\n'));
   await tab.focusIs('textarea');
   await tab.press('Control+ArrowDown');
@@ -73,7 +77,7 @@ test('exactly what the AI was given stands beside the full output', async () => 
   const whole = Array.from({ length: 12_000 }, (_, n) => `row ${n + 1}`).join('\n');
   assert.ok((await tab.page.locator('#full-body pre:not(.numbers)').allTextContents()).join('\n') === whole);
   await tab.button('Copy the full output').click();
-  await tab.shows('#toast', 'Copied 12,000 lines');
+  await tab.toasts('Copied 12,000 lines');
   assert.ok((await tab.clipboard()) === whole);
   await tab.press('Escape');
   await tab.focusIs('textarea');
@@ -91,8 +95,8 @@ test('a person’s command has its output too, and can be put back on the comman
   await tab.press('Escape');
   await markOf(tab, "'mi' + 'ne'").click();
   await choose(tab, 'Put on the command line');
-  await tab.until(({ buffer: { active } }) => active.getLine(active.cursorY).translateToString(true).endsWith("'ne'"));
-  await tab.press('Control+c');
+  await tab.cursorAfter("> 'mi' + 'ne'");
+  await tab.abandonLine();
 });
 
 test('history is searched, and a choice goes on the command line without running', async () => {
@@ -111,7 +115,7 @@ test('history is searched, and a choice goes on the command line without running
   await listed(2);
   await tab.page.focus('#library-text');
   for (const key of ['ArrowDown', 'ArrowDown', 'Enter']) await tab.press(key);
-  await tab.until(({ buffer: { active } }) => active.getLine(active.cursorY).translateToString(true).endsWith('$runs'));
+  await tab.cursorAfter('+ $runs');
   await tab.enter(" + '!'");
   await tab.sees('walrus 2!');
   await tab.ready();
@@ -125,7 +129,7 @@ test('a saved script is found and put on the command line whole', async () => {
   await tab.button('Scripts').click();
   await tab.shows('.entry', 'other');
   await tab.enter('GREET');
-  await tab.sees("'hello-' + $who");
+  await tab.cursorAfter("'hello-' + $who");
   await tab.press('Enter');
   await tab.sees('hello-world');
   await tab.ready();

@@ -39,7 +39,7 @@ test('a guest who may watch can copy output, and cannot type or resize', async (
   }
   await guest.press('Control+Shift+E');
   await guest.page.getByRole('menuitem').click();
-  await guest.shows('#toast', 'Copied');
+  await guest.toasts('Copied');
   assert.equal(await guest.clipboard(), `[]\n${width}`);
 
   await owner.button('Stop sharing').click();
@@ -91,6 +91,8 @@ test('output cannot set the clipboard, forge a mark, or link to a script', async
   const { command_id } = await stage.run("'earlier'");
   const link = '`e]8;;javascript:alert(1)`ascript-" + "link`e]8;;`a';
   await stage.run(`"\`e]52;c;dGhlaXJz\`a\`n\`e]7770;C;${command_id}\`a${link} " + '${stage.server.origin}'`);
+  await tab.sees('script-link');
+  await tab.ready();
   await tab.page.mouse.move(...(await tab.pointAt(stage.server.origin)));
   await tab.shows('#link-hint', stage.server.origin);
   await tab.page.mouse.click(...(await tab.pointAt('script-link')));
@@ -129,7 +131,10 @@ test('the page runs no inline script, and cannot be framed', async (t) => {
   });
   t.after(() => framer.close());
   await once(framer.listen(0, '127.0.0.1'), 'listening');
-  await tab.page.goto(`http://127.0.0.1:${framer.address().port}/`);
+  await Promise.all([
+    tab.page.waitForEvent('console', (message) => message.text().includes('frame-ancestors')),
+    tab.page.goto(`http://127.0.0.1:${framer.address().port}/`),
+  ]);
   assert.equal(await tab.page.frameLocator('iframe').locator('#terminal').count(), 0);
   assert.match(tab.faults.splice(0).join('\n'), /script-src[^]*frame-ancestors/);
 });

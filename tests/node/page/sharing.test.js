@@ -43,6 +43,7 @@ test('a password prompt shows a sign and changes the title, and what is typed st
   await titleIs(tab, /^🔒 Password needed/);
   await tab.enter('swordfish');
   await tab.sees(/^9\s*$/);
+  await tab.ready();
   await titleIs(tab, /^main · pwsh-terminal$/);
   assert.ok(await tab.page.locator('#sign').isHidden());
   assert.doesNotMatch((await tab.page.content()) + JSON.stringify(await stage.call('poll')), /swordfish/);
@@ -73,6 +74,7 @@ test('sessions are opened, switched and closed from the strip', async () => {
   await tab.page.reload();
   await tab.sees('in-build');
   await tab.shows('#shell', 'bash');
+  await currentIs(tab, 'build');
   assert.doesNotMatch(await tab.screen(), /in-main/);
 
   await tab.press('Alt+PageDown');

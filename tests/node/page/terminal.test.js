@@ -22,6 +22,8 @@ async function reload(tab) {
 test('two tabs stay in step, and each can type', async () => {
   const [first, second] = [await stage.open(), await stage.open()];
   await stage.run("'from-' + 'the-ai'");
+  await first.sees('from-the-ai');
+  await first.ready();
   await first.page.keyboard.type("$both = 'one-' + ");
   await second.sees("$both = 'one-' +");
   await second.enter("'two'; $both");
@@ -35,28 +37,44 @@ test('two tabs stay in step, and each can type', async () => {
   assert.deepEqual(person_commands, [{ command: "$both = 'one-' + 'two'; $both", exit_code: 0 }]);
 });
 
+test('the browser keeps the files of this version for good, and those of another not at all', async () => {
+  const { origin } = stage.server;
+  const get = (path) => fetch(origin + path);
+  const index = await get('/');
+  const [current] = (await index.text()).match(/\/static\/\w+\/main\.js/);
+  const answers = [index, await get(current), await get('/static/older/main.js'), await get('/static/older/none.js')];
+  assert.deepEqual(
+    answers.map(({ status, headers }) => `${status} ${headers.get('cache-control')}`),
+    ['200 no-cache', '200 max-age=31536000, immutable', '200 no-cache', '404 no-cache'],
+  );
+});
+
 test('a reload brings back the colours, the cursor and the whole scrollback', async () => {
   const tab = await stage.open({ colorScheme: 'dark' });
   await stage.run(
     "(1..3000 | % { \"line $_ \" + '.' * 40 }) -join \"`n\"; Write-Host ('re' + 'd') -ForegroundColor Red",
   );
+  await tab.sees(/^red/);
+  await tab.ready();
   await tab.page.keyboard.type('12345');
-  await tab.sees('> 12345');
+  await tab.cursorAfter('> 12345');
   const before = [await tab.screen(), await cursorOf(tab)];
   await reload(tab);
   await tab.until(({ buffer }) => buffer.active.length > 3000);
   assert.deepEqual([await tab.screen(), await cursorOf(tab)], before);
   assert.equal(await colourOf(tab, /^red/), 'rgb(255, 133, 137)');
-  await tab.press('Control+c');
+  await tab.abandonLine();
 });
 
 test('a reload in the middle of vim carries on in vim', async () => {
   const tab = await stage.open();
   await stage.run("'before-' + 'vim'");
+  await tab.sees('before-vim');
+  await tab.ready();
   await tab.enter('vim -u NONE -N -n note.txt');
   await tab.sees('[New]');
   await tab.page.keyboard.type('ifirst half');
-  await tab.sees('first half');
+  await tab.cursorAfter('first half');
   await reload(tab);
   await tab.sees('first half');
   assert.deepEqual(await cursorOf(tab), ['alternate', 10, 0]);
@@ -73,6 +91,7 @@ test('a tab keeps up with a flood, and ends on the right screen', async () => {
   const tab = await stage.open();
   await stage.run(`node -e "process.stdout.write('0123456789 '.repeat(8).concat('\\n').repeat(2e5))"; 'the-' + 'end'`);
   await tab.sees('the-end');
+  await tab.ready();
   await tab.enter("'still-' + 'alive'");
   await tab.sees('still-alive');
   await tab.ready();
@@ -93,10 +112,39 @@ test('CJK and emoji are as wide as the server takes them to be', async () => {
   }
 });
 
+test('glyphs of any width and weight are drawn on the grid', async () => {
+  const tab = await stage.open();
+  await stage.run('"日本語 한글 😀🚀 ✔ `e[1mbold `e[3mboth `e[22mslant `e[0;31m" + "e" + "nd`e[0m"');
+  await tab.sees('slant end');
+  await tab.ready();
+  const column = await tab.row('slant end').evaluate((row) => {
+    const [whole, end] = [row, row.querySelector('.xterm-fg-1')].map((box) => box.getBoundingClientRect());
+    return (end.left - whole.left) / whole.width;
+  });
+  const off = column * (await tab.terminal(({ cols }) => cols)) - 35;
+  assert.ok(Math.abs(off) < 0.2, `${off} cells off`);
+});
+
+test('what happens while the page is still loading is not lost', async () => {
+  await stage.run("'before-' + 'loading'");
+  const tab = await stage.visit('about:blank');
+  let allow;
+  const allowed = new Promise((resolve) => (allow = resolve));
+  await tab.page.route('**/page.js', (route) => allowed.then(() => route.continue()));
+  await tab.page.goto(stage.server.url, { waitUntil: 'commit' });
+  await tab.sees('before-loading');
+  await stage.run("'while-' + 'loading'");
+  allow();
+  await tab.sees('while-loading');
+  await tab.page.getByRole('button', { name: /'while-'.*exit 0/ }).waitFor();
+  await tab.ready();
+});
+
 test('the shell follows the window and the text size, and a resize keeps the place in the scrollback', async () => {
   const tab = await stage.open();
   await stage.run('1..500 | % { "line $_." }');
   await tab.sees('line 500.');
+  await tab.ready();
   await tab.terminal((terminal) => terminal.scrollToLine(200));
   await tab.sees('line 210.');
   const cols = await shellWidth();
@@ -128,15 +176,19 @@ test('a narrow window shrinks the text, then scrolls, and never narrows the shel
   await tab.button('Interrupt').click();
   await tab.ready();
   assert.equal(await shellWidth(), 100);
+  // The view follows only an echo that comes soon, so the page's clock stands still.
+  await tab.page.evaluate(() => void (performance.now = () => 0));
   await tab.page.keyboard.type('x'.repeat(40));
+  await tab.cursorAfter('x'.repeat(40));
   await tab.until(() => document.getElementById('frame').scrollLeft > 0);
-  await tab.press('Control+c');
+  await tab.abandonLine();
 });
 
 test('a finger scrolls the scrollback', async () => {
   const tab = await stage.open({ hasTouch: true });
   await stage.run('1..200 | % { "line $_." }');
   await tab.sees('line 200.');
+  await tab.ready();
   await tab.until(() => document.getElementById('terminal').onpointermove);
   const devtools = await tab.page.context().newCDPSession(tab.page);
   for (const [type, y] of [

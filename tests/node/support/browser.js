@@ -7,7 +7,7 @@ import { chromium } from 'playwright-core';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome.exe', 'msedge.exe'];
 /** Only a failing test waits this long. */
-const PATIENCE_MS = 20_000;
+const PATIENCE_MS = 60_000;
 
 /** Software WebGL is slow, and the DOM renderer leaves its text where a test can read it. */
 export const WITHOUT_WEBGL = ['--disable-gpu', '--disable-3d-apis'];
@@ -28,7 +28,17 @@ export async function newProfile(browser, options) {
   const permissions = ['clipboard-read', 'clipboard-write'];
   const context = await browser.newContext({ viewport: { width: 1100, height: 640 }, permissions, ...options });
   context.setDefaultTimeout(PATIENCE_MS);
+  await context.addInitScript(noteAskedSize);
   return context;
+}
+
+/** Runs in the page, so that a test can tell whether a resize is still on its way. */
+function noteAskedSize() {
+  const { send } = WebSocket.prototype;
+  WebSocket.prototype.send = function (data) {
+    if (typeof data === 'string' && JSON.parse(data).type === 'resize') window.askedSize = JSON.parse(data);
+    send.call(this, data);
+  };
 }
 
 export class Tab {
@@ -61,11 +71,20 @@ export class Tab {
   /** Waits until the scrollback is whole, at the size that this tab asked for, and the shell is there. */
   async settled() {
     await this.page.locator('#status:not(.off)').waitFor();
-    await this.until(({ rows, buffer }) => {
-      const frame = document.getElementById('frame');
-      const spare = frame.clientHeight / parseFloat(frame.style.getPropertyValue('--row')) - rows;
-      return spare > -0.1 && spare < 2 && (buffer.active.cursorX > 0 || buffer.active.cursorY > 0);
+    await this.until(({ cols, rows, buffer: { active }, options }) => {
+      const asked = window.askedSize ?? { cols, rows };
+      // Links are switched on after the first whole snapshot.
+      return options.linkHandler && cols === asked.cols && rows === asked.rows && active.cursorX + active.cursorY > 0;
     });
+  }
+
+  /** Waits until the cursor stands right after this text, at the end of its line. */
+  cursorAfter(text) {
+    return this.until(({ buffer: { active } }, text) => {
+      const line = active.getLine(active.baseY + active.cursorY);
+      const before = line.translateToString(false, 0, active.cursorX);
+      return before.endsWith(text) && !line.translateToString(true, active.cursorX).trim();
+    }, text);
   }
 
   /** Waits until the screen draws this text. */
@@ -113,8 +132,23 @@ export class Tab {
     return this.page.locator(selector).filter({ hasText: text }).first().waitFor();
   }
 
-  ready() {
-    return this.page.locator('#status.ready').waitFor();
+  /** Waits for a toast with this text. It may have gone again by the time a busy machine looks. */
+  toasts(text) {
+    return this.page.locator('#toast').filter({ hasText: text }).waitFor({ state: 'attached' });
+  }
+
+  /** Waits for an empty prompt. The status line alone may still be saying what it said before the last command. */
+  async ready() {
+    const idle = this.page.locator('#status.ready');
+    await idle.waitFor();
+    await this.cursorAfter('> ');
+    await idle.waitFor();
+  }
+
+  /** Drops a typed line, which would else be there in the next test. */
+  async abandonLine() {
+    await this.press('Control+c');
+    await this.ready();
   }
 
   focusIs(selector) {
@@ -130,6 +164,8 @@ export class Tab {
   }
 
   #handle() {
-    return this.page.evaluateHandle(async () => (await import('/static/main.js')).terminal);
+    return this.page.evaluateHandle(async () => {
+      return (await import(document.querySelector('script[src$="/main.js"]').src)).terminal;
+    });
   }
 }
