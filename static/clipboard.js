@@ -2,6 +2,7 @@
 
 import { byId } from './dom.js';
 import { count } from './format.js';
+import { ask } from './question.js';
 import { toast } from './toast.js';
 
 /** @import { Connection } from './connection.js' */
@@ -87,7 +88,6 @@ async function paste(pasted, terminal, connection) {
   if (lines === 1 || terminal.modes.bracketedPasteMode || connection.status?.running) return terminal.paste(text);
 
   // This prompt would run each line as it arrives.
-  const { ask } = await import('./question.js');
   const [hold, run] = ['Put on the command line', 'Run line by line'];
   const advice = 'On the command line, nothing runs until you press Enter.';
   const choice = await ask(`Paste ${count(lines, 'line')}?`, advice, [hold, run], text.slice(0, SAMPLE_CHARACTERS));

@@ -1,14 +1,18 @@
-/** What the buttons and keys do. A feature's code is loaded when it is first used. */
+/** What the buttons and keys do. */
 
 import { copySelection } from './clipboard.js';
+import { openMenu } from './command-menu.js';
 import { byId } from './dom.js';
 import { bindActions } from './keys.js';
+import { Library } from './library.js';
 import { Margin } from './margin.js';
+import { askForSession } from './new-session.js';
+import { openSearch } from './search.js';
 import { Sessions } from './sessions.js';
+import { openSharing } from './share.js';
 
 /** @import { Connection } from './connection.js' */
 /** @import { Fit } from './fit.js' */
-/** @import { Library } from './library.js' */
 /** @import { Marks } from './marks.js' */
 /** @import { Terminal } from './vendor/xterm.js' */
 
@@ -20,20 +24,13 @@ import { Sessions } from './sessions.js';
  */
 export function wireControls(terminal, connection, fit, marks) {
   const sessions = new Sessions(connection);
-  const margin = new Margin(terminal, connection, marks, async (command, place) => {
-    (await import('./command-menu.js')).openMenu(command, place, connection, marks);
-  });
-  /** @type {Promise<Library> | undefined} */
-  let library;
+  const margin = new Margin(terminal, connection, marks, (command, place) => openMenu(command, place, connection, marks));
+  const library = new Library(terminal, connection);
 
   bindActions(terminal, {
     copy: () => copySelection(terminal),
-    search: async () => (await import('./search.js')).openSearch(terminal),
-    async library() {
-      if (!connection.isOwner) return;
-      library ??= import('./library.js').then(({ Library }) => new Library(terminal, connection));
-      (await library).toggle();
-    },
+    search: () => openSearch(terminal),
+    library: () => connection.isOwner && library.toggle(),
     previousCommand: () => margin.jump(-1),
     nextCommand: () => margin.jump(1),
     commandMenu: () => margin.pick(),
@@ -53,10 +50,8 @@ export function wireControls(terminal, connection, fit, marks) {
     connection.tell({ type: 'interrupt' });
     terminal.focus();
   };
-  byId('open-session').onclick = async () => {
-    (await import('./new-session.js')).askForSession(sessions.names, connection.status?.cwd ?? '');
-  };
-  byId('open-share').onclick = async () => (await import('./share.js')).openSharing();
+  byId('open-session').onclick = () => askForSession(sessions.names, connection.status?.cwd ?? '');
+  byId('open-share').onclick = openSharing;
   byId('open-settings').onclick = () => byId('settings', HTMLDialogElement).showModal();
   offerScreenReaderMode(terminal);
   returnFocus(terminal);

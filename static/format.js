@@ -1,4 +1,4 @@
-/** Facts about commands, as short text. */
+/** Facts about commands, and errors, as short text. */
 
 import { element, icon } from './dom.js';
 
@@ -65,4 +65,10 @@ export function badge(source) {
 /** @param {string} shell A name or a path. */
 export function shellName(shell) {
   return shell.replace(/^.*[\\/]|\.exe$/gi, '');
+}
+
+/** @param {unknown} error An error, or its text. */
+export function sentence(error) {
+  const text = error instanceof Error ? error.message : String(error);
+  return text.replace(/^[a-z]+ /, (word) => word.charAt(0).toUpperCase() + word.slice(1));
 }

@@ -2,9 +2,8 @@
 
 import { call } from './api.js';
 import { byId, element } from './dom.js';
-import { count, summary } from './format.js';
+import { count, sentence, summary } from './format.js';
 import { copyOutput, readPage } from './output.js';
-import { sentence } from './toast.js';
 
 /** @import { Command } from './protocol.js' */
 
@@ -46,6 +45,7 @@ function freshPane(name) {
 async function showGiven(command_id, { body, size }) {
   try {
     const { results } = await call('get_ai_view', { command_id });
+    if (!body.isConnected) return;
     if (!results.length) return body.append(note('No result has gone to the AI yet, or it is no longer held.'));
     const bytes = new Blob(results.map((result) => JSON.stringify(result))).size;
     size.textContent = `${count(results.length, 'result')} · ${count(bytes, 'byte')}`;

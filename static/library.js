@@ -3,9 +3,8 @@
 import { call } from './api.js';
 import { copy, offer } from './clipboard.js';
 import { byId, element, iconButton, walkByArrows } from './dom.js';
-import { badge, count, moment, outcome, verdict } from './format.js';
+import { badge, count, moment, outcome, sentence, verdict } from './format.js';
 import { inspect } from './inspector.js';
-import { sentence } from './toast.js';
 
 /** @import { Connection } from './connection.js' */
 /** @import { Command, HistoryRow, Script } from './protocol.js' */
@@ -88,7 +87,11 @@ export class Library {
       const none = this.#shelf === 'history' ? 'No commands yet.' : 'No scripts yet. Ask the AI to save one.';
       const filtered = field.value || (failedOnly.checked && this.#shelf === 'history');
       if (!rows.length) rows.push(element('li', { className: 'empty' }, filtered ? 'Nothing matches.' : none));
-      byId('library-rows').replaceChildren(...rows);
+      const list = byId('library-rows');
+      const hadFocus = list.matches(':focus-within');
+      list.replaceChildren(...rows);
+      // The arrow keys can be quicker than a search.
+      if (hadFocus) (list.querySelector('button') ?? field).focus();
     }
     this.#loading = false;
   }

@@ -17,4 +17,3 @@ openTerminal(terminal);
 if (!document.hidden) await painted();
 
 (await import('./page.js')).assemble(terminal, connection, fit, feed);
-connection.release();

@@ -95,13 +95,8 @@ export class Margin {
   #roomFor(text, line) {
     const { buffer, cols, rows } = this.#terminal;
     for (let y = line; y < buffer.active.viewportY + rows; y++) {
-      if (
-        !buffer.active
-          .getLine(y)
-          ?.translateToString(true, cols - text.length - 1)
-          .trim()
-      )
-        return y - line;
+      const end = buffer.active.getLine(y)?.translateToString(true, cols - text.length - 1);
+      if (!end?.trim()) return y - line;
       if (!buffer.active.getLine(y + 1)?.isWrapped) break;
     }
     return undefined;

@@ -3,7 +3,7 @@
 import { linkTo } from './address.js';
 import { call } from './api.js';
 import { byId } from './dom.js';
-import { sentence } from './toast.js';
+import { sentence } from './format.js';
 
 /**
  * @param {string[]} taken The names in use.
@@ -20,6 +20,7 @@ export function askForSession(taken, cwd) {
   problem.textContent = '';
   form.onsubmit = async (event) => {
     event.preventDefault();
+    if (form.ariaBusy) return;
     const fields = [...new FormData(form)].map(([key, value]) => [key, String(value).trim()]);
     form.ariaBusy = 'true';
     try {

@@ -2,7 +2,7 @@
 
 import { MAIN_SESSION, currentSession, isGuest, linkTo, token } from './address.js';
 import { byId } from './dom.js';
-import { sentence } from './toast.js';
+import { sentence } from './format.js';
 
 /** @import { Cause, Connection } from './connection.js' */
 

@@ -1,13 +1,17 @@
-/** Puts together all that stands around the terminal. */
+/** Puts together all that stands around the terminal. It is loaded whole, so that it works while the server is away. */
 
 import { watchForNeeds } from './attention.js';
 import { handleClipboard } from './clipboard.js';
 import { wireControls } from './controls.js';
+import { byId } from './dom.js';
+import { sentence } from './format.js';
+import { enableLinks } from './links.js';
 import { Marks } from './marks.js';
 import { explainOutages } from './outage.js';
 import { showStatus } from './status.js';
 import { accelerate } from './terminal.js';
-import { sentence, toast } from './toast.js';
+import { toast } from './toast.js';
+import { scrollByTouch } from './touch.js';
 
 /** @import { Connection } from './connection.js' */
 /** @import { Feed } from './feed.js' */
@@ -25,14 +29,13 @@ export function assemble(terminal, connection, fit, feed) {
   explainOutages(connection);
   watchForNeeds(terminal, connection);
   handleClipboard(terminal, connection);
+  enableLinks(terminal);
+  scrollByTouch(terminal);
   wireControls(terminal, connection, fit, new Marks(terminal, connection));
   connection.on('error', ({ message }) => toast(message, 'error'));
   addEventListener('unhandledrejection', ({ reason }) => toast(sentence(reason), 'error'));
-  terminal.focus();
 
-  feed.loaded.then(async () => {
-    (await import('./links.js')).enableLinks(terminal);
-    (await import('./touch.js')).scrollByTouch(terminal);
-    await accelerate(terminal);
-  });
+  connection.release();
+  if (byId('outage').hidden) terminal.focus();
+  feed.loaded.then(() => accelerate(terminal));
 }

@@ -4,6 +4,7 @@ import { MAIN_SESSION, currentSession, linkTo } from './address.js';
 import { call } from './api.js';
 import { byId, element, icon, iconButton } from './dom.js';
 import { shellName } from './format.js';
+import { ask } from './question.js';
 
 /** @import { Connection } from './connection.js' */
 /** @import { Session } from './protocol.js' */
@@ -74,7 +75,6 @@ export class Sessions {
 
   /** @param {string} name */
   async #close(name) {
-    const { ask } = await import('./question.js');
     const warning = 'Its shell ends, with every program that was started there.';
     if (!(await ask(`Close “${name}”?`, warning, ['Close session']))) return;
     if (name === currentSession()) location.hash = linkTo(this.names.find((other) => other !== name) ?? MAIN_SESSION);

@@ -1,6 +1,7 @@
 /** Passing messages, for the eye and for screen readers. */
 
 import { byId } from './dom.js';
+import { sentence } from './format.js';
 
 const SHOWN_MS = { note: 1800, error: 7000 };
 
@@ -25,10 +26,4 @@ export function toast(message, kind = 'note') {
 /** @param {string} message */
 export function announce(message) {
   byId('announcer').textContent = message;
-}
-
-/** @param {unknown} error An error, or its text. */
-export function sentence(error) {
-  const text = error instanceof Error ? error.message : String(error);
-  return text.replace(/^[a-z]+ /, (word) => word.charAt(0).toUpperCase() + word.slice(1));
 }

@@ -121,6 +121,21 @@ test('history is searched, and a choice goes on the command line without running
   await tab.ready();
 });
 
+test('the keyboard stays in the list when a slow search replaces it', async () => {
+  await stage.run("'otter'");
+  await stage.run("'stoat'");
+  const tab = await stage.open();
+  await tab.press('Control+Shift+H');
+  await tab.shows('.entry', 'stoat');
+  let allow;
+  const allowed = new Promise((resolve) => (allow = resolve));
+  await tab.page.route('**/call', (route) => allowed.then(() => route.continue()));
+  await tab.page.fill('#library-text', 'otter');
+  await tab.press('ArrowDown');
+  allow();
+  await tab.shows('.entry:focus', 'otter');
+});
+
 test('a saved script is found and put on the command line whole', async () => {
   await stage.call('save_script', { name: 'other', content: '1' });
   await stage.call('save_script', { name: 'greeting', content: "$who = 'world'\n'hello-' + $who\n" });

@@ -68,8 +68,11 @@ test('sessions are opened, switched and closed from the strip', async () => {
   await tab.press('Enter');
   await tab.shows('#new-problem', 'no-such-shell');
   await tab.page.getByLabel('Shell', { exact: true }).fill('bash');
-  await tab.press('Enter');
+  let opened = 0;
+  tab.page.on('request', (request) => (opened += Boolean(request.postData()?.includes('open_session'))));
+  await tab.page.locator('#new-session-form').evaluate((form) => [form.requestSubmit(), form.requestSubmit()]);
   await currentIs(tab, 'build');
+  assert.equal(opened, 1, 'a second Enter asks for no second session');
   await stage.run('echo in-$PWSH_TERMINAL_SESSION', { session: 'build' });
   await tab.page.reload();
   await tab.sees('in-build');

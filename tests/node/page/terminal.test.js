@@ -189,7 +189,6 @@ test('a finger scrolls the scrollback', async () => {
   await stage.run('1..200 | % { "line $_." }');
   await tab.sees('line 200.');
   await tab.ready();
-  await tab.until(() => document.getElementById('terminal').onpointermove);
   const devtools = await tab.page.context().newCDPSession(tab.page);
   for (const [type, y] of [
     ['touchStart', 100],
@@ -229,11 +228,16 @@ test('when the shell exits the page says so, and a key starts another', async ()
   assert.ok(await tab.page.locator('#sign').isHidden());
 });
 
-test('a lost connection says what to do, and mends itself', async () => {
+test('a lost connection says what to do, leaves the scrollback to search, and mends itself', async () => {
   const tab = await stage.open();
+  await stage.run("'left-' + 'behind'");
+  await tab.sees('left-behind');
   await stage.server.down();
   await tab.shows('#outage', /Connection lost.*pwsh-terminal serve/s);
   await tab.enter('$typedWhileDown = 1');
+  await tab.press('Control+Shift+F');
+  await tab.page.fill('#search-text', 'left-behind');
+  await tab.shows('#search-tally', '1 of 1');
   await stage.server.up();
   await tab.page.locator('#outage').waitFor({ state: 'hidden' });
   assert.equal((await stage.run('"back[$typedWhileDown]"')).output, 'back[]');

@@ -71,10 +71,10 @@ export class Tab {
   /** Waits until the scrollback is whole, at the size that this tab asked for, and the shell is there. */
   async settled() {
     await this.page.locator('#status:not(.off)').waitFor();
-    await this.until(({ cols, rows, buffer: { active }, options }) => {
+    await this.until(({ cols, rows, buffer: { active } }) => {
       const asked = window.askedSize ?? { cols, rows };
-      // Links are switched on after the first whole snapshot.
-      return options.linkHandler && cols === asked.cols && rows === asked.rows && active.cursorX + active.cursorY > 0;
+      const whole = performance.getEntriesByName('scrollback-ready').length > 0;
+      return whole && cols === asked.cols && rows === asked.rows && active.cursorX + active.cursorY > 0;
     });
   }
 
