@@ -43,6 +43,7 @@ test('a password prompt shows a sign and changes the title, and what is typed st
   await titleIs(tab, /^🔒 Password needed/);
   await tab.enter('swordfish');
   await tab.sees(/^9\s*$/);
+  await tab.ready();
   await titleIs(tab, /^main · pwsh-terminal$/);
   assert.ok(await tab.page.locator('#sign').isHidden());
   assert.doesNotMatch((await tab.page.content()) + JSON.stringify(await stage.call('poll')), /swordfish/);
@@ -67,12 +68,16 @@ test('sessions are opened, switched and closed from the strip', async () => {
   await tab.press('Enter');
   await tab.shows('#new-problem', 'no-such-shell');
   await tab.page.getByLabel('Shell', { exact: true }).fill('bash');
-  await tab.press('Enter');
+  let opened = 0;
+  tab.page.on('request', (request) => (opened += Boolean(request.postData()?.includes('open_session'))));
+  await tab.page.locator('#new-session-form').evaluate((form) => [form.requestSubmit(), form.requestSubmit()]);
   await currentIs(tab, 'build');
+  assert.equal(opened, 1, 'a second Enter asks for no second session');
   await stage.run('echo in-$PWSH_TERMINAL_SESSION', { session: 'build' });
   await tab.page.reload();
   await tab.sees('in-build');
   await tab.shows('#shell', 'bash');
+  await currentIs(tab, 'build');
   assert.doesNotMatch(await tab.screen(), /in-main/);
 
   await tab.press('Alt+PageDown');
