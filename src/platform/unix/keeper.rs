@@ -46,7 +46,7 @@ pub struct Plan<'a> {
     pub descriptor_limit: RawFd,
 }
 
-/// Forks the keeper, which starts the program. Returns the keeper's pid.
+/// Forks the keeper, which forks the program. Returns the keeper's pid.
 pub fn start(plan: &Plan) -> io::Result<pid_t> {
     // SAFETY: the child keeps to async-signal-safe calls and never returns. With every signal blocked, none of the
     // server's handlers can run in it, and nothing short of SIGKILL ends it early.
@@ -71,8 +71,11 @@ fn keep(plan: &Plan) -> ! {
         libc::setsid();
         kernel::adopt_orphans();
         libc::signal(libc::SIGCHLD, wake as *const () as libc::sighandler_t);
-        let started = check(kernel::start_child(|plan| fail(plan, become_program(plan)), plan));
-        let program = started.unwrap_or_else(|error| fail(plan, Err(error)));
+        let program = match check(libc::fork()) {
+            Ok(0) => fail(plan, become_program(plan)),
+            Ok(pid) => pid,
+            Err(error) => fail(plan, Err(error)),
+        };
         libc::dup2(plan.lifeline, LIFELINE);
         libc::dup2(plan.report, REPORT);
         // Holding the master puts off the hang-up, so the tree is still whole when it is counted.

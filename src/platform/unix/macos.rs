@@ -18,18 +18,6 @@ const MAX_MEMBERS: usize = 2048;
 
 pub fn adopt_orphans() {}
 
-/// Runs `child` in a new process, and gives its pid or -1.
-///
-/// # Safety
-/// `child` keeps to system calls.
-pub unsafe fn start_child<T>(child: fn(&T) -> !, argument: &T) -> pid_t {
-    // SAFETY: as the caller promises.
-    match unsafe { libc::fork() } {
-        0 => child(argument),
-        pid => pid,
-    }
-}
-
 pub fn die_with_parent() {}
 
 /// Keeps the shared pages: macOS compresses those that nobody touches.

@@ -3,10 +3,9 @@
 use std::ffi::CStr;
 use std::fs::File;
 use std::io::{Read, Write};
-use std::mem::MaybeUninit;
 use std::os::fd::FromRawFd;
 
-use libc::{c_int, c_ulong, c_void, pid_t};
+use libc::{c_int, c_ulong, pid_t};
 
 /// Holds the pids of some 500 children. The rest are found once those have died.
 const CHILDREN_BYTES: usize = 4096;
@@ -16,10 +15,6 @@ const MAPS_BYTES: usize = 64 * 1024;
 const MIN_RELEASED_BYTES: usize = 256 * 1024;
 /// Bounds the keeper's stack. Deeper processes come within reach as their ancestors die.
 const MAX_DEPTH: usize = 16;
-/// Many times what the few calls before an exec need.
-const CHILD_STACK_BYTES: usize = 32 * 1024;
-/// Holds the path of a `children` file, with two pids of ten digits.
-const PATH_BYTES: usize = 64;
 
 /// Makes this process the parent of every descendant that loses its own, so that none can leave the tree.
 pub fn adopt_orphans() {
@@ -28,25 +23,6 @@ pub fn adopt_orphans() {
         libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as c_ulong);
         libc::prctl(libc::PR_SET_NAME, c"tree-keeper".as_ptr());
     }
-}
-
-/// Runs `child` in a new process, and gives its pid or -1. As in `posix_spawn`, the child borrows our memory while we
-/// wait for its exec: a copy would take a millisecond to make and to throw away.
-///
-/// # Safety
-/// Every signal is blocked, and `child` keeps to system calls and its own stack.
-pub unsafe fn start_child<T>(child: fn(&T) -> !, argument: &T) -> pid_t {
-    extern "C" fn enter<T>(call: *mut c_void) -> c_int {
-        // SAFETY: it points to `call` below, which lives while the parent waits.
-        let (child, argument) = unsafe { *call.cast::<(fn(&T) -> !, &T)>() };
-        child(argument)
-    }
-    let mut call = (child, argument);
-    // Both supported processors want a stack aligned as a `u128` is, and fill it from the top.
-    let mut stack = MaybeUninit::<[u128; CHILD_STACK_BYTES / size_of::<u128>()]>::uninit();
-    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
-    // SAFETY: the stack is the child's alone until the call returns.
-    unsafe { libc::clone(enter::<T>, stack.as_mut_ptr().add(1).cast(), flags, (&raw mut call).cast()) }
 }
 
 pub fn die_with_parent() {
@@ -73,7 +49,7 @@ pub unsafe fn release_heap() {
             && !in_use.iter().any(|address| (start..end).contains(address))
         {
             // SAFETY: the caller has done with this memory.
-            unsafe { libc::madvise(start as *mut c_void, end - start, libc::MADV_DONTNEED) };
+            unsafe { libc::madvise(start as *mut libc::c_void, end - start, libc::MADV_DONTNEED) };
         }
     }
 }
@@ -96,7 +72,7 @@ impl Family {
 }
 
 fn signal_children(parent: pid_t, signal: c_int, depth: usize) -> bool {
-    let mut path = [0; PATH_BYTES];
+    let mut path = [0; 64];
     let _ = write!(&mut path[..], "/proc/{parent}/task/{parent}/children");
     let mut room = [0; CHILDREN_BYTES];
     let listed = read(CStr::from_bytes_until_nul(&path).unwrap_or_default(), &mut room);

@@ -5,7 +5,7 @@ mod observer;
 mod process;
 mod waits;
 
-pub use family::{Family, adopt_orphans, die_with_parent, release_heap, start_child};
+pub use family::{Family, adopt_orphans, die_with_parent, release_heap};
 pub use observer::Observer;
 pub use process::processes;
 
