@@ -128,12 +128,13 @@ fn history_lists_and_searches_while_a_server_runs() {
     let mut t = Terminal::new();
     t.run("'needle'\n'\u{1b}[31m'");
     t.run(&exiting(3));
+    // The server's own answer waits for the last command's end to be written.
+    let all = t.call("get_command_history", json!({}))["commands"].take();
     let listed = t.prints(&["history"]);
     let lines: Vec<_> =
         listed.lines().map(|line| line.split_whitespace().skip(2).collect::<Vec<_>>().join(" ")).collect();
     assert_eq!(lines, ["ai main exit 0 'needle' ⏎ ' [31m'".to_owned(), format!("ai main exit 3 {}", exiting(3))]);
 
-    let all = t.call("get_command_history", json!({}))["commands"].take();
     for (args, row) in [(["NEEDLE"], 0), (["--failed"], 1), (["--limit=1"], 1)] {
         let rows: Value = serde_json::from_str(&t.prints(&[&["history", "--json"], &args[..]].concat())).unwrap();
         assert_eq!(rows, json!([all[row]]));
