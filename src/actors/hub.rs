@@ -52,6 +52,7 @@ pub struct Hub {
     pub caller: Caller,
     shell: Result<Shell>,
     doorway: Arc<Semaphore>,
+    routing: Arc<Semaphore>,
     pub(super) one_shots: Arc<Semaphore>,
     pub(super) db: Addr<DbWriter>,
     pub(super) mcp: Addr<Mcp>,
@@ -96,6 +97,7 @@ impl Hub {
             shelf: shelf.clone(),
             caller: Caller::Ai,
             doorway: Arc::new(Semaphore::new(1)),
+            routing: Arc::new(Semaphore::new(1)),
             one_shots: Arc::new(Semaphore::new(MAX_ONE_SHOTS)),
             config,
             db,
@@ -123,11 +125,17 @@ impl Hub {
 
     /// An unknown name is an error that lists the live ones, except for `main`, which is opened.
     pub async fn session(&self, name: SessionName) -> Result<Session> {
-        self.mcp.send(Route { name, open_unknown: false }).await?
+        self.route(Route { name, open_unknown: false }).await
     }
 
     pub async fn session_or_new(&self, name: SessionName) -> Result<Session> {
-        self.mcp.send(Route { name, open_unknown: true }).await?
+        self.route(Route { name, open_unknown: true }).await
+    }
+
+    /// One at a time: a call whose answer is ready at once would overtake an earlier one that has yet to be woken.
+    async fn route(&self, route: Route) -> Result<Session> {
+        let _turn = self.routing.acquire().await;
+        self.mcp.send(route).await?
     }
 
     /// Opens nothing.

@@ -127,13 +127,22 @@ impl Drop for CancelOnDrop<'_> {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::{sync::Arc, time::Duration};
+    use std::{path::Path, sync::Arc, time::Duration};
+
+    use futures_util::FutureExt;
 
     use super::*;
     use crate::{
+        actors::Keeper,
         command::{Request, Wait},
         config::Config,
     };
+
+    fn start(home: &Path) -> (Hub, Keeper) {
+        let mut config = Config::load(home).unwrap();
+        config.settings.shell.program = Some("sh".into());
+        crate::server::start_hub(Arc::new(config)).unwrap()
+    }
 
     async fn execute(hub: &Hub, session: &str, command: &str) -> Result<CommandResult> {
         let session = hub.session_or_new(SessionName::parse(session)?).await?;
@@ -142,11 +151,24 @@ mod tests {
     }
 
     #[actix::test]
+    async fn a_call_gets_its_session_only_after_the_calls_before_it() {
+        let home = tempfile::tempdir().unwrap();
+        let (hub, keeper) = start(home.path());
+        let [mut first, mut second] = [(); 2].map(|()| Box::pin(hub.session(SessionName::main())));
+        assert!((&mut first).now_or_never().is_none() && (&mut second).now_or_never().is_none());
+
+        // `Mcp` has now answered all that it was asked, and the first call has not woken yet.
+        hub.sessions().await.unwrap();
+        assert!((&mut second).now_or_never().is_none());
+        first.await.unwrap();
+        second.await.unwrap();
+        keeper.stop().await;
+    }
+
+    #[actix::test]
     async fn a_panic_answers_its_sessions_calls_and_spares_the_others() {
         let home = tempfile::tempdir().unwrap();
-        let mut config = Config::load(&home).unwrap();
-        config.settings.shell.program = Some("sh".into());
-        let (hub, keeper) = crate::server::start_hub(Arc::new(config)).unwrap();
+        let (hub, keeper) = start(home.path());
         execute(&hub, "other", "x=kept").await.unwrap();
 
         let main = hub.session(SessionName::main()).await.unwrap();
