@@ -89,6 +89,7 @@ impl Session {
     }
 
     pub async fn place(&self) -> Result<Place> {
+        self.call(Call::Settle).await?;
         Ok(self.interactive.send(Locate).await?)
     }
 

@@ -28,6 +28,8 @@ pub enum Call {
     Interrupt,
     /// Waits until the shell shows its prompt, starting one if there is none.
     Start,
+    /// Waits a moment for the prompt that follows a command, by which the hooks have told all that it changed.
+    Settle,
     Restart,
 }
 

@@ -16,6 +16,10 @@ pub enum Mark {
         code: i32,
         note: Option<String>,
     },
+    /// The environment has changed. It may come between a command's end and the prompt.
+    Moved {
+        note: String,
+    },
     /// The first prompt, at which the hooks watch for the AI's command.
     Expecting,
     Ready {
@@ -43,6 +47,7 @@ impl Mark {
             ("C", ["p", name]) => Mark::PersonStarted { note: note(name)? },
             ("D", [code]) => Mark::Ended { code: exit_code(code)?, note: None },
             ("D", [code, name]) => Mark::Ended { code: exit_code(code)?, note: Some(note(name)?) },
+            ("M", [name]) => Mark::Moved { note: note(name)? },
             ("B", ["w"]) => Mark::Expecting,
             ("B", [editor @ ("k" | "e")]) => Mark::Ready { editor: *editor == "k" },
             ("I", [echo @ ("h" | "v")]) => Mark::Asking { hidden: *echo == "h" },

@@ -70,6 +70,14 @@ fn a_background_command_leaves_the_shell_free_and_ends_with_its_session() {
 }
 
 #[test]
+fn a_background_command_sees_the_variables_that_were_set_just_before() {
+    let mut t = Terminal::new();
+    // So many that the hooks are still reading them when the next call comes.
+    t.run("1..1500 | % { Set-Item env:V$_ $_ }");
+    expect!(t.run_with("$env:V1500", json!({ "background": true, "expect": "never" })), "output": "1500");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn closing_ends_detached_children() {
     let mut t = Terminal::with_shell("bash");

@@ -28,7 +28,9 @@ impl Machine {
         if self.queue.len() + self.waiters.len() >= MAX_CALLS {
             return Err(Error::Busy(format!("{MAX_CALLS} calls already wait on this session; let some finish")));
         }
-        if self.holder == Holder::Person && !matches!(call, Call::Poll(_) | Call::Seek { .. } | Call::Start) {
+        if self.holder == Holder::Person
+            && !matches!(call, Call::Poll(_) | Call::Seek { .. } | Call::Start | Call::Settle)
+        {
             return Err(person_in_control());
         }
         match call {
@@ -50,6 +52,7 @@ impl Machine {
                 self.wake_shell();
                 self.waiters.push(Waiter::for_prompt(id, now));
             }
+            Call::Settle => self.waiters.push(Waiter::for_settling(id, now)),
             Call::Restart => {
                 self.end_command(Some(INTERRUPTED), true, now);
                 self.take_back_submission();

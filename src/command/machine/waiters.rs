@@ -18,12 +18,15 @@ const INTERRUPT_WAIT: Duration = Duration::from_secs(2);
 const INTERRUPT_DELAY: Duration = Duration::from_millis(50);
 /// A first start of pwsh behind a virus scanner takes many seconds.
 const START_WAIT: Duration = Duration::from_secs(45);
+/// The hooks report within milliseconds, and what takes longer is the user's own prompt.
+const PROMPT_WAIT: Duration = Duration::from_secs(2);
 
 enum Purpose {
     Output { idle: Option<Duration>, expects: bool },
     Match { context: usize },
     Interrupt { sent: bool },
     Prompt,
+    Settling,
 }
 
 pub struct Waiter {
@@ -70,11 +73,15 @@ impl Waiter {
         Self::new(call, Purpose::Prompt, now, now + START_WAIT)
     }
 
+    pub fn for_settling(call: CallId, now: Instant) -> Self {
+        Self::new(call, Purpose::Settling, now, now + PROMPT_WAIT)
+    }
+
     pub fn take(&self) -> Take {
         match self.purpose {
             Purpose::Output { .. } => Take::Output,
             Purpose::Match { context } => Take::Match(context),
-            Purpose::Interrupt { .. } | Purpose::Prompt => Take::Nothing,
+            Purpose::Interrupt { .. } | Purpose::Prompt | Purpose::Settling => Take::Nothing,
         }
     }
 
@@ -114,7 +121,7 @@ impl Waiter {
             // A guess may be a pause, so it ends no wait for a pattern, and is not made twice.
             (Purpose::Output { expects, .. }, Waiting::Guessed) => self.matched || !(*expects || self.stale_prompt),
             (Purpose::Interrupt { sent }, _) => *sent,
-            (Purpose::Match { .. } | Purpose::Prompt, _) => false,
+            (Purpose::Match { .. } | Purpose::Prompt | Purpose::Settling, _) => false,
         }
     }
 }
@@ -159,6 +166,7 @@ impl Machine {
         waiter.due_at(self.running.as_ref()) <= now
             || match (&waiter.purpose, &self.running) {
                 (Purpose::Prompt, _) => self.shell != ShellState::Starting,
+                (Purpose::Settling, running) => running.is_some() || self.shell != ShellState::Working,
                 (_, Some(running)) => waiter.ends_on(running.detector.waiting),
                 (_, None) => self.is_queue_idle(),
             }

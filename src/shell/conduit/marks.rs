@@ -26,6 +26,7 @@ impl Conduit {
                 let moved = note.map(|note| self.read_place(&note)).unwrap_or_default();
                 moved.into_iter().chain(self.ended(code)).collect()
             }
+            Mark::Moved { note } => self.read_place(&note),
             Mark::Expecting => {
                 self.phase = Phase::Expecting;
                 vec![Signal::Ready]

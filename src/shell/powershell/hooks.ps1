@@ -52,15 +52,15 @@ $closeCommand = {
     $code = if ($faults) { 1 } elseif ($succeeded -and $null -eq $knownCode) { 0 } else { Get-ExitCode }
     $script:failedBefore = -not $succeeded
     if ([IO.File]::Exists("$dir/typed")) { Clear-TypedInput }
-    if ($location -ne $global:PWD -or $variables -cne "$([Environment]::GetEnvironmentVariables().Values)") {
-        $code = "$code;$(Write-Place)"
-    }
+    if ($location -ne $global:PWD) { $code = "$code;$(Write-Place)" }
     # On a row of its own, since the cursor may stand on the last line of output.
     if ($fenced) { $console.Write("`r`n"); Wait-Painted; $console.Write("$([char]27)[A") }
     $console.Write("$mark;D;$nonce;$code$end")
     $script:running = $false
     # Lets the answer out before the prompt competes for a core.
     if ($request -and $yields) { [Threading.Thread]::Sleep(1) }
+    # The answer has no need of the environment, which is slow to read.
+    if ($variables -cne "$([Environment]::GetEnvironmentVariables().Values)") { $console.Write("$mark;M;$nonce;$(Write-Place)$end") }
     if (-not $guarded) { Protect-Hooks }
 }
 

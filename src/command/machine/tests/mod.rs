@@ -20,6 +20,7 @@ enum Tool {
     WaitFor,
     Interrupt,
     Start,
+    Settle,
     Restart,
 }
 
@@ -32,7 +33,7 @@ fn wait() -> impl Strategy<Value = crate::command::Wait> {
 
 fn step() -> impl Strategy<Value = Step> {
     use Tool::*;
-    let tools = vec![Execute, Execute, Execute, SendInput, SendInput, Poll, Poll, WaitFor, Interrupt, Start];
+    let tools = vec![Execute, Execute, Execute, SendInput, SendInput, Poll, Poll, WaitFor, Interrupt, Start, Settle];
     prop_oneof![
         20 => (prop::sample::select(tools), wait()).prop_map(|(tool, wait)| Step::Call(tool, wait)),
         1 => wait().prop_map(|wait| Step::Call(Restart, wait)),

@@ -277,6 +277,7 @@ fn call(tool: Tool, wait: Wait) -> Call {
         Tool::WaitFor => Call::Seek { pattern: Regex::new("3>").unwrap(), context: 0, limit: wait.limit },
         Tool::Interrupt => Call::Interrupt,
         Tool::Start => Call::Start,
+        Tool::Settle => Call::Settle,
         Tool::Restart => Call::Restart,
     }
 }
