@@ -14,8 +14,8 @@ use super::{
     Console, Role, Session,
     db_writer::{DbWriter, Query},
     mcp::{
-        Admission, Admit, Close, CountTabs, Deliver, Denial, List, Listen, Mcp, Opening, Recall, Route, Share, Show,
-        Site, Stop, Supplant,
+        Admission, Admit, Close, CountTabs, Deliver, Denial, List, Listen, Mcp, Open, Opening, Recall, Route, Share,
+        Show, Site, Stop,
     },
     replay_buffer::Tabs,
     session::mailbox,
@@ -25,7 +25,7 @@ use crate::{
     config::Config,
     error::{Error, Result},
     filter::Rules,
-    id::{CommandId, SessionName},
+    id::{CommandId, Serial, SessionName},
     output::Shelf,
     platform,
     shell::Shell,
@@ -148,17 +148,20 @@ impl Hub {
         if name.is_main() { self.find(name).await } else { self.session(name.clone()).await.map(Some) }
     }
 
+    /// Only a background session may take the place of another.
     pub async fn open(&self, opening: Opening) -> Result<Session> {
-        if opening.name.is_some() {
-            return self.mcp.send(opening).await?;
-        }
+        let done = if opening.name.is_none() { self.done_sessions().await? } else { Vec::new() };
+        self.mcp.send(Open { opening, done }).await?
+    }
+
+    async fn done_sessions(&self) -> Result<Vec<Serial>> {
         let mut done = Vec::new();
         for session in self.sessions().await? {
             if session.describe().await.is_ok_and(|row| !row.busy && row.last_command.is_some()) {
                 done.push(session.serial);
             }
         }
-        self.mcp.send(Supplant(done, opening)).await?
+        Ok(done)
     }
 
     pub async fn sessions(&self) -> Result<Vec<Session>> {

@@ -142,8 +142,7 @@ impl Actor for Mcp {
 }
 
 /// A new session. What is left out is as the settings have it; with no name, it is a background session.
-#[derive(Default, Message)]
-#[rtype(result = "Result<Session>")]
+#[derive(Default)]
 pub struct Opening {
     pub name: Option<SessionName>,
     pub shell: Option<Shell>,
@@ -151,23 +150,18 @@ pub struct Opening {
     pub variables: Option<Variables>,
 }
 
-impl Handler<Opening> for Mcp {
-    type Result = Result<Session>;
-
-    fn handle(&mut self, opening: Opening, _: &mut Context<Self>) -> Self::Result {
-        self.open(opening)
-    }
-}
-
-/// Opens a session, if need be in place of one of these, whose commands have ended.
 #[derive(Message)]
 #[rtype(result = "Result<Session>")]
-pub struct Supplant(pub Vec<Serial>, pub Opening);
+pub struct Open {
+    pub opening: Opening,
+    /// Sessions whose commands have ended, one of which may have to make room.
+    pub done: Vec<Serial>,
+}
 
-impl Handler<Supplant> for Mcp {
+impl Handler<Open> for Mcp {
     type Result = Result<Session>;
 
-    fn handle(&mut self, Supplant(done, opening): Supplant, _: &mut Context<Self>) -> Self::Result {
+    fn handle(&mut self, Open { opening, done }: Open, _: &mut Context<Self>) -> Self::Result {
         self.reclaim_background(&done);
         self.open(opening)
     }
