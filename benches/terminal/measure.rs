@@ -30,7 +30,11 @@ pub fn report(what: &str, figure: f64, target: f64, unit: &str, detail: &str) {
 
 /// Runs `pair` several times, and compares the medians of its two times.
 pub fn compare(what: &str, target: f64, times: usize, mut pair: impl FnMut() -> (f64, f64)) {
-    let (ours, others): (Vec<f64>, Vec<f64>) = (0..times).map(|_| pair()).unzip();
+    compare_pairs(what, target, (0..times).map(|_| pair()));
+}
+
+pub fn compare_pairs(what: &str, target: f64, pairs: impl IntoIterator<Item = (f64, f64)>) {
+    let (ours, others): (Vec<f64>, Vec<f64>) = pairs.into_iter().unzip();
     let (ours, other) = (percentile(ours, 50), percentile(others, 50));
     report(what, ours / other, target, "x", &format!("{ours:.1} ms against {other:.1} ms"));
 }

@@ -25,13 +25,10 @@ const ROUNDS: usize = 10;
 /// The time on the clock is nearly all pwsh's, so the bare shells' is given beside it.
 pub fn sessions() {
     let runs: Vec<_> = (0..3).map(|_| (our_sessions(30), our_sessions(3))).collect();
-    let (mut clock, mut cpu) = (runs.iter(), runs.iter());
-    compare("30 sessions against 3: the server's CPU time", TENFOLD, runs.len(), || {
-        cpu.next().map(|(many, few)| (many.cpu, few.cpu)).unwrap()
-    });
-    compare("30 sessions against 3: on the clock", TENFOLD, runs.len(), || {
-        clock.next().map(|(many, few)| (many.clock, few.clock)).unwrap()
-    });
+    let cpu = runs.iter().map(|(many, few)| (many.cpu, few.cpu));
+    compare_pairs("30 sessions against 3: the server's CPU time", TENFOLD, cpu);
+    let clock = runs.iter().map(|(many, few)| (many.clock, few.clock));
+    compare_pairs("30 sessions against 3: on the clock", TENFOLD, clock);
     compare("30 bare shells against 3: on the clock", TENFOLD, runs.len(), || (bare_shells(30), bare_shells(3)));
 }
 
@@ -110,6 +107,6 @@ pub fn history() {
     };
     let (most, many, few) = (search(1_000_000), search(100_000), search(10_000));
     report("a search of 100,000 history rows", many, 50.0, "ms", "");
-    compare("100,000 history rows against 10,000", TENFOLD, 1, || (many, few));
-    compare("1,000,000 history rows against 100,000", TENFOLD, 1, || (most, many));
+    compare_pairs("100,000 history rows against 10,000", TENFOLD, [(many, few)]);
+    compare_pairs("1,000,000 history rows against 100,000", TENFOLD, [(most, many)]);
 }
