@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use tokio::sync::mpsc;
 
 use crate::{
-    actors::{self, Delivery, Hub, Keeper, Role, TabLink},
+    actors::{self, Delivery, Hub, HubGuard, Role, TabLink},
     command::{Call, CommandResult, Input, Request, Wait},
     config::Config,
     error::Result,
@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Starts the actors on the console that the settings name, with the web terminal at hand.
-pub(crate) fn start_hub(config: Arc<Config>) -> anyhow::Result<(Hub, Keeper)> {
+pub(crate) fn start_hub(config: Arc<Config>) -> anyhow::Result<(Hub, HubGuard)> {
     let console = Arc::new(config.settings.shell.backend);
     Hub::start(config, console, web::listen)
 }
@@ -22,7 +22,7 @@ pub(crate) fn start_hub(config: Arc<Config>) -> anyhow::Result<(Hub, Keeper)> {
 /// A set of sessions with one history. Dropping it ends every process that they started.
 pub struct Server {
     hub: Hub,
-    keeper: Keeper,
+    guard: HubGuard,
 }
 
 impl Server {
@@ -31,8 +31,8 @@ impl Server {
     /// # Panics
     /// Outside an actix system, such as `#[actix::main]` makes.
     pub fn start(config: Config) -> Result<Self> {
-        let (hub, keeper) = start_hub(Arc::new(config))?;
-        Ok(Self { hub, keeper })
+        let (hub, guard) = start_hub(Arc::new(config))?;
+        Ok(Self { hub, guard })
     }
 
     /// The session of this name, which is opened if there is none.
@@ -43,7 +43,7 @@ impl Server {
 
     /// Ends every session, and waits until the history is written.
     pub async fn stop(self) {
-        self.keeper.stop().await;
+        self.guard.stop().await;
     }
 }
 

@@ -10,9 +10,9 @@ use actix::{Arbiter, ArbiterHandle, Message};
 use bytes::Bytes;
 
 use crate::{
-    command::Sight,
+    command::Observation,
     platform::Probe,
-    shell::Signal,
+    shell::ShellEvent,
     terminal::{Query, Size, Text},
 };
 
@@ -48,11 +48,11 @@ pub enum Event {
     SubmitFailed(String),
     Text(Text),
     Query(Query),
-    Signal(Signal),
+    Shell(ShellEvent),
     Resized(Size),
     /// The `ReplayBuffer` adds the screen to this, and passes it on as `Seen`.
     Probed(Probe),
-    Seen(Sight),
+    Seen(Observation),
     /// Where the cursor stands for the start or the resize that follows.
     Located(Origin),
     Exited(i32),
@@ -106,15 +106,15 @@ impl Drop for Slot {
 }
 
 /// Each actor of a session holds one. If any of them panics the whole session stops, so no call waits on half of it.
-pub struct Lifeline(ArbiterHandle);
+pub struct PanicGuard(ArbiterHandle);
 
-impl Lifeline {
+impl PanicGuard {
     pub fn of_this_thread() -> Self {
         Self(Arbiter::current())
     }
 }
 
-impl Drop for Lifeline {
+impl Drop for PanicGuard {
     fn drop(&mut self) {
         self.0.stop();
     }

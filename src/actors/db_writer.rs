@@ -7,26 +7,26 @@ use actix::prelude::*;
 use super::mcp::{Mcp, SessionNews};
 use crate::{
     id::CommandId,
-    output::{Quota, Shelf, Written},
+    output::{OutputStore, Quota, Written},
     store::{CommandEnd, NewCommand, Store, StoreOptions},
 };
 
 pub struct DbWriter {
     store: Store,
-    shelf: Shelf,
+    outputs: OutputStore,
     quota: Quota,
     mcp: Addr<Mcp>,
 }
 
 impl DbWriter {
-    pub fn new(options: StoreOptions, shelf: Shelf, mcp: Addr<Mcp>) -> Self {
-        let mut writer = Self { store: Store::open(options), quota: Quota::new(shelf.clone()), shelf, mcp };
+    pub fn new(options: StoreOptions, outputs: OutputStore, mcp: Addr<Mcp>) -> Self {
+        let mut writer = Self { store: Store::open(options), quota: Quota::new(outputs.clone()), outputs, mcp };
         writer.remove_expired_output();
         writer
     }
 
     fn remove_expired_output(&mut self) {
-        self.store.take_expired().iter().for_each(|id| self.shelf.remove(id));
+        self.store.take_expired().iter().for_each(|id| self.outputs.remove(id));
     }
 }
 

@@ -6,7 +6,7 @@ use actix::prelude::*;
 use tokio::sync::oneshot;
 
 use super::{
-    chain::{Lifeline, Origin, Permit},
+    chain::{Origin, PanicGuard, Permit},
     db_writer::{DbWriter, Record},
     interactive::{Calls, Interactive},
 };
@@ -15,8 +15,8 @@ use crate::{
     error::Result,
     filter::Rules,
     id::CommandId,
-    output::{Kept, Shelf},
-    store::Source,
+    output::{OutputStore, StoredOutput},
+    store::Author,
     terminal::Text,
     transcript::Transcript,
 };
@@ -25,7 +25,7 @@ pub type Reply = oneshot::Sender<Result<CommandResult>>;
 
 pub struct Filter {
     rules: Arc<Rules>,
-    shelf: Shelf,
+    outputs: OutputStore,
     painted: bool,
     /// The command that started last, running or not.
     current: Option<Capture>,
@@ -35,13 +35,13 @@ pub struct Filter {
     early_watches: Vec<Watch>,
     interactive: Addr<Interactive>,
     next: Addr<DbWriter>,
-    _lifeline: Lifeline,
+    _panic_guard: PanicGuard,
 }
 
 impl Filter {
     pub fn new(
         rules: Arc<Rules>,
-        shelf: Shelf,
+        outputs: OutputStore,
         painted: bool,
         interactive: Addr<Interactive>,
         next: Addr<DbWriter>,
@@ -49,14 +49,14 @@ impl Filter {
         let (current, earlier, early_watches) = Default::default();
         Self {
             rules,
-            shelf,
+            outputs,
             painted,
             current,
             earlier,
             early_watches,
             interactive,
             next,
-            _lifeline: Lifeline::of_this_thread(),
+            _panic_guard: PanicGuard::of_this_thread(),
         }
     }
 
@@ -66,11 +66,11 @@ impl Filter {
 
     fn start(&mut self, started: Started, origin: Origin) {
         let ais_last =
-            self.current.take().filter(|capture| capture.started.source == Source::Ai).or(self.earlier.take());
-        self.earlier = ais_last.filter(|_| started.source == Source::Person);
+            self.current.take().filter(|capture| capture.started.source == Author::Ai).or(self.earlier.take());
+        self.earlier = ais_last.filter(|_| started.source == Author::Person);
         let transcript = Transcript::new(origin.size, origin.row);
         let transcript = if self.painted { transcript.on_painting_console() } else { transcript };
-        let capture = self.current.insert(Capture::new(started, transcript, self.rules.clone(), self.shelf.clone()));
+        let capture = self.current.insert(Capture::new(started, transcript, self.rules.clone(), self.outputs.clone()));
         self.early_watches.drain(..).for_each(|watch| capture.watch(watch));
     }
 
@@ -178,13 +178,13 @@ impl Handler<Captured> for Filter {
 
 /// All output so far of a command that this session holds, with the lines that are not on disk yet.
 #[derive(Message)]
-#[rtype(result = "Option<Kept>")]
+#[rtype(result = "Option<StoredOutput>")]
 pub struct Peek(pub CommandId);
 
 impl Handler<Peek> for Filter {
-    type Result = Option<Kept>;
+    type Result = Option<StoredOutput>;
 
-    fn handle(&mut self, Peek(id): Peek, _: &mut Context<Self>) -> Option<Kept> {
+    fn handle(&mut self, Peek(id): Peek, _: &mut Context<Self>) -> Option<StoredOutput> {
         self.capture(&id).map(Capture::kept)
     }
 }

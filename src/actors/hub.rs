@@ -14,8 +14,8 @@ use super::{
     Console, Role, Session,
     db_writer::{DbWriter, Query},
     mcp::{
-        Admission, Admit, Close, CountTabs, Deliver, Denial, List, Listen, Mcp, Open, Opening, Recall, Route, Share,
-        Show, Site, Stop,
+        Admission, Admit, Close, CountTabs, Deliver, Denial, List, Listen, Mcp, Open, Recall, Route, SessionOptions,
+        Share, Show, Site, Stop,
     },
     replay_buffer::Tabs,
     session::mailbox,
@@ -26,7 +26,7 @@ use crate::{
     error::{Error, Result},
     filter::Rules,
     id::{CommandId, Serial, SessionName},
-    output::Shelf,
+    output::OutputStore,
     platform,
     shell::Shell,
     store::{RunDir, Store, StoreOptions},
@@ -47,7 +47,7 @@ pub enum Caller {
 #[derive(Clone)]
 pub struct Hub {
     pub config: Arc<Config>,
-    pub shelf: Shelf,
+    pub outputs: OutputStore,
     pub rules: Arc<Rules>,
     pub caller: Caller,
     shell: Result<Shell>,
@@ -59,7 +59,7 @@ pub struct Hub {
 }
 
 /// What a server holds until it stops. Dropping it stops the server without waiting.
-pub struct Keeper {
+pub struct HubGuard {
     hub: Hub,
     db_thread: Option<Arbiter>,
     _run_dir: RunDir,
@@ -68,7 +68,7 @@ pub struct Keeper {
 
 impl Hub {
     /// Must be called on a thread of an actix system.
-    pub fn start(config: Arc<Config>, console: Arc<dyn Console>, listen: Listen) -> anyhow::Result<(Self, Keeper)> {
+    pub fn start(config: Arc<Config>, console: Arc<dyn Console>, listen: Listen) -> anyhow::Result<(Self, HubGuard)> {
         let mut notices = config.warnings.clone();
         let (run_dir, stand_in_home) = match RunDir::claim(&config.home) {
             Ok(run_dir) => (run_dir, None),
@@ -83,7 +83,7 @@ impl Hub {
             }
         };
         let lasting = stand_in_home.as_ref().map_or(&*config.home, TempDir::path).join("output");
-        let shelf = Shelf::new(run_dir.path().to_owned(), lasting);
+        let outputs = OutputStore::new(run_dir.path().to_owned(), lasting);
         let options = StoreOptions {
             path: config.database_path(),
             home: config.home.clone(),
@@ -94,7 +94,7 @@ impl Hub {
         let hub = Self {
             shell: Shell::choose(config.settings.shell.program.as_deref()).map_err(Error::from),
             rules: Arc::new(Rules::new(config.settings.claude.filter())),
-            shelf: shelf.clone(),
+            outputs: outputs.clone(),
             caller: Caller::Ai,
             doorway: Arc::new(Semaphore::new(1)),
             routing: Arc::new(Semaphore::new(1)),
@@ -104,9 +104,12 @@ impl Hub {
             mcp,
         };
         let (db_thread, mcp, own) = (Arbiter::new(), hub.mcp.clone(), hub.clone());
-        db_thread.spawn_fn(move || run_db(DbWriter::new(options, shelf, mcp)));
+        db_thread.spawn_fn(move || run_db(DbWriter::new(options, outputs, mcp)));
         Arbiter::current().spawn_fn(move || run_mcp(Mcp::new(own, console, listen, notices)));
-        Ok((hub.clone(), Keeper { hub, db_thread: Some(db_thread), _run_dir: run_dir, _stand_in_home: stand_in_home }))
+        Ok((
+            hub.clone(),
+            HubGuard { hub, db_thread: Some(db_thread), _run_dir: run_dir, _stand_in_home: stand_in_home },
+        ))
     }
 
     pub fn for_caller(&self, caller: Caller) -> Self {
@@ -149,9 +152,9 @@ impl Hub {
     }
 
     /// Only a background session may take the place of another.
-    pub async fn open(&self, opening: Opening) -> Result<Session> {
-        let done = if opening.name.is_none() { self.done_sessions().await? } else { Vec::new() };
-        self.mcp.send(Open { opening, done }).await?
+    pub async fn open(&self, options: SessionOptions) -> Result<Session> {
+        let done = if options.name.is_none() { self.done_sessions().await? } else { Vec::new() };
+        self.mcp.send(Open { options, done }).await?
     }
 
     async fn done_sessions(&self) -> Result<Vec<Serial>> {
@@ -229,7 +232,7 @@ impl Hub {
     }
 }
 
-impl Keeper {
+impl HubGuard {
     /// Ends every session, and waits until the history is written.
     pub async fn stop(mut self) {
         // An error means that the actor has stopped already.
@@ -242,7 +245,7 @@ impl Keeper {
     }
 }
 
-impl Drop for Keeper {
+impl Drop for HubGuard {
     fn drop(&mut self) {
         self.hub.mcp.do_send(Stop);
         self.db_thread.as_ref().map(Arbiter::stop);

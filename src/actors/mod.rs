@@ -4,7 +4,6 @@
 //! reader thread → `PtySession` → `ReplayBuffer` → `Interactive` → `Filter` → `DbWriter`.
 //! The first four share their session's thread. `WsClient` is in `web`, beside the socket.
 
-mod blueprint;
 mod chain;
 mod db_writer;
 mod filter;
@@ -15,16 +14,17 @@ mod one_shot;
 mod pty_session;
 mod replay_buffer;
 mod session;
+mod session_config;
 mod status;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 
 pub use self::{
-    blueprint::{Console, Variables},
-    hub::{Caller, Hub, Keeper},
-    mcp::{Admission, Denial, Opening, Site},
+    hub::{Caller, Hub, HubGuard},
+    mcp::{Admission, Denial, SessionOptions, Site},
     one_shot::OneShot,
     replay_buffer::{Delivery, FromTab, Role, TabLink},
     session::Session,
+    session_config::{Console, Variables},
     status::SessionRow,
 };

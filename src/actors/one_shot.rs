@@ -14,8 +14,8 @@ use crate::{
     error::Result,
     id::CommandId,
     platform::{self, PipeEvent},
-    shell::{Place, Shell},
-    store::{NewCommand, Source},
+    shell::{Shell, WorkingState},
+    store::{Author, NewCommand},
     terminal::Size,
     transcript::Transcript,
 };
@@ -29,7 +29,7 @@ const PAGE: Size = Size { cols: 500, rows: 50 };
 
 pub struct OneShot {
     pub shell: Shell,
-    pub place: Place,
+    pub place: WorkingState,
     pub request: Request,
     pub limit: Duration,
 }
@@ -50,7 +50,7 @@ impl OneShot {
         let command = NewCommand {
             id: id.to_string(),
             text: self.request.command.to_string(),
-            source: Source::Ai,
+            source: Author::Ai,
             session: SESSION_LABEL.into(),
             cwd: self.place.cwd.to_string_lossy().into_owned(),
         };
@@ -73,8 +73,8 @@ impl OneShot {
         let ((sender, events), began) = (mpsc::sync_channel(CHUNKS_AHEAD), Instant::now());
         let tree = platform::run_piped(launch, Box::new(move |event| drop(sender.send(event))))?;
 
-        let started = Started { id: id.clone(), source: Source::Ai, request };
-        let mut capture = Capture::new(started, Transcript::new(PAGE, 0), hub.rules.clone(), hub.shelf.clone());
+        let started = Started { id: id.clone(), source: Author::Ai, request };
+        let mut capture = Capture::new(started, Transcript::new(PAGE, 0), hub.rules.clone(), hub.outputs.clone());
         let (mut stdout, mut stderr) = (Stream::new(), Stream::new());
         let exit_code = loop {
             let texts = match limit.checked_sub(began.elapsed()).and_then(|left| events.recv_timeout(left).ok()) {

@@ -7,19 +7,19 @@ use tokio::sync::oneshot;
 
 use super::{
     Hub,
-    blueprint::Blueprint,
     filter::{Filter, Peek},
     interactive::{Calls, Describe, Interactive, Locate, PersonActed},
     pty_session::{ListProcesses, PtySession, Resize},
     replay_buffer::{Delivery, ReadScreen, ReplayBuffer, Role, TabLink},
+    session_config::SessionConfig,
     status::SessionRow,
 };
 use crate::{
     command::{Call, CallId, CommandResult, Holder, State},
     error::{Error, Result},
     id::{CommandId, Serial, SessionName},
-    output::Kept,
-    shell::{Place, Shell},
+    output::StoredOutput,
+    shell::{Shell, WorkingState},
     terminal::{Screen, Size},
 };
 
@@ -46,18 +46,18 @@ pub(super) fn mailbox<A: Actor<Context = Context<A>>>() -> (Addr<A>, impl FnOnce
 
 impl Session {
     /// Starts the actors on `thread`, with no shell yet.
-    pub(super) fn start(blueprint: Blueprint, cwd: PathBuf, hub: Hub, thread: &Arbiter) -> Self {
+    pub(super) fn start(session_config: SessionConfig, cwd: PathBuf, hub: Hub, thread: &Arbiter) -> Self {
         let ((pty, run_pty), (replay, run_replay)) = (mailbox(), mailbox());
         let ((interactive, run_interactive), (filter, run_filter)) = (mailbox(), mailbox());
-        let (name, shell) = (blueprint.name.clone(), blueprint.shell.clone());
+        let (name, shell) = (session_config.name.clone(), session_config.shell.clone());
         let session = Self { name, shell, serial: Serial::next(), pty, replay, interactive, filter };
         let own = session.clone();
         thread.spawn_fn(move || {
-            let painted = blueprint.console.paints_frames();
-            run_filter(Filter::new(hub.rules, hub.shelf, painted, own.interactive.clone(), hub.db.clone()));
-            run_interactive(Interactive::new(&blueprint, cwd, own.clone(), hub.db, hub.mcp));
+            let painted = session_config.console.paints_frames();
+            run_filter(Filter::new(hub.rules, hub.outputs, painted, own.interactive.clone(), hub.db.clone()));
+            run_interactive(Interactive::new(&session_config, cwd, own.clone(), hub.db, hub.mcp));
             run_replay(ReplayBuffer::new(hub.config, own.pty, own.interactive));
-            run_pty(PtySession::new(blueprint, own.replay));
+            run_pty(PtySession::new(session_config, own.replay));
         });
         session
     }
@@ -88,7 +88,7 @@ impl Session {
         Ok(self.interactive.send(Describe).await?)
     }
 
-    pub async fn place(&self) -> Result<Place> {
+    pub async fn place(&self) -> Result<WorkingState> {
         self.call(Call::Settle).await?;
         Ok(self.interactive.send(Locate).await?)
     }
@@ -108,7 +108,7 @@ impl Session {
         Ok(self.replay.send(ReadScreen(Box::new(read))).await?)
     }
 
-    pub async fn peek(&self, id: CommandId) -> Option<Kept> {
+    pub async fn peek(&self, id: CommandId) -> Option<StoredOutput> {
         self.filter.send(Peek(id)).await.ok()?
     }
 
@@ -134,12 +134,12 @@ mod tests {
 
     use super::*;
     use crate::{
-        actors::Keeper,
+        actors::HubGuard,
         command::{Request, Wait},
         config::Config,
     };
 
-    fn start(home: &Path) -> (Hub, Keeper) {
+    fn start(home: &Path) -> (Hub, HubGuard) {
         let mut config = Config::load(home).unwrap();
         config.settings.shell.program = Some("sh".into());
         crate::server::start_hub(Arc::new(config)).unwrap()
@@ -154,7 +154,7 @@ mod tests {
     #[actix::test]
     async fn a_call_gets_its_session_only_after_the_calls_before_it() {
         let home = tempfile::tempdir().unwrap();
-        let (hub, keeper) = start(home.path());
+        let (hub, guard) = start(home.path());
         let [mut first, mut second] = [(); 2].map(|()| Box::pin(hub.session(SessionName::main())));
         assert!((&mut first).now_or_never().is_none() && (&mut second).now_or_never().is_none());
 
@@ -163,13 +163,13 @@ mod tests {
         assert!((&mut second).now_or_never().is_none());
         first.await.unwrap();
         second.await.unwrap();
-        keeper.stop().await;
+        guard.stop().await;
     }
 
     #[actix::test]
     async fn a_panic_answers_its_sessions_calls_and_spares_the_others() {
         let home = tempfile::tempdir().unwrap();
-        let (hub, keeper) = start(home.path());
+        let (hub, guard) = start(home.path());
         execute(&hub, "other", "x=kept").await.unwrap();
 
         let main = hub.session(SessionName::main()).await.unwrap();
@@ -181,6 +181,6 @@ mod tests {
         assert_eq!(other.output, "kept");
         assert!(other.notice.unwrap().contains("`main` stopped"));
         assert_eq!(execute(&hub, "main", "echo new").await.unwrap().output, "new");
-        keeper.stop().await;
+        guard.stop().await;
     }
 }

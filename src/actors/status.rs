@@ -9,22 +9,22 @@ use crate::{
     command::{Holder, State},
     id::{CommandId, SessionName},
     platform::ProcessStats,
-    store::Source,
+    store::Author,
 };
 
 /// The page's status line.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Status {
     #[serde(flatten)]
-    pub brief: Brief,
+    pub brief: SessionSummary,
     pub cwd: String,
     pub holder: Holder,
-    pub running: Option<Activity>,
+    pub running: Option<RunningCommand>,
 }
 
 /// A session in the page's strip.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Brief {
+pub struct SessionSummary {
     pub session: SessionName,
     pub shell: &'static str,
     pub alive: bool,
@@ -33,9 +33,9 @@ pub struct Brief {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Activity {
+pub struct RunningCommand {
     pub command_id: CommandId,
-    pub source: Source,
+    pub source: Author,
     pub command: String,
     #[serde(rename = "elapsed_ms", serialize_with = "elapsed_ms")]
     pub started_at: Instant,
@@ -49,15 +49,15 @@ fn elapsed_ms<S: Serializer>(since: &Instant, to: S) -> Result<S::Ok, S::Error> 
 #[derive(Clone, Debug, Serialize)]
 pub struct CommandNote {
     pub command_id: CommandId,
-    pub source: Source,
+    pub source: Author,
     pub command: String,
     pub running: bool,
     pub exit_code: Option<i32>,
     pub duration_ms: Option<u64>,
 }
 
-impl From<Activity> for CommandNote {
-    fn from(Activity { command_id, source, command, .. }: Activity) -> Self {
+impl From<RunningCommand> for CommandNote {
+    fn from(RunningCommand { command_id, source, command, .. }: RunningCommand) -> Self {
         Self { command_id, source, command, running: true, exit_code: None, duration_ms: None }
     }
 }

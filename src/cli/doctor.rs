@@ -68,9 +68,9 @@ async fn try_parts(config: Config, report: &mut Report) -> Result<()> {
         let mut config = Config { home: scratch.path().into(), ..config };
         config.settings.database.path = None;
         (config.settings.shell.max_sessions, config.settings.shell.timeout) = (2, PATIENCE);
-        let (hub, keeper) = start_hub(Arc::new(config))?;
+        let (hub, guard) = start_hub(Arc::new(config))?;
         let tried = try_shell(&hub, report).await;
-        keeper.stop().await;
+        guard.stop().await;
         tried?;
     }
     Ok(())

@@ -8,7 +8,7 @@ use tokio::sync::{Mutex, oneshot};
 
 use super::announcement::Announcement;
 use crate::{
-    actors::{Hub, Keeper},
+    actors::{Hub, HubGuard},
     config::{Config, ToolSet},
     mcp::Backend,
     server::start_hub,
@@ -30,7 +30,7 @@ enum Link {
         server: Announcement,
         token: String,
     },
-    Alone(Hub, Box<Keeper>),
+    Alone(Hub, Box<HubGuard>),
 }
 
 pub struct Gateway {
@@ -46,8 +46,8 @@ impl Gateway {
     }
 
     pub async fn stop(&self) {
-        if let Link::Alone(_, keeper) = std::mem::replace(&mut *self.link.lock().await, Link::Undecided) {
-            keeper.stop().await;
+        if let Link::Alone(_, guard) = std::mem::replace(&mut *self.link.lock().await, Link::Undecided) {
+            guard.stop().await;
         }
     }
 
@@ -119,8 +119,8 @@ impl Link {
             Some(running) if matches!(self, Self::Joined { server, .. } if *server == running) => return Ok(false),
             Some(server) => Self::Joined { server, token: web::owners_token(&config.home) },
             None => {
-                let (hub, keeper) = start_hub(config.clone())?;
-                Self::Alone(hub, Box::new(keeper))
+                let (hub, guard) = start_hub(config.clone())?;
+                Self::Alone(hub, Box::new(guard))
             }
         };
         Ok(was_joined)

@@ -9,7 +9,7 @@ use crate::{config::Config, id::SessionName, platform, server::start_hub};
 
 pub async fn run(config: Config) -> Result<()> {
     logs::start(&config);
-    let (hub, keeper) = start_hub(Arc::new(config))?;
+    let (hub, guard) = start_hub(Arc::new(config))?;
     let main = hub.session(SessionName::main()).await?;
     main.wake();
     let site = hub.site().await?;
@@ -25,6 +25,6 @@ pub async fn run(config: Config) -> Result<()> {
 
     platform::shutdown_signal().await;
     drop(published);
-    keeper.stop().await;
+    guard.stop().await;
     Ok(())
 }

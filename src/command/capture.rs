@@ -7,7 +7,7 @@ use regex::Regex;
 use super::{CallId, CommandResult, Started, Take, Watch};
 use crate::{
     filter::{Reducer, Rules},
-    output::{Found, Kept, Position, Shelf, Spool, Written},
+    output::{Found, OutputStore, Position, Spool, StoredOutput, Written},
     terminal::{Size, Text},
     transcript::{Lines, Transcript},
 };
@@ -22,7 +22,7 @@ struct Search {
 pub struct Capture {
     pub started: Started,
     rules: Arc<Rules>,
-    shelf: Shelf,
+    outputs: OutputStore,
     /// Present until the command ends.
     transcript: Option<Transcript>,
     spool: Spool,
@@ -42,13 +42,13 @@ pub struct Capture {
 }
 
 impl Capture {
-    pub fn new(started: Started, transcript: Transcript, rules: Arc<Rules>, shelf: Shelf) -> Self {
+    pub fn new(started: Started, transcript: Transcript, rules: Arc<Rules>, outputs: OutputStore) -> Self {
         Self {
             transcript: Some(transcript),
-            spool: Spool::new(shelf.clone(), started.id.as_str()),
+            spool: Spool::new(outputs.clone(), started.id.as_str()),
             started,
             rules,
-            shelf,
+            outputs,
             reducer: None,
             lines: 0,
             bytes: 0,
@@ -117,7 +117,7 @@ impl Capture {
     }
 
     /// All of it so far.
-    pub fn kept(&mut self) -> Kept {
+    pub fn kept(&mut self) -> StoredOutput {
         let pending = self.transcript.as_ref().map(Transcript::pending).unwrap_or_default();
         self.kept_with(pending)
     }
@@ -165,11 +165,11 @@ impl Capture {
         Some(found.map(|found| found.output))
     }
 
-    fn kept_with(&mut self, pending: String) -> Kept {
+    fn kept_with(&mut self, pending: String) -> StoredOutput {
         self.shelve();
-        self.shelf
+        self.outputs
             .open(self.started.id.as_str())
-            .unwrap_or_else(|| Kept::from_text(String::new()))
+            .unwrap_or_else(|| StoredOutput::from_text(String::new()))
             .with_pending(pending)
     }
 

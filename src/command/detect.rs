@@ -25,7 +25,7 @@ const DOUBTFUL_GUESS_AFTER: Duration = Duration::from_secs(5);
 const IDLE_CPU_SHARE: f64 = 0.1;
 
 /// One look at the process and the screen.
-pub struct Sight {
+pub struct Observation {
     pub probe: Probe,
     pub view: View,
 }
@@ -123,7 +123,7 @@ impl Detector {
     }
 
     /// `expected`: the output has matched a call's pattern.
-    pub fn judge(&mut self, Sight { probe, view }: Sight, expected: bool, now: Instant) {
+    pub fn judge(&mut self, Observation { probe, view }: Observation, expected: bool, now: Instant) {
         self.looked_at = Some(now);
         let resting = self.is_resting(probe.cpu, now);
         let silence = now - self.active_at;

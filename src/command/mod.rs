@@ -12,7 +12,7 @@ mod stream;
 pub use self::{
     call::{Call, CallId, Input, Request, Wait, calls_for_retry},
     capture::Capture,
-    detect::Sight,
+    detect::Observation,
     holder::Holder,
     machine::{Effect, Machine, Outcome, Started, Take, Timing, Watch},
     result::{CommandResult, Finished, PersonCommand, State, brief},

@@ -6,9 +6,9 @@ use aho_corasick::AhoCorasick;
 use memchr::{memchr, memrchr, memrchr_iter};
 
 use super::Rules;
+use super::features::{ALARM_LITERALS, Features, underlines_columns};
 use super::line::{Line, MAX_REPEAT_BYTES};
 use super::repeats::{Counts, Recent, Runs, novelty};
-use super::signs::{ALARM_LITERALS, Signs, underlines_columns};
 use super::window::{MAX_END_LINES, Stretch, search_for};
 
 /// Far more errors than an answer has room for, in under 1 MB.
@@ -81,7 +81,7 @@ impl Archive {
     }
 
     /// Each look-alike ranks below the one before, so no number of them displaces a different error.
-    fn rank(&mut self, signs: &Signs) -> Option<f32> {
+    fn rank(&mut self, signs: &Features) -> Option<f32> {
         let strengths = [(signs.owners, 16.0), (signs.verdict, 8.0), (signs.alarm, 4.0), (signs.red, 2.0)];
         let strength = strengths.into_iter().chain([(signs.complaint, 1.0)]).find(|(shown, _)| *shown)?.1;
         Some(strength * novelty(self.shapes.add(signs.shape), self.families.add(signs.family)))

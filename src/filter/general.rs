@@ -3,11 +3,11 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use super::features::{Features, underlines_columns};
 use super::line::{Line, MIN_CLIP_BYTES, gap_marker};
 use super::pick::{Item, pick};
 use super::repeats::Counts;
-use super::signs::{Signs, underlines_columns};
-use super::worth::{self, AFTER_FAILURE, WITHOUT_FAILURE};
+use super::score::{self, AFTER_FAILURE, WITHOUT_FAILURE};
 use super::{Rules, Truncation};
 
 /// The least worth of a byte, as a part of the best line's: below it, the budget is left unspent.
@@ -43,7 +43,7 @@ pub struct Passage {
 #[derive(Clone)]
 pub struct Offer<'a> {
     pub lines: &'a [Line<'a>],
-    pub signs: &'a [Signs],
+    pub signs: &'a [Features],
     /// The numbers of all the lines that the passage stands for.
     pub span: Range<u64>,
     /// How many errors of each shape the whole output has.
@@ -70,7 +70,7 @@ impl Offer<'_> {
             true => (AFTER_FAILURE, PRICE_AFTER_FAILURE),
             false => (WITHOUT_FAILURE, PRICE_WITHOUT_FAILURE),
         };
-        let worth = worth::of_lines(self.lines, self.signs, reasons, cues);
+        let worth = score::of_lines(self.lines, self.signs, reasons, cues);
         let best = worth.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
 
         let gap_bytes = gap_marker(&(self.span.end..self.span.end + 2)).len();

@@ -4,19 +4,19 @@
 //! matter. At the end, a test run is summed up by one of the `runners`; anything else goes to the `general` reducer.
 
 mod archive;
+mod features;
 mod general;
 mod kind;
 mod line;
 mod pick;
 mod repeats;
 mod runners;
+mod score;
 mod settings;
-mod signs;
 mod summary;
 #[cfg(test)]
 mod tests;
 mod window;
-mod worth;
 
 use std::sync::{Arc, OnceLock};
 
@@ -24,11 +24,11 @@ use aho_corasick::AhoCorasick;
 
 use crate::transcript::Lines;
 use archive::Archive;
+use features::Features;
 use general::{Goal, Offer};
 use kind::Kind;
 use runners::Runners;
 pub use settings::{Settings, Thresholds, Truncation};
-use signs::Signs;
 use summary::Summary;
 use window::Window;
 
@@ -51,11 +51,11 @@ impl Rules {
         self.owners_patterns.get_or_init(build).as_ref()
     }
 
-    fn signs(&self, line: &str, red: bool) -> Signs {
+    fn signs(&self, line: &str, red: bool) -> Features {
         if !self.settings.auto_send_errors {
-            return Signs::default();
+            return Features::default();
         }
-        let mut signs = Signs::read(line, red);
+        let mut signs = Features::read(line, red);
         if self.owners_patterns().is_some_and(|patterns| patterns.is_match(line)) {
             (signs.owners, signs.alarm, signs.shape) = (true, true, !signs.shape);
         }
@@ -120,8 +120,8 @@ impl Reducer {
         let mut shapes = std::mem::take(&mut archive.shapes);
         let runs = if matches!(kind, Kind::FileViewing | Kind::LogSearch) { Vec::new() } else { runners.finish() };
         let lines = archive.join(runs.iter().flat_map(|run| &run.failures).flat_map(|failure| &failure.details), &last);
-        let mut signs: Vec<Signs> = lines.iter().map(|line| rules.signs(&line.text, line.red)).collect();
-        signs::mark_error_records(&lines, &mut signs);
+        let mut signs: Vec<Features> = lines.iter().map(|line| rules.signs(&line.text, line.red)).collect();
+        features::mark_error_records(&lines, &mut signs);
         for (_, signs) in lines.iter().zip(&signs).filter(|(line, signs)| signs.alarm && line.number >= last.number) {
             shapes.add(signs.shape);
         }

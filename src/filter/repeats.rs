@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::ops::{BitOr, Range};
 
+use super::features::Features;
 use super::line::MAX_REPEAT_BYTES;
-use super::signs::Signs;
 use super::window::Stretch;
 
 /// About 150 KB a table. Past it, the rarest keys are forgotten.
@@ -60,10 +60,10 @@ pub fn novelty(nth_of_shape: u64, nth_of_family: u64) -> f32 {
 
 /// The last line of each length, with its signs. In a flood most lines are one of these with other numbers.
 #[derive(Default)]
-pub struct Recent(Vec<Option<(String, bool, Signs)>>);
+pub struct Recent(Vec<Option<(String, bool, Features)>>);
 
 impl Recent {
-    pub fn signs(&mut self, line: &str, red: bool, read: impl FnOnce() -> Signs) -> Signs {
+    pub fn signs(&mut self, line: &str, red: bool, read: impl FnOnce() -> Features) -> Features {
         self.0.resize(MAX_RECENT_BYTES, None);
         match self.0.get_mut(line.len()) {
             Some(Some((known, was_red, signs))) if *was_red == red && are_alike(known, line, signs.counts) => *signs,

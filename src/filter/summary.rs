@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::Rules;
+use super::features::Features;
 use super::general::{Goal, Offer, Passage};
 use super::line::offsets;
 use super::runners::{Failure, MAX_DETAILS, Run};
-use super::signs::Signs;
 
 /// Room for the note on failures that do not fit.
 const NOTE_BYTES: usize = 64;
@@ -64,7 +64,7 @@ impl Summary<'_> {
         reasons.sort_unstable();
         let printed = self.offer.reduce(self.rules, Goal::Cause, budget, &reasons);
         let Some(first) = failures.first() else { return printed };
-        let error = first.details.iter().rfind(|line| Signs::read(&line.text, false).alarm);
+        let error = first.details.iter().rfind(|line| Features::read(&line.text, false).alarm);
         if error.is_none_or(|line| printed.text.contains(&line.text[..line.text.floor_char_boundary(KNOWN_BY_BYTES)])) {
             return printed;
         }
@@ -132,8 +132,8 @@ fn describe(failure: &Failure, earlier: Option<&Failure>, depth: usize) -> Passa
     if !failure.details.is_empty() && earlier.is_some_and(same_as) {
         return Passage { text: text + "[as above]\n", shown_lines: 0 };
     }
-    let signs: Vec<Signs> = failure.details.iter().map(|line| Signs::read(&line.text, false)).collect();
-    let first = |sign: fn(&Signs) -> bool| signs.iter().position(sign);
+    let signs: Vec<Features> = failure.details.iter().map(|line| Features::read(&line.text, false)).collect();
+    let first = |sign: fn(&Features) -> bool| signs.iter().position(sign);
     let last_error = signs.iter().rposition(|signs| signs.alarm);
     let vital = [first(|signs| signs.place), first(|signs| signs.alarm), first(|signs| signs.comparison), last_error];
     let mut shown_lines = 0;

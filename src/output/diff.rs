@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use similar::{Algorithm, DiffOp, DiffTag};
 
-use super::kept::{BLOCK_BYTES, Kept};
 use super::line_reader::{Line, LineReader};
 use super::page::{Page, RESULT_LINE_BYTES, Sheet, checked_limit};
+use super::stored_output::{BLOCK_BYTES, StoredOutput};
 
 /// The lines of each side that are compared, from the first difference on: a few megabytes of hashes.
 const MAX_LINES: usize = 100_000;
@@ -21,14 +21,14 @@ const MAX_CONTEXT: usize = 10_000;
 
 /// One side's lines, held as hashes, and read again only to be shown.
 struct Side<'a> {
-    kept: &'a Kept,
+    kept: &'a StoredOutput,
     reader: LineReader<'a>,
     lines: VecDeque<Line>,
     hashes: VecDeque<u64>,
 }
 
 impl<'a> Side<'a> {
-    fn new(kept: &'a Kept) -> Self {
+    fn new(kept: &'a StoredOutput) -> Self {
         Side { kept, reader: LineReader::new(kept), lines: VecDeque::new(), hashes: VecDeque::new() }
     }
 
@@ -77,9 +77,9 @@ enum Row {
     Both(usize),
 }
 
-impl Kept {
+impl StoredOutput {
     /// What changed from `older` to this. `offset` and `limit` count the diff's own lines.
-    pub fn diff(&self, older: &Kept, context: usize, offset: u64, limit: Option<u64>) -> Result<Page> {
+    pub fn diff(&self, older: &StoredOutput, context: usize, offset: u64, limit: Option<u64>) -> Result<Page> {
         let context = context.min(MAX_CONTEXT);
         let (mut old, mut new) = (Side::new(older), Side::new(self));
         while matches!((old.advance()?, new.advance()?), (Some(one), Some(other)) if one == other) {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 
-use super::kept::{BLOCK_BYTES, Kept, Place, count_lines};
+use super::stored_output::{BLOCK_BYTES, Offset, StoredOutput, count_lines};
 
 /// Counting a whole block's lines is quicker than stepping through more than this many.
 const NEAR_LINES: u64 = 1024;
@@ -17,19 +17,19 @@ pub struct Line {
 }
 
 pub struct LineReader<'a> {
-    kept: &'a Kept,
-    next: Place,
+    kept: &'a StoredOutput,
+    next: Offset,
     block: Vec<u8>,
     block_start: u64,
 }
 
 impl<'a> LineReader<'a> {
-    pub fn new(kept: &'a Kept) -> Self {
-        LineReader { kept, next: Place::default(), block: Vec::new(), block_start: 0 }
+    pub fn new(kept: &'a StoredOutput) -> Self {
+        LineReader { kept, next: Offset::default(), block: Vec::new(), block_start: 0 }
     }
 
     /// Goes to the start of a later line, or as near past it as was kept.
-    pub fn skip_to(&mut self, line: u64) -> io::Result<Place> {
+    pub fn skip_to(&mut self, line: u64) -> io::Result<Offset> {
         // A mark may lie inside its line, so only one in an earlier line will do.
         if let Some(mark) = self.kept.marks.iter().rfind(|mark| mark.line < line && mark.byte > self.next.byte) {
             self.next = *mark;
@@ -44,7 +44,7 @@ impl<'a> LineReader<'a> {
                 Some(at) => (at + 1, wanted),
                 None => (rest.len(), all.unwrap_or_else(|| count_lines(rest))),
             };
-            self.next = Place { byte: self.next.byte + bytes as u64, line: self.next.line + lines };
+            self.next = Offset { byte: self.next.byte + bytes as u64, line: self.next.line + lines };
         }
         Ok(self.next)
     }
@@ -64,7 +64,7 @@ impl<'a> LineReader<'a> {
             line.span.end = self.next.byte + end.unwrap_or(self.rest().len()) as u64;
             self.next.byte = line.span.end;
             if end.is_some() {
-                self.next = Place { byte: line.span.end + 1, line: line.number + 1 };
+                self.next = Offset { byte: line.span.end + 1, line: line.number + 1 };
                 return Ok(Some(line));
             }
             if !self.fill()? || self.next.line != line.number {
@@ -79,7 +79,7 @@ impl<'a> LineReader<'a> {
         self.block.get(start as usize..(line.span.end - self.block_start) as usize)
     }
 
-    /// A line's text in at most `most` bytes; see [`Kept::excerpt`].
+    /// A line's text in at most `most` bytes; see [`StoredOutput::excerpt`].
     pub fn text(&self, line: &Line, most: usize, focus: Option<u64>) -> io::Result<Cow<'_, str>> {
         match self.held(line).filter(|bytes| bytes.len() <= most).and_then(|bytes| str::from_utf8(bytes).ok()) {
             Some(text) => Ok(text.into()),

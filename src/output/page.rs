@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
-use super::kept::{Kept, dropped};
 use super::line_reader::LineReader;
+use super::stored_output::{StoredOutput, dropped};
 
 /// About ten thousand tokens, which MCP clients pass on without cutting.
 pub const PAGE_BYTES: usize = 40_000;
@@ -67,7 +67,7 @@ pub fn checked_limit(offset: u64, limit: Option<u64>, total_lines: u64) -> Resul
     Ok(limit.unwrap_or(u64::MAX))
 }
 
-impl Kept {
+impl StoredOutput {
     pub fn page(&self, offset: u64, limit: Option<u64>) -> Result<Page> {
         let total_lines = self.total_lines()?;
         let limit = checked_limit(offset, limit, total_lines)?;

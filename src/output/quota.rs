@@ -5,22 +5,22 @@ use std::fs;
 use std::path::Path;
 use std::time::SystemTime;
 
-use super::shelf::{Shelf, id_of};
+use super::output_store::{OutputStore, id_of};
 
 const MAX_BYTES: u64 = 512 << 20;
 /// The least that a file takes on disk. Counting it also bounds the number of files.
 const BLOCK_BYTES: u64 = 4096;
 
 pub struct Quota {
-    shelf: Shelf,
+    outputs: OutputStore,
     pub(super) limit: u64,
     /// What may be added before the shelf is measured again.
     allowance: u64,
 }
 
 impl Quota {
-    pub fn new(shelf: Shelf) -> Self {
-        Quota { shelf, limit: MAX_BYTES, allowance: 0 }
+    pub fn new(outputs: OutputStore) -> Self {
+        Quota { outputs, limit: MAX_BYTES, allowance: 0 }
     }
 
     /// Tells of a finished command's output.
@@ -50,8 +50,8 @@ impl Quota {
         let mut oldest_first: Vec<_> = outputs.into_iter().collect();
         oldest_first.sort_unstable_by_key(|(_, (changed, _))| *changed);
         for (id, (_, bytes)) in oldest_first {
-            if total > most_bytes && !self.shelf.running().contains(&id) {
-                self.shelf.remove(&id);
+            if total > most_bytes && !self.outputs.running().contains(&id) {
+                self.outputs.remove(&id);
                 total -= bytes;
             }
         }
@@ -59,7 +59,7 @@ impl Quota {
 
     /// Each file or folder on the shelf: its command's id, when it last changed, and its size.
     fn files(&self) -> impl Iterator<Item = (String, SystemTime, u64)> {
-        self.shelf.folders().into_iter().flat_map(fs::read_dir).flatten().flatten().filter_map(|entry| {
+        self.outputs.folders().into_iter().flat_map(fs::read_dir).flatten().flatten().filter_map(|entry| {
             let path = entry.path();
             let (id, (changed, bytes)) = (id_of(&path)?, measure(&path)?);
             Some((id.to_owned(), changed, bytes))

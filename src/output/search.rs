@@ -6,9 +6,9 @@ use std::ops::Range;
 use anyhow::Result;
 use regex::Regex;
 
-use super::kept::{BLOCK_BYTES, Kept, count_lines, dropped};
 use super::line_reader::LineReader;
 use super::page::{PAGE_BYTES, Page, RESULT_LINE_BYTES, Sheet, checked_limit};
+use super::stored_output::{BLOCK_BYTES, StoredOutput, count_lines, dropped};
 
 /// Where a line is longer than a block, the longest match that is sure to be found across the cut.
 const OVERLAP_BYTES: usize = 4096;
@@ -80,7 +80,7 @@ impl Window {
     }
 }
 
-impl Kept {
+impl StoredOutput {
     /// Matching lines from line `offset` on, at most `limit` of them, as `NUMBER:text`; context is `NUMBER-text`.
     pub fn grep(&self, pattern: &Regex, context: usize, offset: u64, limit: Option<u64>) -> Result<Page> {
         let total_lines = self.total_lines()?;

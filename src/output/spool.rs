@@ -1,6 +1,6 @@
 //! Holds a short output back from the disk, so that making its file does not delay the answer.
 
-use super::shelf::Shelf;
+use super::output_store::OutputStore;
 use super::writer::{Writer, Written};
 
 /// A command that prints more takes long enough for the file not to matter.
@@ -8,7 +8,7 @@ const MAX_HELD_BYTES: usize = 4096;
 
 /// What it holds is written at the latest when it is dropped.
 pub struct Spool {
-    shelf: Shelf,
+    outputs: OutputStore,
     id: String,
     held: String,
     writer: Option<Writer>,
@@ -16,8 +16,8 @@ pub struct Spool {
 }
 
 impl Spool {
-    pub fn new(shelf: Shelf, id: &str) -> Self {
-        Self { shelf, id: id.to_owned(), held: String::new(), writer: None, finished: false }
+    pub fn new(outputs: OutputStore, id: &str) -> Self {
+        Self { outputs, id: id.to_owned(), held: String::new(), writer: None, finished: false }
     }
 
     pub fn push(&mut self, text: &str) {
@@ -28,7 +28,7 @@ impl Spool {
         }
     }
 
-    /// Lets [`Shelf::open`] see all that was pushed.
+    /// Lets [`OutputStore::open`] see all that was pushed.
     pub fn flush(&mut self) {
         if !self.held.is_empty() {
             self.release();
@@ -52,7 +52,7 @@ impl Spool {
     }
 
     fn release(&mut self) -> &mut Writer {
-        let writer = self.writer.get_or_insert_with(|| self.shelf.writer(&self.id));
+        let writer = self.writer.get_or_insert_with(|| self.outputs.writer(&self.id));
         writer.push(&std::mem::take(&mut self.held));
         writer
     }
@@ -77,13 +77,13 @@ mod tests {
         #[test]
         fn all_that_is_pushed_reaches_the_shelf(steps in vec((0..700_usize, any::<bool>()), 0..5), lasting: bool) {
             let folder = tempfile::tempdir().unwrap();
-            let shelf = Shelf::new(folder.path().join("passing"), folder.path().join("lasting"));
+            let outputs = OutputStore::new(folder.path().join("passing"), folder.path().join("lasting"));
             let on_shelf = || {
                 let mut text = String::new();
-                shelf.open("id").iter().for_each(|kept| kept.each_batch(|batch| text += batch).unwrap());
+                outputs.open("id").iter().for_each(|kept| kept.each_batch(|batch| text += batch).unwrap());
                 text
             };
-            let (mut spool, mut whole) = (Spool::new(shelf.clone(), "id"), String::new());
+            let (mut spool, mut whole) = (Spool::new(outputs.clone(), "id"), String::new());
             for (lines, flush) in steps {
                 let text = "line\n".repeat(lines);
                 spool.push(&text);

@@ -8,19 +8,25 @@ use proptest::test_runner::RngSeed;
 use regex::{Regex, RegexBuilder};
 use tempfile::TempDir;
 
-use super::kept::BLOCK_BYTES;
 use super::page::PAGE_BYTES;
+use super::stored_output::BLOCK_BYTES;
 use super::*;
 
-fn shelf() -> (TempDir, Shelf) {
+fn outputs() -> (TempDir, OutputStore) {
     let folder = tempfile::tempdir().unwrap();
-    let shelf = Shelf::new(folder.path().join("passing"), folder.path().join("lasting"));
-    (folder, shelf)
+    let outputs = OutputStore::new(folder.path().join("passing"), folder.path().join("lasting"));
+    (folder, outputs)
 }
 
 /// Writes in pieces of `piece` bytes, with limits small enough for a test to reach.
-fn keep(shelf: &Shelf, text: &str, piece: usize, segment_bytes: u64, end_bytes: u64) -> (Kept, Written) {
-    let mut writer = shelf.writer("a1");
+fn keep(
+    outputs: &OutputStore,
+    text: &str,
+    piece: usize,
+    segment_bytes: u64,
+    end_bytes: u64,
+) -> (StoredOutput, Written) {
+    let mut writer = outputs.writer("a1");
     (writer.segment_bytes, writer.end_bytes) = (segment_bytes, end_bytes);
     let mut rest = text;
     while !rest.is_empty() {
@@ -29,7 +35,7 @@ fn keep(shelf: &Shelf, text: &str, piece: usize, segment_bytes: u64, end_bytes: 
         rest = later;
     }
     let written = writer.finish(true);
-    (shelf.open("a1").unwrap(), written)
+    (outputs.open("a1").unwrap(), written)
 }
 
 fn pattern(text: &str) -> Regex {
@@ -40,8 +46,8 @@ fn rows(count: usize) -> String {
     (0..count).map(|number| format!("row {number}\n")).collect()
 }
 
-fn text(text: &str) -> Kept {
-    Kept::from_text(text.into())
+fn text(text: &str) -> StoredOutput {
+    StoredOutput::from_text(text.into())
 }
 
 fn every_page(read: impl Fn(u64) -> anyhow::Result<Page>) -> String {
@@ -55,7 +61,7 @@ fn every_page(read: impl Fn(u64) -> anyhow::Result<Page>) -> String {
     pages.join("\n")
 }
 
-fn whole(kept: &Kept) -> String {
+fn whole(kept: &StoredOutput) -> String {
     let mut all = String::new();
     kept.each_batch(|batch| all.push_str(batch)).unwrap();
     all
@@ -92,9 +98,9 @@ proptest! {
 
     #[test]
     fn however_it_is_written_pages_give_it_back(lines in lines(), piece in 1..40usize, segment in 4..60u64, limit in 1..9u64) {
-        let (_folder, shelf) = shelf();
+        let (_folder, outputs) = outputs();
         let all = lines.join("\n") + "\n";
-        let (kept, written) = keep(&shelf, &all, piece, segment, u64::MAX);
+        let (kept, written) = keep(&outputs, &all, piece, segment, u64::MAX);
         prop_assert_eq!(written, Written { lines: lines.len() as u64, bytes: all.len() as u64, fault: None });
         prop_assert_eq!(every_page(|offset| kept.page(offset, Some(limit))), lines.join("\n"));
         prop_assert_eq!(whole(&kept), all);
@@ -114,8 +120,8 @@ proptest! {
 
     #[test]
     fn numbers_stay_true_across_a_dropped_middle(count in 60..200usize, piece in 1..40usize, segment in 4..30u64) {
-        let (_folder, shelf) = shelf();
-        let (kept, written) = keep(&shelf, &rows(count), piece, segment, 50);
+        let (_folder, outputs) = outputs();
+        let (kept, written) = keep(&outputs, &rows(count), piece, segment, 50);
         prop_assert!((100..100 + 9 * segment).contains(&written.bytes));
         prop_assert_eq!(kept.page(count as u64 - 3, Some(1)).unwrap().output, format!("row {}", count - 3));
         let all = every_page(|offset| kept.page(offset, Some(3)));
@@ -153,8 +159,8 @@ fn an_offset_past_the_end_names_the_total_and_no_output_is_an_empty_page() {
 
 #[test]
 fn an_endless_line_keeps_both_ends_even_when_its_middle_is_dropped() {
-    let (_folder, shelf) = shelf();
-    let (kept, _) = keep(&shelf, &format!("first\nstart{}end\nlast\n", "界".repeat(400_000)), 9_999, 20_000, 100_000);
+    let (_folder, outputs) = outputs();
+    let (kept, _) = keep(&outputs, &format!("first\nstart{}end\nlast\n", "界".repeat(400_000)), 9_999, 20_000, 100_000);
     let page = kept.page(1, Some(1)).unwrap();
     assert!(
         page.output.starts_with("start界") && page.output.ends_with("界end") && page.output.contains(" bytes ...]")
@@ -186,13 +192,13 @@ fn context_is_merged_and_never_stops_paging() {
 
 #[test]
 fn find_follows_a_running_command_and_gives_each_match_once() {
-    let (_folder, shelf) = shelf();
-    let mut writer = shelf.writer("run");
+    let (_folder, outputs) = outputs();
+    let mut writer = outputs.writer("run");
     let ready = pattern(r"^ready \d");
     let mut look = |finished: &str, pending: &str, from| {
         writer.push(finished);
         writer.flush();
-        shelf.open("run").unwrap().with_pending(pending.into()).find(&ready, from, 1).unwrap()
+        outputs.open("run").unwrap().with_pending(pending.into()).find(&ready, from, 1).unwrap()
     };
     let from = look("one\n", "a progress bar", Position::default()).unwrap_err();
     assert!(from > Position::default());
@@ -215,15 +221,15 @@ fn a_diff_is_unified_and_says_when_there_is_none_or_it_stopped() {
 
 #[test]
 fn only_lasting_output_outlives_the_passing_folder() {
-    let (folder, shelf) = shelf();
+    let (folder, outputs) = outputs();
     for (id, output, lasting) in [("failed", "why\n", true), ("fine", "ok\n", false), ("silent", "", true)] {
-        let mut writer = shelf.writer(id);
+        let mut writer = outputs.writer(id);
         writer.push(output);
         assert_eq!(writer.finish(lasting).fault, None);
     }
     fs::remove_dir_all(folder.path().join("passing")).unwrap();
-    assert_eq!(["failed", "fine", "silent"].map(|id| shelf.open(id).is_some()), [true, false, false]);
-    assert!(shelf.open("../lasting/failed").is_none());
+    assert_eq!(["failed", "fine", "silent"].map(|id| outputs.open(id).is_some()), [true, false, false]);
+    assert!(outputs.open("../lasting/failed").is_none());
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;
@@ -233,19 +239,19 @@ fn only_lasting_output_outlives_the_passing_folder() {
 
 #[test]
 fn a_fault_is_remembered_and_lines_are_still_counted() {
-    let (folder, shelf) = shelf();
+    let (folder, outputs) = outputs();
     fs::write(folder.path().join("passing"), "a file in the way").unwrap();
-    let mut writer = shelf.writer("a1");
+    let mut writer = outputs.writer("a1");
     writer.push("one\ntwo\n");
     assert!(writer.finish(false).fault.unwrap().contains("could be kept"));
 }
 
 #[test]
 fn the_quota_removes_the_oldest_but_not_what_still_runs() {
-    let (folder, shelf) = shelf();
-    let mut quota = Quota::new(shelf.clone());
+    let (folder, outputs) = outputs();
+    let mut quota = Quota::new(outputs.clone());
     quota.limit = 4 * 4096;
-    let mut running = shelf.writer("running");
+    let mut running = outputs.writer("running");
     running.push("quiet\n");
     running.flush();
     let age = |file: &str, seconds| {
@@ -254,12 +260,12 @@ fn the_quota_removes_the_oldest_but_not_what_still_runs() {
     };
     age("running.out", 0);
     for number in 1..=5 {
-        let mut writer = shelf.writer(&number.to_string());
+        let mut writer = outputs.writer(&number.to_string());
         writer.push("text\n");
         let written = writer.finish(false);
         age(&format!("{number}.out"), number);
         quota.add(written.bytes);
     }
-    let kept = ["running", "1", "2", "3", "4", "5"].map(|id| shelf.open(id).is_some());
+    let kept = ["running", "1", "2", "3", "4", "5"].map(|id| outputs.open(id).is_some());
     assert_eq!(kept, [true, false, false, false, true, true]);
 }

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 
-use super::kept::{Place, count_lines};
-use super::shelf::Shelf;
+use super::output_store::OutputStore;
+use super::stored_output::{Offset, count_lines};
 use crate::platform::create_private_file;
 
 /// How much of each end of a command's output is kept.
@@ -25,30 +25,30 @@ pub struct Written {
 }
 
 pub struct Writer {
-    shelf: Shelf,
+    outputs: OutputStore,
     id: String,
     pub(super) end_bytes: u64,
     pub(super) segment_bytes: u64,
     /// Just past all that was pushed, written or not.
-    end: Place,
+    end: Offset,
     in_line: bool,
     /// The segment being written, and the byte that it starts at.
     segment: Option<(BufWriter<File>, u64)>,
     /// The starts of the segments that may yet be dropped.
-    tail: VecDeque<Place>,
+    tail: VecDeque<Offset>,
     bytes_on_disk: u64,
     fault: Option<String>,
 }
 
 impl Writer {
-    pub(super) fn new(shelf: Shelf, id: &str) -> Writer {
-        shelf.running().insert(id.to_owned());
+    pub(super) fn new(outputs: OutputStore, id: &str) -> Writer {
+        outputs.running().insert(id.to_owned());
         Writer {
-            shelf,
+            outputs,
             id: id.to_owned(),
             end_bytes: END_BYTES,
             segment_bytes: SEGMENT_BYTES,
-            end: Place::default(),
+            end: Offset::default(),
             in_line: false,
             segment: None,
             tail: VecDeque::new(),
@@ -69,7 +69,7 @@ impl Writer {
         }
     }
 
-    /// Lets [`Shelf::open`] see all that was pushed.
+    /// Lets [`OutputStore::open`] see all that was pushed.
     pub fn flush(&mut self) {
         self.attempt(|writer| writer.segment.as_mut().map_or(Ok(()), |(file, _)| file.flush()));
     }
@@ -80,7 +80,7 @@ impl Writer {
         self.segment = None;
         if lasting
             && self.end.byte > 0
-            && let Err(error) = self.shelf.make_lasting(&self.id)
+            && let Err(error) = self.outputs.make_lasting(&self.id)
         {
             self.fault.get_or_insert(format!("the output is kept only until the server exits: {error}"));
         }
@@ -122,12 +122,12 @@ impl Writer {
         }
         while self.tail.len() > 1 && self.end.byte - self.tail[1].byte >= self.end_bytes {
             // A segment that Windows will not let go of yet is only kept longer.
-            if fs::remove_file(self.shelf.segment(&self.id, self.tail[0])?).is_ok() {
+            if fs::remove_file(self.outputs.segment(&self.id, self.tail[0])?).is_ok() {
                 self.bytes_on_disk -= self.tail[1].byte - self.tail[0].byte;
             }
             self.tail.pop_front();
         }
-        let path = self.shelf.segment(&self.id, self.end)?;
+        let path = self.outputs.segment(&self.id, self.end)?;
         let file = create_private_file(&path).or_else(|_| {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             create_private_file(&path)
@@ -142,6 +142,6 @@ impl Writer {
 
 impl Drop for Writer {
     fn drop(&mut self) {
-        self.shelf.running().remove(&self.id);
+        self.outputs.running().remove(&self.id);
     }
 }

@@ -1,23 +1,20 @@
 //! The shells: which one runs, and how commands go into it.
 
-mod cmd;
 mod conduit;
-mod dialect;
-mod posix;
-mod powershell;
+mod dialects;
+mod event;
 mod side_files;
-mod signal;
 mod typed_line;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 
-use self::{cmd::Cmd, dialect::Dialect, posix::Posix, powershell::PowerShell};
+use self::dialects::{Cmd, Dialect, Posix, PowerShell};
 pub use self::{
     conduit::Conduit,
-    dialect::{ScriptCall, Startup},
-    signal::{INTERRUPTED, Place, Question, Signal},
+    dialects::{ScriptCall, Startup},
+    event::{INTERRUPTED, Question, ShellEvent, WorkingState},
 };
 use crate::platform::{self, Env, Launch};
 

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::schema::{AnyText, commands};
 use super::writes::{INTERRUPTED, RUNNING};
-use super::{Source, Store, checked_limit, run_dir, time};
+use super::{Author, Store, checked_limit, run_dir, time};
 
 /// A command may be a mebibyte long; a listing of them must still fit in a model's context.
 const MAX_LISTED_CHARS: usize = 2_000;
@@ -24,7 +24,7 @@ const MAX_QUERY_BYTES: usize = 10_000;
 pub struct HistoryRow {
     pub command_id: String,
     pub command_text: String,
-    pub source: Source,
+    pub source: Author,
     pub session: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
@@ -136,7 +136,7 @@ impl Record {
             command_id: self.command_id.unwrap_or_else(|| self.id.to_string()),
             command_text: self.command_text.map(String::from).unwrap_or_default(),
             // The earlier product had one session, and recorded only the AI's commands.
-            source: if self.source.as_deref() == Some(Source::Person.as_str()) { Source::Person } else { Source::Ai },
+            source: if self.source.as_deref() == Some(Author::Person.as_str()) { Author::Person } else { Author::Ai },
             session: self.session.unwrap_or_else(|| "main".into()),
             cwd: self.cwd.filter(|cwd| !cwd.is_empty()),
             exit_code: self.exit_code,

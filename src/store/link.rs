@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use diesel::prelude::*;
 
 use super::fault::Fault;
-use super::{StoreOptions, aside, open};
+use super::{StoreOptions, backup, open};
 
 /// Notices that nobody has taken yet; a flapping disk must not pile them up.
 const MAX_NOTICES: usize = 4;
@@ -139,7 +139,7 @@ impl Link {
     fn replace_damaged(&mut self) -> Result<()> {
         self.state = State::Closed;
         self.conversation = None;
-        let Some(kept) = aside::move_damaged(&self.options.path, &self.options.home)? else { return self.connect() };
+        let Some(kept) = backup::move_damaged(&self.options.path, &self.options.home)? else { return self.connect() };
         self.notify(format!(
             "the history database was damaged, so a new one was begun; it is kept as {}",
             kept.display()
@@ -151,7 +151,7 @@ impl Link {
 
     fn rescue_scripts(&mut self, from: PathBuf) {
         if let State::File(db) | State::Memory { db, .. } = &mut self.state
-            && let Err(error) = aside::rescue_scripts(db, &from)
+            && let Err(error) = backup::rescue_scripts(db, &from)
         {
             tracing::warn!("no scripts could be read from {}: {error:#}", from.display());
         }

@@ -1,6 +1,6 @@
 //! History, conversations and scripts, in one SQLite database that several servers may share.
 
-mod aside;
+mod backup;
 mod conversations;
 mod fault;
 mod history;
@@ -23,8 +23,8 @@ use anyhow::Result;
 pub use self::conversations::Conversation;
 pub use self::history::{HistoryQuery, HistoryRow};
 use self::link::Link;
-use self::record::Backlog;
-pub use self::record::{CommandEnd, NewCommand, Source};
+use self::record::PendingWrites;
+pub use self::record::{Author, CommandEnd, NewCommand};
 use self::retention::Retention;
 pub use self::run_dir::{RunDir, take_turn};
 pub use self::scripts::Script;
@@ -45,7 +45,7 @@ pub struct Store {
     link: Link,
     /// Stored whole in our rows, since a twin that reads them may have another home.
     run_dir: String,
-    backlog: Backlog,
+    pending: PendingWrites,
     /// Those that have ended since the last checkpoint.
     commands_in_log: u32,
     retention: Retention,
@@ -69,7 +69,7 @@ impl Store {
     fn with_link(link: Link) -> Store {
         let run_dir = run_dir::parent(&link.options.home).join(&link.options.server_id);
         let run_dir = std::path::absolute(&run_dir).unwrap_or(run_dir).to_string_lossy().into_owned();
-        Store { link, run_dir, backlog: Backlog::default(), commands_in_log: 0, retention: Retention::default() }
+        Store { link, run_dir, pending: PendingWrites::default(), commands_in_log: 0, retention: Retention::default() }
     }
 
     /// What has happened to the database unasked, once.

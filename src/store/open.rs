@@ -14,7 +14,7 @@ use diesel::sqlite::Sqlite;
 use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
 
 use super::fault::Fault;
-use super::{StoreOptions, aside, history, retention, run_dir};
+use super::{StoreOptions, backup, history, retention, run_dir};
 use crate::platform::create_private_file;
 
 const MIGRATIONS: EmbeddedMigrations = embed_migrations!();
@@ -144,7 +144,7 @@ fn move_in(db: &mut SqliteConnection, options: &StoreOptions) -> Result<Option<P
     let mut copy = None;
     let outcome = db.immediate_transaction(|db| {
         if inspect(db)? == Contents::Earlier {
-            copy = Some(aside::copy(&options.path)?);
+            copy = Some(backup::copy(&options.path)?);
             migrate(db)?;
             retention::spare_moved_in(db, options.retention_days)?;
         }

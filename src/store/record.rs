@@ -26,16 +26,16 @@ const COMMANDS_PER_CHECKPOINT: u32 = 150;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Source {
+pub enum Author {
     Ai,
     Person,
 }
 
-impl Source {
+impl Author {
     pub fn as_str(self) -> &'static str {
         match self {
-            Source::Ai => "ai",
-            Source::Person => "person",
+            Author::Ai => "ai",
+            Author::Person => "person",
         }
     }
 }
@@ -44,7 +44,7 @@ impl Source {
 pub struct NewCommand {
     pub id: String,
     pub text: String,
-    pub source: Source,
+    pub source: Author,
     pub session: String,
     pub cwd: String,
 }
@@ -68,14 +68,14 @@ impl Write {
 }
 
 #[derive(Default)]
-pub struct Backlog {
+pub struct PendingWrites {
     writes: VecDeque<Write>,
     bytes: usize,
     /// The last try failed, and a notice has said so.
     stalled: bool,
 }
 
-impl Backlog {
+impl PendingWrites {
     fn pop(&mut self) {
         self.bytes -= self.writes.pop_front().map_or(0, |write| write.bytes());
     }
@@ -96,7 +96,7 @@ impl Store {
         // Before the write, since the first write after a checkpoint waits for the disk too.
         self.checkpoint_if_due();
         self.record(Write::End(end));
-        if !self.backlog.stalled {
+        if !self.pending.stalled {
             self.expire_if_due();
         }
     }
@@ -104,34 +104,34 @@ impl Store {
     /// Empties the log into the file. Left to SQLite, this wait for the disk would mostly come before a command.
     fn checkpoint_if_due(&mut self) {
         self.commands_in_log = (self.commands_in_log + 1) % COMMANDS_PER_CHECKPOINT;
-        if self.commands_in_log == 0 && !self.backlog.stalled {
+        if self.commands_in_log == 0 && !self.pending.stalled {
             // The write that follows meets any fault again, and reports it.
             let _ = self.link.run(|db| db.wal_checkpoint(None, WalCheckpointMode::Passive));
         }
     }
 
     fn record(&mut self, write: Write) {
-        self.backlog.bytes += write.bytes();
-        self.backlog.writes.push_back(write);
+        self.pending.bytes += write.bytes();
+        self.pending.writes.push_back(write);
         self.catch_up();
-        while self.backlog.bytes > MAX_BACKLOG_BYTES {
-            self.backlog.pop();
+        while self.pending.bytes > MAX_BACKLOG_BYTES {
+            self.pending.pop();
         }
     }
 
     /// Tries the waiting writes, in order. False if some still wait.
     pub(super) fn catch_up(&mut self) -> bool {
-        let wait = if self.backlog.stalled { RETRY_WAIT } else { LOCK_WAIT };
-        while let Some(write) = self.backlog.writes.front() {
+        let wait = if self.pending.stalled { RETRY_WAIT } else { LOCK_WAIT };
+        while let Some(write) = self.pending.writes.front() {
             if let Err(error) = self.link.run_within(wait, |db| write.apply(db, &self.run_dir)) {
-                if !std::mem::replace(&mut self.backlog.stalled, true) {
+                if !std::mem::replace(&mut self.pending.stalled, true) {
                     self.link.notify(format!("{error}; commands still run, and are recorded once it can be written"));
                 }
                 return false;
             }
-            self.backlog.pop();
+            self.pending.pop();
         }
-        self.backlog.stalled = false;
+        self.pending.stalled = false;
         true
     }
 }
@@ -139,7 +139,7 @@ impl Store {
 impl Drop for Store {
     fn drop(&mut self) {
         // There is no later try, so this one gets the whole wait.
-        self.backlog.stalled = false;
+        self.pending.stalled = false;
         self.catch_up();
     }
 }

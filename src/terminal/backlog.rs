@@ -19,7 +19,7 @@ struct Block {
 }
 
 #[derive(Default)]
-pub struct Backlog {
+pub struct UnparsedText {
     blocks: VecDeque<Block>,
     bytes: usize,
     line_feeds: usize,
@@ -27,7 +27,7 @@ pub struct Backlog {
     gap: bool,
 }
 
-impl Backlog {
+impl UnparsedText {
     pub fn push(&mut self, text: &[u8], parser: &mut Parser, emulator: &mut Emulator) {
         // Blocks end with a line where they can, which suits the shortcut.
         let (rest_of_line, lines) = text.split_at(memchr(b'\n', text).map_or(0, |end| end + 1));

@@ -7,7 +7,7 @@ use super::row::{self, Row};
 
 /// A place in the text that survives scrolling and resizing.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct TextPosition {
     line: u64,
     /// In bytes. A reader further along a line than this can count gets the excess again.
     offset: u16,
@@ -15,20 +15,20 @@ struct Place {
     checksum: u8,
 }
 
-impl Place {
-    fn after(line: u64, text: &str) -> Place {
+impl TextPosition {
+    fn after(line: u64, text: &str) -> TextPosition {
         let text = &text[..text.floor_char_boundary(u16::MAX.into())];
         let mut hasher = DefaultHasher::new();
         text.trim_end().hash(&mut hasher);
-        Place { line, offset: text.len() as u16, checksum: hasher.finish() as u8 }
+        TextPosition { line, offset: text.len() as u16, checksum: hasher.finish() as u8 }
     }
 
     fn pack(self) -> u64 {
         self.line << 24 | u64::from(self.offset) << 8 | u64::from(self.checksum)
     }
 
-    fn unpack(cursor: u64) -> Place {
-        Place { line: cursor >> 24, offset: (cursor >> 8) as u16, checksum: cursor as u8 }
+    fn unpack(cursor: u64) -> TextPosition {
+        TextPosition { line: cursor >> 24, offset: (cursor >> 8) as u16, checksum: cursor as u8 }
     }
 }
 
@@ -55,14 +55,16 @@ pub fn since(main: &Emulator, cursor: Option<u64>) -> (String, u64) {
     let screen = main.screen_rows();
     let cursor_row = main.cursor().0;
     let cursor_line = screen[cursor_row].line;
-    let from = Place::unpack(cursor.unwrap_or(0));
+    let from = TextPosition::unpack(cursor.unwrap_or(0));
     let mut lines = lines_from(main, &screen, from.line.min(cursor_line));
     while lines.pop_if(|(line, text)| *line > cursor_line && text.trim_end().is_empty()).is_some() {}
-    let end = lines.last().map_or_else(Place::default, |(line, text)| Place::after(*line, text.trim_end_matches(' ')));
+    let end = lines
+        .last()
+        .map_or_else(TextPosition::default, |(line, text)| TextPosition::after(*line, text.trim_end_matches(' ')));
     lines.retain(|(line, _)| *line >= from.line);
     if let Some((line, text)) = lines.first_mut()
         && let Some(seen) = text.get(..from.offset.into())
-        && Place::after(*line, seen).pack() == from.pack()
+        && TextPosition::after(*line, seen).pack() == from.pack()
     {
         text.drain(..usize::from(from.offset));
     }

@@ -3,7 +3,7 @@
 use alacritty_terminal::term::TermMode;
 use bytes::Bytes;
 
-use super::backlog::Backlog;
+use super::backlog::UnparsedText;
 use super::emulator::{Emulator, Parser};
 use super::scrollback::Scrollback;
 use super::{Query, Replay, Size, Text, reading, resize, row, snapshot};
@@ -12,7 +12,7 @@ use super::{Query, Replay, Size, Text, reading, resize, row, snapshot};
 pub struct Screen {
     parser: Parser,
     emulator: Emulator,
-    backlog: Backlog,
+    backlog: UnparsedText,
 }
 
 /// What the screen says about the program that is running.
@@ -33,7 +33,7 @@ pub struct View {
 impl Screen {
     pub fn new(size: Size, max_lines: usize) -> Self {
         let emulator = Emulator::new(size, Scrollback::new(max_lines));
-        Screen { parser: Parser::new(), emulator, backlog: Backlog::default() }
+        Screen { parser: Parser::new(), emulator, backlog: UnparsedText::default() }
     }
 
     pub fn feed(&mut self, text: &Text) {

@@ -14,7 +14,7 @@ use super::{
     arguments::{Millis, Seconds, waiting_arguments},
 };
 use crate::{
-    actors::{Hub, OneShot, Opening, Session, Variables},
+    actors::{Hub, OneShot, Session, SessionOptions, Variables},
     command::{Call, CommandResult, Request, Wait, calls_for_retry},
     error::{self, Error},
     id::SessionName,
@@ -153,10 +153,10 @@ impl ExecuteCommand {
 
 /// A new session where the named one stands.
 async fn beside(hub: &Hub, name: &SessionName) -> error::Result<Session> {
-    let Some(session) = hub.find(name).await? else { return hub.open(Opening::default()).await };
+    let Some(session) = hub.find(name).await? else { return hub.open(SessionOptions::default()).await };
     let place = session.place().await?;
     let (cwd, variables) = (Some(place.cwd), Some(Variables::Exactly(place.env)));
-    hub.open(Opening { name: None, shell: Some(session.shell), cwd, variables }).await
+    hub.open(SessionOptions { name: None, shell: Some(session.shell), cwd, variables }).await
 }
 
 async fn fall_back(hub: &Hub, session: &Session, request: &Request, limit: Duration) -> error::Result<CommandResult> {

@@ -18,7 +18,7 @@ use crate::{
     config::expand_tilde,
     id::{CommandId, SessionName},
     platform,
-    shell::{Place, Shell},
+    shell::{Shell, WorkingState},
 };
 
 /// Run a command in a fresh process with no terminal and empty input, unseen by the user. Nothing carries over, and
@@ -51,7 +51,7 @@ impl Tool for RunCommand {
         let run = OneShot {
             request: Request::checked(&self.command)?,
             shell: self.shell.map_or_else(|| hub.shell(), |name| Ok(Shell::choose(Some(&name))?))?,
-            place: Place { cwd, env: platform::fresh_environment() },
+            place: WorkingState { cwd, env: platform::fresh_environment() },
             limit: self.timeout.map_or(hub.config.settings.shell.timeout, |seconds| seconds.0),
         };
         drop(hub.doorway().await);

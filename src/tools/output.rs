@@ -13,7 +13,7 @@ use crate::{
     actors::Hub,
     command::CommandResult,
     filter::Reducer,
-    output::{Kept, Page},
+    output::{Page, StoredOutput},
     store::HistoryRow,
     transcript::Lines,
 };
@@ -76,7 +76,7 @@ impl Tool for GetCommandOutput {
     }
 }
 
-fn reduce(kept: &Kept, mut reducer: Reducer, failed: bool) -> anyhow::Result<Excerpt> {
+fn reduce(kept: &StoredOutput, mut reducer: Reducer, failed: bool) -> anyhow::Result<Excerpt> {
     kept.each_batch(|text| reducer.push(&Lines { text: text.to_owned(), red: Vec::new() }))?;
     let (reduced, total_lines) = (reducer.finish(failed), kept.total_lines()?);
     Ok(Excerpt {
@@ -87,7 +87,7 @@ fn reduce(kept: &Kept, mut reducer: Reducer, failed: bool) -> anyhow::Result<Exc
     })
 }
 
-async fn find(hub: &Hub, id: String) -> Result<(HistoryRow, Kept)> {
+async fn find(hub: &Hub, id: String) -> Result<(HistoryRow, StoredOutput)> {
     let stored = hub.store(move |store| {
         store
             .command(&id)?
@@ -100,7 +100,9 @@ async fn find(hub: &Hub, id: String) -> Result<(HistoryRow, Kept)> {
         None => None,
     };
     let printed_nothing = (stored.line_count == Some(0)).then(String::new);
-    let kept = live.or_else(|| hub.shelf.open(id)).or_else(|| stored.output.or(printed_nothing).map(Kept::from_text));
+    let kept = live
+        .or_else(|| hub.outputs.open(id))
+        .or_else(|| stored.output.or(printed_nothing).map(StoredOutput::from_text));
     let kept = kept.with_context(|| {
         format!("the output of `{id}` is no longer kept: only that of failed commands and scripts outlasts its server, up to 512 MiB in all")
     })?;

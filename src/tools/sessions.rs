@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Result, Tool, blocking};
 use crate::{
-    actors::{Caller, Hub, Opening, SessionRow, Variables},
+    actors::{Caller, Hub, SessionOptions, SessionRow, Variables},
     command::{Call, Holder},
     error::Error,
     id::SessionName,
@@ -37,13 +37,13 @@ impl Tool for OpenSession {
     type Output = SessionRow;
 
     async fn run(self, hub: &Hub) -> Result<SessionRow> {
-        let opening = Opening {
+        let options = SessionOptions {
             name: Some(self.session),
             shell: self.shell.map(|name| Shell::choose(Some(&name))).transpose()?,
             cwd: Some(hub.config.directory("cwd", self.cwd.as_deref())?),
             variables: Some(Variables::Added(checked_variables(self.env)?)),
         };
-        let session = hub.open(opening).await?;
+        let session = hub.open(options).await?;
         hub.show_once(&session.name);
         if let Err(refusal) = session.call(Call::Start).await {
             // The name is free again for a corrected call, so the error must say what the screen did.

@@ -86,7 +86,7 @@ impl StreamHandler<Delivery> for WsClient {
         match delivery {
             Delivery::Terminal(bytes) => context.binary(bytes),
             Delivery::Json(json) => context.text(&*json),
-            Delivery::Close(farewell) => close(context, Some(CloseCode::Other(farewell as u16).into())),
+            Delivery::Close(cause) => close(context, Some(CloseCode::Other(cause as u16).into())),
         }
     }
 }

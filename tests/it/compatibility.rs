@@ -14,7 +14,7 @@ fn find_newer(scripts: &[PathBuf]) -> Vec<String> {
 
 #[test]
 fn the_hooks_hold_nothing_that_windows_powershell_lacks() {
-    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/shell/powershell")).unwrap();
+    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/shell/dialects/powershell")).unwrap();
     let scripts: Vec<PathBuf> =
         folder.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("ps1".as_ref())).collect();
     assert!(scripts.iter().any(|path| path.ends_with("hooks.ps1")));

@@ -10,13 +10,13 @@ use crate::{
         db_writer::Record,
         filter::Captured,
         mcp::SessionNews,
-        pty_session::{Spawn, Steer},
+        pty_session::{PtyControl, Spawn},
         replay_buffer::{Announce, Encode},
-        status::{Activity, CommandNote},
+        status::{CommandNote, RunningCommand},
     },
     command::{CallId, CommandResult, Effect, Finished, Outcome, PersonCommand, Started, Take, brief},
     id::CommandId,
-    store::{NewCommand, Source},
+    store::{Author, NewCommand},
 };
 
 impl Interactive {
@@ -25,26 +25,26 @@ impl Interactive {
         match effect {
             Effect::Spawn { awaited } => self.spawn(awaited),
             Effect::Record(id, request) => {
-                let recorded = self.db.send(self.beginning(&id, &request.command, Source::Ai)).into_actor(self);
+                let recorded = self.db.send(self.beginning(&id, &request.command, Author::Ai)).into_actor(self);
                 // Even if the writer has gone, the terminal works without its history.
                 context.spawn(recorded.map(move |_, actor, context| {
                     actor.machine.recorded(&id);
                     actor.advance(context);
                 }));
             }
-            Effect::Submit(id, request) => pty.do_send(Steer::Submit(id, request)),
-            Effect::Nudge => pty.do_send(Steer::Nudge),
-            Effect::Resume => pty.do_send(Steer::Resume),
+            Effect::Submit(id, request) => pty.do_send(PtyControl::Submit(id, request)),
+            Effect::Nudge => pty.do_send(PtyControl::Nudge),
+            Effect::Resume => pty.do_send(PtyControl::Resume),
             Effect::Abandon(id) => {
-                pty.do_send(Steer::Withdraw);
+                pty.do_send(PtyControl::Withdraw);
                 self.db.do_send(Record::cut_off(&id));
             }
             Effect::Type(input) => {
                 filter.do_send(Captured::Input(input.echo()));
                 self.session.replay.do_send(Encode(input));
             }
-            Effect::Interrupt => pty.do_send(Steer::Interrupt),
-            Effect::Look => pty.do_send(Steer::Probe),
+            Effect::Interrupt => pty.do_send(PtyControl::Interrupt),
+            Effect::Look => pty.do_send(PtyControl::Probe),
             Effect::Started(started) => self.start(started),
             Effect::Ended { outcome, cut_off, unwatched } => self.end(outcome, cut_off, unwatched),
             Effect::Watch(watch) => filter.do_send(Captured::Watch(watch)),
@@ -71,17 +71,17 @@ impl Interactive {
         self.session.pty.do_send(Spawn { generation: self.generation, cwd, awaited });
     }
 
-    fn beginning(&self, id: &CommandId, text: &str, source: Source) -> Record {
+    fn beginning(&self, id: &CommandId, text: &str, source: Author) -> Record {
         let session = self.session.name.to_string();
         Record::Begin(NewCommand { id: id.to_string(), text: text.to_owned(), source, session, cwd: self.cwd() })
     }
 
     fn start(&mut self, started: Started) {
         let Started { id, source, request } = &started;
-        if *source == Source::Person {
-            self.db.do_send(self.beginning(id, &request.command, Source::Person));
+        if *source == Author::Person {
+            self.db.do_send(self.beginning(id, &request.command, Author::Person));
         }
-        let activity = Activity {
+        let activity = RunningCommand {
             command_id: id.clone(),
             source: *source,
             command: brief(&request.command),
@@ -96,7 +96,7 @@ impl Interactive {
         let Some(activity) = self.running.take() else { return };
         let duration = duration.unwrap_or_default();
         self.session.filter.do_send(Captured::Ended { exit_code: exit_code.filter(|_| !cut_off), duration });
-        if activity.source == Source::Person {
+        if activity.source == Author::Person {
             self.news.add_person_command(PersonCommand { command: activity.command.clone(), exit_code });
         } else if unwatched {
             let (command_id, session) = (activity.command_id.clone(), self.session.name.clone());

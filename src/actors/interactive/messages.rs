@@ -7,10 +7,10 @@ use bytes::Bytes;
 
 use super::Interactive;
 use crate::{
-    actors::{filter::Reply, pty_session::Steer, status::SessionRow},
+    actors::{filter::Reply, pty_session::PtyControl, status::SessionRow},
     command::{Call, CallId, Holder, State},
-    shell::Place,
-    store::Source,
+    shell::WorkingState,
+    store::Author,
 };
 
 #[derive(Message)]
@@ -61,7 +61,7 @@ impl Handler<PersonActed> for Interactive {
         match act {
             PersonActed::Typed(keys) => {
                 if self.machine.person_typed(&keys, self.active_at) {
-                    self.session.pty.do_send(Steer::Type(Source::Person, keys));
+                    self.session.pty.do_send(PtyControl::Type(Author::Person, keys));
                 }
             }
             PersonActed::Interrupted => self.machine.interrupt(self.active_at),
@@ -100,7 +100,7 @@ impl Handler<Describe> for Interactive {
 
 /// Where the shell stood after its last command.
 #[derive(Message)]
-#[rtype(result = "Place")]
+#[rtype(result = "WorkingState")]
 pub struct Locate;
 
 impl Handler<Locate> for Interactive {

@@ -16,19 +16,19 @@ use chrono::{Local, SecondsFormat};
 pub use self::messages::{Calls, Describe, Locate, PersonActed};
 use self::news::News;
 use super::{
-    blueprint::Blueprint,
-    chain::{Batch, Event, Generation, Lifeline, Origin, Permit},
+    chain::{Batch, Event, Generation, Origin, PanicGuard, Permit},
     db_writer::DbWriter,
     filter::{Captured, Reply},
     mcp::{Mcp, SessionNews},
-    pty_session::Steer,
+    pty_session::PtyControl,
     replay_buffer::Announce,
     session::Session,
-    status::{Activity, Brief, CommandNote, Status},
+    session_config::SessionConfig,
+    status::{CommandNote, RunningCommand, SessionSummary, Status},
 };
 use crate::{
     command::{CallId, Machine, Timing},
-    shell::{Place, Signal},
+    shell::{ShellEvent, WorkingState},
 };
 
 /// A command that is quicker than this neither flickers in the strip, nor has the news delay its answer.
@@ -39,9 +39,9 @@ pub struct Interactive {
     session: Session,
     generation: Generation,
     pid: Option<u32>,
-    place: Place,
+    place: WorkingState,
     origin: Origin,
-    running: Option<Activity>,
+    running: Option<RunningCommand>,
     last: Option<CommandNote>,
     created_at: String,
     active_at: Instant,
@@ -49,17 +49,23 @@ pub struct Interactive {
     news: News,
     published: Option<Status>,
     /// What the page's strip of sessions was told last.
-    listed: Option<Brief>,
+    listed: Option<SessionSummary>,
     listing_planned: bool,
     timer: Option<(Instant, SpawnHandle)>,
     db: Addr<DbWriter>,
     mcp: Addr<Mcp>,
-    _lifeline: Lifeline,
+    _panic_guard: PanicGuard,
 }
 
 impl Interactive {
-    pub fn new(blueprint: &Blueprint, cwd: PathBuf, session: Session, db: Addr<DbWriter>, mcp: Addr<Mcp>) -> Self {
-        let settings = &blueprint.config.settings;
+    pub fn new(
+        session_config: &SessionConfig,
+        cwd: PathBuf,
+        session: Session,
+        db: Addr<DbWriter>,
+        mcp: Addr<Mcp>,
+    ) -> Self {
+        let settings = &session_config.config.settings;
         Self {
             machine: Machine::new(Timing {
                 idle: settings.interactive.idle(),
@@ -69,7 +75,7 @@ impl Interactive {
             session,
             generation: Generation::default(),
             pid: None,
-            place: Place { cwd, env: blueprint.variables.resolve() },
+            place: WorkingState { cwd, env: session_config.variables.resolve() },
             origin: Origin { size: settings.shell.size(), row: 0 },
             running: None,
             last: None,
@@ -83,7 +89,7 @@ impl Interactive {
             timer: None,
             db,
             mcp,
-            _lifeline: Lifeline::of_this_thread(),
+            _panic_guard: PanicGuard::of_this_thread(),
         }
     }
 
@@ -97,20 +103,20 @@ impl Interactive {
                 self.session.filter.do_send(Captured::Text(text, permit.clone()));
             }
             Event::Query(_) => self.machine.note_activity(now),
-            Event::Signal(Signal::Ready) => {
+            Event::Shell(ShellEvent::Ready) => {
                 self.machine.prompt_shown(now);
                 self.session.filter.do_send(Captured::Prompted);
             }
-            Event::Signal(Signal::AiStarted(id)) => self.machine.ai_started(&id, now),
-            Event::Signal(Signal::PersonStarted(id, command)) => self.machine.person_started(id, &command, now),
-            Event::Signal(Signal::Ended(code)) => self.machine.command_ended(code, now),
-            Event::Signal(Signal::Moved(place)) => self.place = place,
-            Event::Signal(Signal::Notice(text)) => self.news.add_notice(text),
-            Event::Signal(Signal::Asking(question)) => self.machine.asking(question, now),
+            Event::Shell(ShellEvent::AiStarted(id)) => self.machine.ai_started(&id, now),
+            Event::Shell(ShellEvent::PersonStarted(id, command)) => self.machine.person_started(id, &command, now),
+            Event::Shell(ShellEvent::Ended(code)) => self.machine.command_ended(code, now),
+            Event::Shell(ShellEvent::Moved(place)) => self.place = place,
+            Event::Shell(ShellEvent::Notice(text)) => self.news.add_notice(text),
+            Event::Shell(ShellEvent::Asking(question)) => self.machine.asking(question, now),
             Event::Resized(_) => self.session.filter.do_send(Captured::Resized(self.origin)),
-            Event::Seen(sight) => {
-                self.session.pty.do_send(Steer::Paused(sight.view.before_cursor.clone()));
-                self.machine.looked(sight, now);
+            Event::Seen(observation) => {
+                self.session.pty.do_send(PtyControl::Paused(observation.view.before_cursor.clone()));
+                self.machine.looked(observation, now);
             }
             Event::Located(origin) => self.origin = origin,
             Event::Exited(code) => self.machine.shell_exited(code, now),
@@ -138,7 +144,7 @@ impl Interactive {
     }
 
     fn publish(&mut self, now: Instant, context: &mut Context<Self>) {
-        let brief = Brief {
+        let brief = SessionSummary {
             session: self.session.name.clone(),
             shell: self.session.shell.name(),
             alive: self.machine.is_alive(),

@@ -12,9 +12,9 @@ pub use self::site::{Admission, Admit, CountTabs, Denial, Listen, Share, Show, S
 use self::{ledger::Ledger, site::Door};
 use super::{
     Hub, Session,
-    blueprint::{Blueprint, Console, Variables},
     replay_buffer::Announce,
-    status::Brief,
+    session_config::{Console, SessionConfig, Variables},
+    status::SessionSummary,
 };
 use crate::{
     command::{CommandResult, Finished},
@@ -26,7 +26,7 @@ use crate::{
 struct Entry {
     session: Session,
     thread: Arbiter,
-    brief: Option<Brief>,
+    brief: Option<SessionSummary>,
     is_background: bool,
 }
 
@@ -65,17 +65,17 @@ impl Mcp {
         anyhow!("there is no session `{name}`; the live ones are: {}", self.live_names())
     }
 
-    fn open(&mut self, opening: Opening) -> Result<Session> {
-        let is_background = opening.name.is_none();
-        let name = opening.name.unwrap_or_else(|| self.background_name());
+    fn open(&mut self, options: SessionOptions) -> Result<Session> {
+        let is_background = options.name.is_none();
+        let name = options.name.unwrap_or_else(|| self.background_name());
         self.check_room(&name)?;
-        let shell = opening.shell.map_or_else(|| self.hub.shell(), Ok)?;
-        let cwd = opening.cwd.map_or_else(|| self.hub.config.start_directory(), Ok)?;
-        let variables = opening.variables.unwrap_or(Variables::Added(Default::default()));
-        let blueprint =
-            Blueprint { name, shell, variables, console: self.console.clone(), config: self.hub.config.clone() };
+        let shell = options.shell.map_or_else(|| self.hub.shell(), Ok)?;
+        let cwd = options.cwd.map_or_else(|| self.hub.config.start_directory(), Ok)?;
+        let variables = options.variables.unwrap_or(Variables::Added(Default::default()));
+        let session_config =
+            SessionConfig { name, shell, variables, console: self.console.clone(), config: self.hub.config.clone() };
         let thread = Arbiter::new();
-        let session = Session::start(blueprint, cwd, self.hub.clone(), &thread);
+        let session = Session::start(session_config, cwd, self.hub.clone(), &thread);
         tracing::info!("session {} opened with {}", session.name, session.shell.program.display());
         self.sessions.push(Entry { session: session.clone(), thread, brief: None, is_background });
         Ok(session)
@@ -131,7 +131,7 @@ impl Mcp {
     fn send_roster(&self) {
         let mut watched = self.sessions.iter().filter(|entry| self.door.tabs(&entry.session.name) > 0).peekable();
         if watched.peek().is_some() {
-            let roster: Arc<[Brief]> = self.sessions.iter().filter_map(|entry| entry.brief.clone()).collect();
+            let roster: Arc<[SessionSummary]> = self.sessions.iter().filter_map(|entry| entry.brief.clone()).collect();
             watched.for_each(|entry| entry.session.replay.do_send(Announce::Roster(roster.clone())));
         }
     }
@@ -143,7 +143,7 @@ impl Actor for Mcp {
 
 /// A new session. What is left out is as the settings have it; with no name, it is a background session.
 #[derive(Default)]
-pub struct Opening {
+pub struct SessionOptions {
     pub name: Option<SessionName>,
     pub shell: Option<Shell>,
     pub cwd: Option<PathBuf>,
@@ -153,7 +153,7 @@ pub struct Opening {
 #[derive(Message)]
 #[rtype(result = "Result<Session>")]
 pub struct Open {
-    pub opening: Opening,
+    pub options: SessionOptions,
     /// Sessions whose commands have ended, one of which may have to make room.
     pub done: Vec<Serial>,
 }
@@ -161,9 +161,9 @@ pub struct Open {
 impl Handler<Open> for Mcp {
     type Result = Result<Session>;
 
-    fn handle(&mut self, Open { opening, done }: Open, _: &mut Context<Self>) -> Self::Result {
+    fn handle(&mut self, Open { options, done }: Open, _: &mut Context<Self>) -> Self::Result {
         self.reclaim_background(&done);
-        self.open(opening)
+        self.open(options)
     }
 }
 
@@ -181,7 +181,9 @@ impl Handler<Route> for Mcp {
     fn handle(&mut self, Route { name, open_unknown }: Route, _: &mut Context<Self>) -> Self::Result {
         match self.get(&name) {
             Some(session) => Ok(session),
-            None if open_unknown || name.is_main() => self.open(Opening { name: Some(name), ..Opening::default() }),
+            None if open_unknown || name.is_main() => {
+                self.open(SessionOptions { name: Some(name), ..SessionOptions::default() })
+            }
             None => Err(self.unknown(&name).into()),
         }
     }
@@ -231,7 +233,7 @@ impl Handler<Stop> for Mcp {
 #[derive(Message)]
 #[rtype(result = "()")]
 pub enum SessionNews {
-    Changed(Serial, Brief),
+    Changed(Serial, SessionSummary),
     Finished(Finished),
     Notice(String),
     /// It was closed, or one of its actors panicked.

@@ -1,21 +1,21 @@
 //! Owns the shell, and turns its bytes into one stream of text, signals, resizes and the exit.
 
-mod live;
+mod shell_process;
 
 use std::{path::PathBuf, time::Duration};
 
 use actix::prelude::*;
 
-use self::live::Live;
-pub use self::live::Steer;
+pub use self::shell_process::PtyControl;
+use self::shell_process::ShellProcess;
 use super::{
-    blueprint::Blueprint,
-    chain::{Batch, Event, Generation, Lifeline, Permit, Permits},
+    chain::{Batch, Event, Generation, PanicGuard, Permit, Permits},
     replay_buffer::ReplayBuffer,
+    session_config::SessionConfig,
 };
 use crate::{
     platform::{self, PtyEvent},
-    shell::{Conduit, Place, Startup},
+    shell::{Conduit, Startup, WorkingState},
     terminal::{Framer, Size},
 };
 
@@ -23,29 +23,29 @@ use crate::{
 const HEAD_START: Duration = Duration::from_millis(40);
 
 pub struct PtySession {
-    blueprint: Blueprint,
+    session_config: SessionConfig,
     size: Size,
     generation: Generation,
-    live: Option<Live>,
+    process: Option<ShellProcess>,
     next: Addr<ReplayBuffer>,
-    _lifeline: Lifeline,
+    _panic_guard: PanicGuard,
 }
 
 impl PtySession {
-    pub fn new(blueprint: Blueprint, next: Addr<ReplayBuffer>) -> Self {
-        let size = blueprint.config.settings.shell.size();
+    pub fn new(session_config: SessionConfig, next: Addr<ReplayBuffer>) -> Self {
+        let size = session_config.config.settings.shell.size();
         Self {
-            blueprint,
+            session_config,
             size,
             generation: Generation::default(),
-            live: None,
+            process: None,
             next,
-            _lifeline: Lifeline::of_this_thread(),
+            _panic_guard: PanicGuard::of_this_thread(),
         }
     }
 
-    fn spawn(&self, cwd: PathBuf, awaited: bool, address: Addr<Self>) -> anyhow::Result<Live> {
-        let Blueprint { name, shell, variables, console, config } = &self.blueprint;
+    fn spawn(&self, cwd: PathBuf, awaited: bool, address: Addr<Self>) -> anyhow::Result<ShellProcess> {
+        let SessionConfig { name, shell, variables, console, config } = &self.session_config;
         let mut env = variables.resolve();
         for (variable, value) in
             [("TERM", "xterm-256color"), ("COLORTERM", "truecolor"), ("PWSH_TERMINAL_SESSION", name.as_str())]
@@ -54,7 +54,7 @@ impl PtySession {
         }
         let fenced = console.paints_frames();
         let startup = Startup { fenced, load_profile: config.settings.shell.load_profile, awaited };
-        let (conduit, launch) = Conduit::open(shell, Place { cwd, env }, startup)?;
+        let (conduit, launch) = Conduit::open(shell, WorkingState { cwd, env }, startup)?;
         let mut framer = Framer::new(conduit.nonce());
         if fenced {
             framer.watch_fences();
@@ -69,7 +69,7 @@ impl PtySession {
             }
             PtyEvent::Exited(_) => address.do_send(Read { generation, event, permit: None }),
         });
-        Ok(Live { pty: console.open(launch, self.size, sink)?, framer, conduit })
+        Ok(ShellProcess { pty: console.open(launch, self.size, sink)?, framer, conduit })
     }
 
     fn pass(&self, events: Vec<Event>, permit: Option<Permit>) {
@@ -97,9 +97,9 @@ impl Handler<Spawn> for PtySession {
     type Result = ();
 
     fn handle(&mut self, Spawn { generation, cwd, awaited }: Spawn, context: &mut Context<Self>) {
-        (self.generation, self.live) = (generation, None);
+        (self.generation, self.process) = (generation, None);
         let event = match self.spawn(cwd, awaited, context.address()) {
-            Ok(live) => Event::Spawned { pid: self.live.insert(live).pty.pid() },
+            Ok(process) => Event::Spawned { pid: self.process.insert(process).pty.pid() },
             Err(fault) => Event::SpawnFailed(format!("{fault:#}")),
         };
         self.pass(vec![event], None);
@@ -118,11 +118,11 @@ impl Handler<Read> for PtySession {
     type Result = ();
 
     fn handle(&mut self, Read { generation, event, permit }: Read, _: &mut Context<Self>) {
-        let Some(live) = self.live.as_mut().filter(|_| generation == self.generation) else { return };
+        let Some(process) = self.process.as_mut().filter(|_| generation == self.generation) else { return };
         let events = match event {
-            PtyEvent::Output(bytes) => live.read(bytes),
+            PtyEvent::Output(bytes) => process.read(bytes),
             PtyEvent::Exited(code) => {
-                self.live = None;
+                self.process = None;
                 vec![Event::Exited(code)]
             }
         };
@@ -130,16 +130,16 @@ impl Handler<Read> for PtySession {
     }
 }
 
-impl Handler<Steer> for PtySession {
+impl Handler<PtyControl> for PtySession {
     type Result = ();
 
-    fn handle(&mut self, order: Steer, context: &mut Context<Self>) {
-        let Some(live) = &mut self.live else { return };
-        if live.forewarn(&order) {
-            context.run_later(HEAD_START, |actor, _| actor.live.iter_mut().for_each(Live::finish_interrupt));
+    fn handle(&mut self, control: PtyControl, context: &mut Context<Self>) {
+        let Some(process) = &mut self.process else { return };
+        if process.forewarn(&control) {
+            context.run_later(HEAD_START, |actor, _| actor.process.iter_mut().for_each(ShellProcess::finish_interrupt));
             return;
         }
-        let event = live.steer(order, self.blueprint.config.settings.interactive.portable_detection);
+        let event = process.control(control, self.session_config.config.settings.interactive.portable_detection);
         self.pass(event.into_iter().collect(), None);
     }
 }
@@ -154,8 +154,8 @@ impl Handler<Resize> for PtySession {
     fn handle(&mut self, Resize(size): Resize, _: &mut Context<Self>) {
         if std::mem::replace(&mut self.size, size) != size {
             self.pass(vec![Event::Resized(size)], None);
-            if let Some(live) = &mut self.live {
-                live.pty.resize(size.cols, size.rows);
+            if let Some(process) = &mut self.process {
+                process.pty.resize(size.cols, size.rows);
             }
         }
     }
@@ -169,6 +169,6 @@ impl Handler<ListProcesses> for PtySession {
     type Result = Vec<u32>;
 
     fn handle(&mut self, _: ListProcesses, _: &mut Context<Self>) -> Vec<u32> {
-        self.live.as_ref().map(|live| live.pty.processes()).unwrap_or_default()
+        self.process.as_ref().map(|process| process.pty.processes()).unwrap_or_default()
     }
 }

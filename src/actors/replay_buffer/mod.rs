@@ -1,8 +1,8 @@
 //! Knows what the screen shows and what each tab has seen. Answers the shell's terminal queries.
 
-mod audience;
 mod from_tab;
 mod protocol;
+mod subscribers;
 mod tabs;
 
 use std::{collections::VecDeque, sync::Arc, time::Instant};
@@ -10,24 +10,24 @@ use std::{collections::VecDeque, sync::Arc, time::Instant};
 use actix::prelude::*;
 use bytes::Bytes;
 
-use self::{audience::Audience, protocol::ToTab, tabs::commands_for};
 pub use self::{
     from_tab::FromTab,
     protocol::{Delivery, Role},
     tabs::{TabLink, Tabs},
 };
+use self::{protocol::ToTab, subscribers::Subscribers, tabs::commands_for};
 use super::{
-    chain::{Batch, Event, Lifeline, Origin},
+    chain::{Batch, Event, Origin, PanicGuard},
     interactive::Interactive,
-    pty_session::{PtySession, Steer},
-    status::{Brief, CommandNote, Status},
+    pty_session::{PtyControl, PtySession},
+    status::{CommandNote, SessionSummary, Status},
 };
 use crate::{
-    command::{Input, Sight},
+    command::{Input, Observation},
     config::Config,
     id::CommandId,
-    shell::Signal,
-    store::Source,
+    shell::ShellEvent,
+    store::Author,
     terminal::{Query, Screen, Size, Text},
 };
 
@@ -41,17 +41,17 @@ pub struct ReplayBuffer {
     screen: Screen,
     size: Size,
     running: Option<CommandId>,
-    audience: Audience,
+    subscribers: Subscribers,
     /// The kind of tab that has taken control.
     held_by: Option<Role>,
     status: Option<Status>,
     commands: VecDeque<CommandNote>,
-    roster: Arc<[Brief]>,
+    roster: Arc<[SessionSummary]>,
     snapshot_at: Instant,
     snapshot_planned: bool,
     pty: Addr<PtySession>,
     next: Addr<Interactive>,
-    _lifeline: Lifeline,
+    _panic_guard: PanicGuard,
 }
 
 impl ReplayBuffer {
@@ -62,7 +62,7 @@ impl ReplayBuffer {
             config,
             size,
             running: None,
-            audience: Audience::default(),
+            subscribers: Subscribers::default(),
             held_by: None,
             status: None,
             commands: VecDeque::new(),
@@ -71,7 +71,7 @@ impl ReplayBuffer {
             snapshot_planned: false,
             pty,
             next,
-            _lifeline: Lifeline::of_this_thread(),
+            _panic_guard: PanicGuard::of_this_thread(),
         }
     }
 
@@ -81,7 +81,7 @@ impl ReplayBuffer {
     }
 
     fn broadcast(&mut self, bytes: &Bytes) {
-        self.audience.tell(|_| true, || Delivery::Terminal(bytes.clone()));
+        self.subscribers.tell(|_| true, || Delivery::Terminal(bytes.clone()));
     }
 
     fn anchor(&mut self, label: &str) {
@@ -93,7 +93,7 @@ impl ReplayBuffer {
     fn answer(&mut self, query: &Query, flooded: bool) {
         let bytes = Bytes::from(self.screen.answer(query));
         let doubtful = self.running.is_some() && (flooded || !bytes.ends_with(b"R"));
-        self.pty.do_send(if doubtful { Steer::DoubtfulReply(bytes) } else { Steer::Reply(bytes) });
+        self.pty.do_send(if doubtful { PtyControl::DoubtfulReply(bytes) } else { PtyControl::Reply(bytes) });
     }
 
     fn close_command(&mut self) {
@@ -134,21 +134,23 @@ impl Handler<Batch> for ReplayBuffer {
                     }
                     self.answer(query, flooded);
                 }
-                Event::Signal(Signal::Ready) => self.anchor("P"),
-                Event::Signal(Signal::AiStarted(id) | Signal::PersonStarted(id, _)) => {
+                Event::Shell(ShellEvent::Ready) => self.anchor("P"),
+                Event::Shell(ShellEvent::AiStarted(id) | ShellEvent::PersonStarted(id, _)) => {
                     self.anchor(&format!("C;{id}"));
                     self.running = Some(id.clone());
                     events.push(Event::Located(Origin { size: self.size, row: self.screen.cursor_row() }));
                 }
-                Event::Signal(Signal::Ended(_)) => self.close_command(),
+                Event::Shell(ShellEvent::Ended(_)) => self.close_command(),
                 Event::Resized(size) => {
                     self.size = *size;
                     self.screen.resize(*size);
                     events.push(Event::Located(Origin { size: *size, row: self.screen.cursor_row() }));
-                    self.audience.leave_all_behind();
+                    self.subscribers.leave_all_behind();
                     self.plan_snapshots(context);
                 }
-                Event::Probed(probe) => events.push(Event::Seen(Sight { probe: *probe, view: self.screen.view() })),
+                Event::Probed(probe) => {
+                    events.push(Event::Seen(Observation { probe: *probe, view: self.screen.view() }))
+                }
                 Event::Spawned { .. } if !self.screen.text().is_empty() => self.remark("a new shell"),
                 Event::SpawnFailed(reason) => self.remark(reason),
                 Event::Exited(code) => {
@@ -168,7 +170,7 @@ impl Handler<Batch> for ReplayBuffer {
 pub enum Announce {
     Status(Status),
     Command(CommandNote),
-    Roster(Arc<[Brief]>),
+    Roster(Arc<[SessionSummary]>),
 }
 
 impl Handler<Announce> for ReplayBuffer {
@@ -177,12 +179,12 @@ impl Handler<Announce> for ReplayBuffer {
     fn handle(&mut self, news: Announce, _: &mut Context<Self>) {
         match news {
             Announce::Status(status) => {
-                self.audience.tell(|_| true, || ToTab::Status(&status).into());
+                self.subscribers.tell(|_| true, || ToTab::Status(&status).into());
                 self.status = Some(status);
             }
             Announce::Command(note) => {
                 for reader in [Role::Owner, Role::Control, Role::View] {
-                    self.audience.tell(|role| role == reader, || commands_for(reader, [&note]));
+                    self.subscribers.tell(|role| role == reader, || commands_for(reader, [&note]));
                 }
                 self.commands.pop_back_if(|last| last.command_id == note.command_id);
                 if self.commands.len() == MAX_COMMAND_NOTES {
@@ -191,7 +193,7 @@ impl Handler<Announce> for ReplayBuffer {
                 self.commands.push_back(note);
             }
             Announce::Roster(roster) => {
-                self.audience.tell(|role| role == Role::Owner, || ToTab::Sessions { sessions: &roster }.into());
+                self.subscribers.tell(|role| role == Role::Owner, || ToTab::Sessions { sessions: &roster }.into());
                 self.roster = roster;
             }
         }
@@ -208,7 +210,7 @@ impl Handler<Encode> for ReplayBuffer {
 
     fn handle(&mut self, Encode(input): Encode, _: &mut Context<Self>) {
         for keys in input.writes(&self.screen.view()) {
-            self.pty.do_send(Steer::Type(Source::Ai, keys.into()));
+            self.pty.do_send(PtyControl::Type(Author::Ai, keys.into()));
         }
     }
 }

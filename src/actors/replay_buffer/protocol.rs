@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use serde::Serialize;
 
-use crate::actors::status::{Brief, CommandNote, Status};
+use crate::actors::status::{CommandNote, SessionSummary, Status};
 
 /// Counted for each delivery, which bounds the number of tiny ones.
 const FRAME_BYTES: usize = 128;
@@ -23,7 +23,7 @@ pub enum Role {
 pub enum Delivery {
     Terminal(Bytes),
     Json(Arc<str>),
-    Close(Farewell),
+    Close(CloseCause),
 }
 
 impl Delivery {
@@ -40,7 +40,7 @@ impl Delivery {
 
 /// The numbers are WebSocket close codes.
 #[derive(Clone, Copy)]
-pub enum Farewell {
+pub enum CloseCause {
     ServerStopping = 1001,
     Revoked = 4001,
     SessionClosed = 4002,
@@ -59,7 +59,7 @@ pub enum ToTab<'a> {
         commands: Vec<CommandNote>,
     },
     Sessions {
-        sessions: &'a [Brief],
+        sessions: &'a [SessionSummary],
     },
     Error {
         message: &'a str,

@@ -6,13 +6,13 @@ use actix::prelude::*;
 
 use super::{
     FromTab, ReplayBuffer,
-    audience::{Outlet, RECEIPT_BYTES},
-    protocol::{Delivery, Farewell, Role, ToTab},
+    protocol::{CloseCause, Delivery, Role, ToTab},
+    subscribers::{Outlet, RECEIPT_BYTES},
 };
 use crate::{
     actors::{
         interactive::PersonActed,
-        pty_session::{Resize, Steer},
+        pty_session::{PtyControl, Resize},
         status::CommandNote,
     },
     command::Holder,
@@ -78,24 +78,24 @@ impl Handler<Tabs> for ReplayBuffer {
     fn handle(&mut self, message: Tabs, context: &mut Context<Self>) {
         match message {
             Tabs::Join(id, role, outlet) => {
-                self.audience.add(id, role, outlet);
+                self.subscribers.add(id, role, outlet);
                 self.send_snapshots();
             }
             Tabs::Said(id, message) => {
                 if let Err(fault) = self.obey(id, message) {
-                    self.audience.tell_one(id, ToTab::Error { message: &format!("{fault:#}") }.into());
+                    self.subscribers.tell_one(id, ToTab::Error { message: &format!("{fault:#}") }.into());
                 }
             }
-            Tabs::Receipt(id, bytes) => self.audience.note_receipt(id, bytes),
+            Tabs::Receipt(id, bytes) => self.subscribers.note_receipt(id, bytes),
             Tabs::Leave(id) => {
-                self.audience.remove(id);
+                self.subscribers.remove(id);
                 if self.held_by.is_some() {
-                    context.run_later(RELOAD_TIME, |actor, _| actor.hand_back_if(!actor.audience.anyone_may_act()));
+                    context.run_later(RELOAD_TIME, |actor, _| actor.hand_back_if(!actor.subscribers.anyone_may_act()));
                 }
             }
-            Tabs::DismissAll => self.audience.dismiss(Farewell::ServerStopping, |_| true),
+            Tabs::DismissAll => self.subscribers.dismiss(CloseCause::ServerStopping, |_| true),
             Tabs::DismissGuests => {
-                self.audience.dismiss(Farewell::Revoked, |role| role != Role::Owner);
+                self.subscribers.dismiss(CloseCause::Revoked, |role| role != Role::Owner);
                 self.hand_back_if(self.held_by == Some(Role::Control));
             }
         }
@@ -106,21 +106,21 @@ impl Handler<Tabs> for ReplayBuffer {
 impl ReplayBuffer {
     fn obey(&mut self, id: Serial, message: FromTab) -> anyhow::Result<()> {
         // A revoked tab has no role any more, whatever it has still to say.
-        let may_act = self.audience.role(id).is_some_and(|role| role != Role::View);
+        let may_act = self.subscribers.role(id).is_some_and(|role| role != Role::View);
         match message {
-            FromTab::Pause => self.audience.set_paused(id, true),
-            FromTab::Resume => self.audience.set_paused(id, false),
+            FromTab::Pause => self.subscribers.set_paused(id, true),
+            FromTab::Resume => self.subscribers.set_paused(id, false),
             FromTab::Unreadable(reason) => anyhow::bail!(reason),
             _ if !may_act => {}
             FromTab::Resize { cols, rows } => {
                 let Size { cols, rows } = Size::new(cols, rows)?;
                 self.pty.do_send(Resize(Size { cols: cols.max(self.config.settings.shell.min_cols), rows }));
             }
-            FromTab::Offer { text } => self.pty.do_send(Steer::Offer(text)),
+            FromTab::Offer { text } => self.pty.do_send(PtyControl::Offer(text)),
             FromTab::Keys(keys) => self.next.do_send(PersonActed::Typed(keys)),
             FromTab::Interrupt => self.next.do_send(PersonActed::Interrupted),
             FromTab::Control { holder } => {
-                self.held_by = self.audience.role(id).filter(|_| holder == Holder::Person);
+                self.held_by = self.subscribers.role(id).filter(|_| holder == Holder::Person);
                 self.next.do_send(PersonActed::Handed(holder));
             }
         }
@@ -135,7 +135,7 @@ impl ReplayBuffer {
     }
 
     pub(super) fn plan_snapshots(&mut self, context: &mut Context<Self>) {
-        if self.snapshot_planned || !self.audience.is_due_a_snapshot() {
+        if self.snapshot_planned || !self.subscribers.is_due_a_snapshot() {
             return;
         }
         self.snapshot_planned = true;
@@ -150,7 +150,7 @@ impl ReplayBuffer {
         let snapshot = Delivery::Terminal(self.screen.snapshot(self.config.settings.server.replay()).into());
         let mut common = vec![ToTab::Size { cols: self.size.cols, rows: self.size.rows }.into(), snapshot];
         common.extend(self.status.iter().map(|status| ToTab::Status(status).into()));
-        self.audience.catch_up(|role| {
+        self.subscribers.catch_up(|role| {
             let roster = (role == Role::Owner).then(|| ToTab::Sessions { sessions: &self.roster }.into());
             common.iter().cloned().chain([commands_for(role, &self.commands)]).chain(roster).collect()
         });

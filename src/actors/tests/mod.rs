@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use self::old_console::OldConsole;
-use super::{Caller, Hub, Keeper};
+use super::{Caller, Hub, HubGuard};
 use crate::{config::Config, tools::ToolCall};
 
 struct Stage {
     hub: Hub,
-    keeper: Keeper,
+    guard: HubGuard,
     seed: u64,
     home: TempDir,
 }
@@ -25,7 +25,7 @@ fn on_the_old_console(first_seed: u64, scenario: impl AsyncFn(&Stage)) {
         actix::System::new().block_on(async {
             let stage = Stage::new(seed).await;
             scenario(&stage).await;
-            stage.keeper.stop().await;
+            stage.guard.stop().await;
         });
     }
 }
@@ -38,9 +38,9 @@ impl Stage {
         config.settings.shell.cwd = Some(home.path().into());
         config.settings.server.auto_open_browser = false;
         let console = Arc::new(OldConsole { seed });
-        let (hub, keeper) = Hub::start(Arc::new(config), console, |_| anyhow::bail!("no page is served")).unwrap();
+        let (hub, guard) = Hub::start(Arc::new(config), console, |_| anyhow::bail!("no page is served")).unwrap();
         let env = json!({ "HOME": home.path(), "POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off" });
-        let stage = Self { hub, keeper, seed, home };
+        let stage = Self { hub, guard, seed, home };
         stage.expect("open_session", json!({ "session": "main", "env": env }), json!({ "session": "main" })).await;
         stage
     }

@@ -9,7 +9,7 @@ use crate::{
     command::{Call, CallId, Input, Wait, brief},
     error::Error,
     shell::INTERRUPTED,
-    store::Source,
+    store::Author,
 };
 
 /// Calls that may wait on one session at once.
@@ -152,14 +152,14 @@ impl Machine {
 
     fn refuse_persons_program(&self) -> Result<(), Error> {
         match &self.running {
-            Some(running) if running.source == Source::Person => Err(self.busy()),
+            Some(running) if running.source == Author::Person => Err(self.busy()),
             _ => Ok(()),
         }
     }
 
     pub(super) fn busy(&self) -> Error {
         Error::Busy(match &self.running {
-            Some(running) if running.source == Source::Person => format!(
+            Some(running) if running.source == Author::Person => format!(
                 "the person is running `{}`, and nothing was typed into it; wait with poll, or use another session",
                 brief(&running.command)
             ),

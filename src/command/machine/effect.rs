@@ -8,7 +8,7 @@ use crate::{
     command::{CallId, Input, Request, State},
     error::Error,
     id::CommandId,
-    store::Source,
+    store::Author,
 };
 
 pub enum Effect {
@@ -60,7 +60,7 @@ pub struct Watch {
 #[derive(Clone)]
 pub struct Started {
     pub id: CommandId,
-    pub source: Source,
+    pub source: Author,
     pub request: Request,
 }
 

@@ -25,7 +25,7 @@ use super::{
     Holder, State,
     detect::{Detector, Waiting},
 };
-use crate::{id::CommandId, store::Source};
+use crate::{id::CommandId, store::Author};
 
 /// The owner's settings.
 #[derive(Clone, Copy)]
@@ -50,7 +50,7 @@ enum ShellState {
 struct Running {
     id: CommandId,
     command: Arc<str>,
-    source: Source,
+    source: Author,
     started_at: Instant,
     idle: Option<Duration>,
     retry_after: Option<Duration>,

@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use super::{Effect, Machine, Outcome, Running, ShellState, Started, calls::YIELD, queue::GRACE};
 use crate::{
-    command::{Request, Sight, State, Wait, calls_for_retry, detect::Detector},
+    command::{Observation, Request, State, Wait, calls_for_retry, detect::Detector},
     error::Error,
     id::CommandId,
     shell::Question,
-    store::Source,
+    store::Author,
 };
 
 impl Machine {
@@ -23,7 +23,7 @@ impl Machine {
     pub fn ai_started(&mut self, id: &CommandId, now: Instant) {
         let Some(submission) = self.submission.take_if(|submission| submission.id == *id) else { return };
         let queued = submission.queued;
-        self.start_command(Started { id: submission.id, source: Source::Ai, request: queued.request }, now);
+        self.start_command(Started { id: submission.id, source: Author::Ai, request: queued.request }, now);
         if let Some(running) = &mut self.running {
             running.idle = queued.wait.idle;
         }
@@ -35,7 +35,7 @@ impl Machine {
 
     pub fn person_started(&mut self, id: CommandId, command: &str, now: Instant) {
         self.take_back_submission();
-        self.start_command(Started { id, source: Source::Person, request: Request::new(command) }, now);
+        self.start_command(Started { id, source: Author::Person, request: Request::new(command) }, now);
     }
 
     pub fn command_ended(&mut self, exit_code: Option<i32>, now: Instant) {
@@ -57,16 +57,16 @@ impl Machine {
         }
     }
 
-    pub fn looked(&mut self, sight: Sight, now: Instant) {
+    pub fn looked(&mut self, observation: Observation, now: Instant) {
         if !self.running.as_mut().is_some_and(|running| running.detector.end_look()) {
             return;
         }
-        if let Some(screen) = &sight.view.screen {
+        if let Some(screen) = &observation.view.screen {
             self.search_screen(screen, now);
         }
         let expected = self.has_match();
         if let Some(running) = &mut self.running {
-            running.detector.judge(sight, expected, now);
+            running.detector.judge(observation, expected, now);
         }
     }
 
@@ -112,7 +112,7 @@ impl Machine {
             duration: Some(now - running.started_at),
             ..Outcome::default()
         };
-        let is_ais = running.source == Source::Ai;
+        let is_ais = running.source == Author::Ai;
         let watched = self.waiters.iter().any(|waiter| waiter.tells_exit_code());
         self.effects.push(Effect::Ended {
             outcome: outcome.clone(),

@@ -39,7 +39,7 @@ pub fn read_until_exit(sources: &[&File], tree: &Watch, mut deliver: impl FnMut(
         }
         for (index, output) in outputs.iter_mut().enumerate().filter(|(_, output)| output.revents != 0) {
             let linger = if unpaused_bytes < FLOOD_BYTES { Duration::ZERO } else { LINGER };
-            if chunk.gather(sources[index], linger) == Source::Closed {
+            if chunk.gather(sources[index], linger) == Stream::Closed {
                 // `poll` skips a negative descriptor.
                 output.fd = -1;
             }
@@ -55,7 +55,7 @@ pub fn read_until_exit(sources: &[&File], tree: &Watch, mut deliver: impl FnMut(
             if let Some(bytes) = chunk.take() {
                 deliver(index, bytes);
             }
-            if state != Source::HasMore {
+            if state != Stream::HasMore {
                 break;
             }
         }
@@ -64,7 +64,7 @@ pub fn read_until_exit(sources: &[&File], tree: &Watch, mut deliver: impl FnMut(
 }
 
 #[derive(PartialEq)]
-enum Source {
+enum Stream {
     HasMore,
     Empty,
     Closed,
@@ -77,7 +77,7 @@ struct Chunk {
 
 impl Chunk {
     /// Reads what is at hand, and what comes within `linger`. One read of a terminal gives 4 KB at most.
-    fn gather(&mut self, mut source: &File, linger: Duration) -> Source {
+    fn gather(&mut self, mut source: &File, linger: Duration) -> Stream {
         let deadline = Instant::now() + linger;
         while self.filled < self.buffer.len() {
             match source.read(&mut self.buffer[self.filled..]) {
@@ -86,13 +86,13 @@ impl Chunk {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
                     let left_ms = deadline.saturating_duration_since(Instant::now()).as_millis() as libc::c_int;
                     if left_ms == 0 || !poll(&mut [watch(source, libc::POLLIN)], left_ms) {
-                        return Source::Empty;
+                        return Stream::Empty;
                     }
                 }
-                Ok(0) | Err(_) => return Source::Closed,
+                Ok(0) | Err(_) => return Stream::Closed,
             }
         }
-        Source::HasMore
+        Stream::HasMore
     }
 
     /// A copy of the exact size, so that a key's echo does not pin the whole buffer.

@@ -17,11 +17,11 @@ const WRITE_BYTES: usize = 4096;
 pub struct Writer {
     terminal: Arc<Terminal>,
     dropped: Arc<PipeReader>,
-    backlog: Arc<Mutex<Backlog>>,
+    backlog: Arc<Mutex<PendingInput>>,
 }
 
 #[derive(Default)]
-struct Backlog {
+struct PendingInput {
     queue: InputQueue,
     has_thread: bool,
 }

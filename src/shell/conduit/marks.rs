@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use super::{Conduit, Phase};
 use crate::{
     id::CommandId,
-    shell::{INTERRUPTED, Place, Question, Signal},
+    shell::{INTERRUPTED, Question, ShellEvent, WorkingState},
     terminal::Mark,
 };
 
@@ -13,13 +13,13 @@ use crate::{
 const NOTICE_VARIABLE: &str = "PWSH_TERMINAL_NOTICE";
 
 impl Conduit {
-    pub fn read(&mut self, mark: Mark) -> Vec<Signal> {
+    pub fn read(&mut self, mark: Mark) -> Vec<ShellEvent> {
         let repainted = std::mem::replace(&mut self.fenced, mark == Mark::Fence);
         match mark {
             Mark::AiStarted { draft } => {
                 self.draft += &draft.map(|note| self.files.take(&note)).unwrap_or_default();
                 self.start(true);
-                self.requested.take().map(Signal::AiStarted).into_iter().collect()
+                self.requested.take().map(ShellEvent::AiStarted).into_iter().collect()
             }
             Mark::PersonStarted { note } => self.person_started(&note).into_iter().collect(),
             Mark::Ended { code, note } => {
@@ -29,11 +29,11 @@ impl Conduit {
             Mark::Moved { note } => self.read_place(&note),
             Mark::Expecting => {
                 self.phase = Phase::Expecting;
-                vec![Signal::Ready]
+                vec![ShellEvent::Ready]
             }
             Mark::Ready { editor } => self.prompt_shown(editor),
-            Mark::Asking { hidden } => vec![Signal::Asking(Some(Question { hidden }))],
-            Mark::Answered => vec![Signal::Asking(None)],
+            Mark::Asking { hidden } => vec![ShellEvent::Asking(Some(Question { hidden }))],
+            Mark::Answered => vec![ShellEvent::Asking(None)],
             // Read late, a repaint of one fence would be taken for the next.
             Mark::Fence if repainted => Vec::new(),
             Mark::Fence => {
@@ -43,7 +43,7 @@ impl Conduit {
         }
     }
 
-    fn person_started(&mut self, note: &str) -> Option<Signal> {
+    fn person_started(&mut self, note: &str) -> Option<ShellEvent> {
         let command = self.files.take(note);
         if self.is_running() {
             return None;
@@ -51,18 +51,18 @@ impl Conduit {
         self.requested = None;
         self.withdraw();
         self.start(true);
-        Some(Signal::PersonStarted(CommandId::random(), command))
+        Some(ShellEvent::PersonStarted(CommandId::random(), command))
     }
 
-    fn ended(&mut self, code: i32) -> Option<Signal> {
+    fn ended(&mut self, code: i32) -> Option<ShellEvent> {
         if !self.is_running() {
             return None;
         }
         self.phase = Phase::BeforePrompt;
-        Some(Signal::Ended(Some(if self.course.interrupted && self.course.released { INTERRUPTED } else { code })))
+        Some(ShellEvent::Ended(Some(if self.course.interrupted && self.course.released { INTERRUPTED } else { code })))
     }
 
-    fn prompt_shown(&mut self, editor: bool) -> Vec<Signal> {
+    fn prompt_shown(&mut self, editor: bool) -> Vec<ShellEvent> {
         let mut signals = Vec::new();
         if let Phase::Running { marked } = self.phase {
             // Ctrl+C skips the end mark of a shell without hooks.
@@ -70,19 +70,19 @@ impl Conduit {
                 self.course.prompted = true;
                 return signals;
             }
-            signals.push(Signal::Ended(self.course.interrupted.then_some(INTERRUPTED)));
+            signals.push(ShellEvent::Ended(self.course.interrupted.then_some(INTERRUPTED)));
         }
         (self.phase, self.editor) = (Phase::AtPrompt, editor);
         self.restore_draft();
-        signals.push(Signal::Ready);
+        signals.push(ShellEvent::Ready);
         signals
     }
 
-    fn read_place(&mut self, note: &str) -> Vec<Signal> {
-        let Some(mut place) = Place::from_note(&self.files.take(note)) else { return Vec::new() };
+    fn read_place(&mut self, note: &str) -> Vec<ShellEvent> {
+        let Some(mut place) = WorkingState::from_note(&self.files.take(note)) else { return Vec::new() };
         let notice =
             place.env.remove(OsStr::new(NOTICE_VARIABLE)).filter(|_| !std::mem::replace(&mut self.noticed, true));
-        let notice = notice.map(|text| Signal::Notice(text.to_string_lossy().into_owned()));
-        notice.into_iter().chain([Signal::Moved(place)]).collect()
+        let notice = notice.map(|text| ShellEvent::Notice(text.to_string_lossy().into_owned()));
+        notice.into_iter().chain([ShellEvent::Moved(place)]).collect()
     }
 }

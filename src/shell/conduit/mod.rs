@@ -8,15 +8,15 @@ use std::io;
 use anyhow::Context;
 
 use super::{
-    Place, ScriptCall, Shell, Signal,
-    dialect::{EDITOR_KEY, Hooks, Pause, REQUEST_FILE, Startup},
+    ScriptCall, Shell, ShellEvent, WorkingState,
+    dialects::{EDITOR_KEY, Hooks, Pause, REQUEST_FILE, Startup},
     side_files::SideFiles,
     typed_line::TypedLine,
 };
 use crate::{
     id::{self, CommandId},
     platform::Launch,
-    store::Source,
+    store::Author,
 };
 
 const NONCE_LENGTH: usize = 12;
@@ -63,7 +63,7 @@ pub struct Conduit {
 }
 
 impl Conduit {
-    pub fn open(shell: &Shell, place: Place, startup: Startup) -> anyhow::Result<(Self, Launch)> {
+    pub fn open(shell: &Shell, place: WorkingState, startup: Startup) -> anyhow::Result<(Self, Launch)> {
         let files = SideFiles::new().context("could not make a temporary folder for the shell's hooks")?;
         let nonce = id::random_word(NONCE_LENGTH);
         let mut launch = shell.launch(place.cwd, place.env, files.folder());
@@ -138,11 +138,11 @@ impl Conduit {
     }
 
     /// Whether input may go in: the AI's must not reach the prompt.
-    pub fn admit_input(&mut self, source: Source) -> bool {
+    pub fn admit_input(&mut self, source: Author) -> bool {
         if !self.is_running() {
-            return source == Source::Person;
+            return source == Author::Person;
         }
-        if source == Source::Ai {
+        if source == Author::Ai {
             self.discard_unread_input();
         }
         if self.course.interrupted {
@@ -171,14 +171,14 @@ impl Conduit {
         }
     }
 
-    pub fn note_person_keys(&mut self, keys: &[u8]) -> Option<Signal> {
+    pub fn note_person_keys(&mut self, keys: &[u8]) -> Option<ShellEvent> {
         if !self.is_persons_turn() || self.shell.dialect.reports_typing(self.editor) {
             return None;
         }
         // Even an empty line may run something, recalled with the arrow keys.
         let line = self.typed.press(keys)?;
         self.start(false);
-        Some(Signal::PersonStarted(CommandId::random(), line))
+        Some(ShellEvent::PersonStarted(CommandId::random(), line))
     }
 
     fn is_persons_turn(&self) -> bool {

@@ -61,7 +61,7 @@ impl Server {
         self.store.begin_command(NewCommand {
             id: id.clone(),
             text: text.into(),
-            source: Source::Person,
+            source: Author::Person,
             session,
             cwd,
         });

@@ -11,13 +11,13 @@ use tempfile::TempDir;
 use super::Tool;
 use crate::{
     command::{
-        Call, CallId, Capture, CommandResult, Effect, Holder, Input, Machine, Request, Sight, Take, Timing, Wait,
+        Call, CallId, Capture, CommandResult, Effect, Holder, Input, Machine, Observation, Request, Take, Timing, Wait,
     },
     filter::{Rules, Settings},
     id::CommandId,
-    output::Shelf,
+    output::OutputStore,
     platform::{Echo, Probe, Reading},
-    store::Source,
+    store::Author,
     terminal::{Text, View, tests::RECORDED},
     transcript::Transcript,
 };
@@ -52,7 +52,7 @@ enum Shell {
     Down,
     BeforePrompt,
     AtPrompt,
-    Running(Source),
+    Running(Author),
 }
 
 /// A command prints `<0>`, `<1>` and so on, a line each.
@@ -116,7 +116,7 @@ impl World {
             Step::Ask if running => self.print("Name: "),
             Step::Show(reading) if std::mem::take(&mut self.looking) => {
                 let view = View { before_cursor: "Name: ".into(), ..View::default() };
-                self.machine.looked(Sight { probe: Probe { reading, echo: Echo::On, cpu: None }, view }, now);
+                self.machine.looked(Observation { probe: Probe { reading, echo: Echo::On, cpu: None }, view }, now);
             }
             Step::Pass(millis) => self.pass(now + Duration::from_millis(millis)),
             Step::End if running => {
@@ -153,10 +153,10 @@ impl World {
             self.shell = Shell::AtPrompt;
             self.machine.prompt_shown(self.now);
         } else if self.entered_at.take().is_some() {
-            (self.shell, self.submitted) = (Shell::Running(Source::Person), None);
+            (self.shell, self.submitted) = (Shell::Running(Author::Person), None);
             self.machine.person_started(CommandId::random(), "theirs", self.now);
         } else if let Some(id) = self.submitted.take() {
-            self.shell = Shell::Running(Source::Ai);
+            self.shell = Shell::Running(Author::Ai);
             self.machine.ai_started(&id, self.now);
         }
     }
@@ -195,7 +195,7 @@ impl World {
             Effect::Resume => assert!(self.shell == Shell::BeforePrompt, "the person's pause of a command was undone"),
             Effect::Abandon(_) => self.submitted = None,
             Effect::Type(_) | Effect::Interrupt => {
-                assert!(self.shell == Shell::Running(Source::Ai) && shared, "the AI typed out of turn");
+                assert!(self.shell == Shell::Running(Author::Ai) && shared, "the AI typed out of turn");
                 if let Effect::Type(input) = effect {
                     self.commands.last_mut().unwrap().capture.note_input(&input.echo());
                     self.echo();
@@ -203,8 +203,8 @@ impl World {
             }
             Effect::Look => self.looking = true,
             Effect::Started(started) => {
-                let shelf = Shelf::new(self.folder.path().into(), self.folder.path().into());
-                let capture = Capture::new(started, Transcript::new(RECORDED, 20), self.rules.clone(), shelf);
+                let outputs = OutputStore::new(self.folder.path().into(), self.folder.path().into());
+                let capture = Capture::new(started, Transcript::new(RECORDED, 20), self.rules.clone(), outputs);
                 self.commands.push(Command { capture, printed: 0, mid_line: false, given: String::new() });
             }
             Effect::Ended { .. } => drop(self.commands.last_mut().unwrap().capture.end(Some(0))),

@@ -7,7 +7,7 @@ use std::{borrow::Cow, fs, io, path::Path};
 
 use anyhow::ensure;
 
-use super::dialect::{Dialect, Hooks, PAGERS, Pause, ScriptCall, Startup};
+use super::{Dialect, Hooks, PAGERS, Pause, ScriptCall, Startup};
 use crate::platform::{self, Launch};
 
 const HOOKS: &str = include_str!("hooks.cmd");

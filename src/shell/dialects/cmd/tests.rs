@@ -3,7 +3,7 @@
 use super::*;
 use crate::{
     id::CommandId,
-    shell::{Conduit, Place, Shell, Signal, Startup},
+    shell::{Conduit, Shell, ShellEvent, Startup, WorkingState},
     terminal::Mark,
 };
 
@@ -11,7 +11,7 @@ const PROMPT: Mark = Mark::Ready { editor: false };
 
 fn submitted() -> Conduit {
     let shell = Shell { program: "cmd".into(), dialect: &Cmd };
-    let (mut conduit, _) = Conduit::open(&shell, Place::default(), Startup::default()).unwrap();
+    let (mut conduit, _) = Conduit::open(&shell, WorkingState::default(), Startup::default()).unwrap();
     conduit.read(PROMPT);
     conduit.submit(CommandId::random(), "echo", None).unwrap();
     assert_eq!(conduit.take_keys(), WAKE);
@@ -45,7 +45,7 @@ fn the_question_after_ctrl_c_gets_one_more_in_any_language() {
             conduit.note_interrupt();
             assert_eq!(pause(&mut conduit, question, false), "\x03");
             assert_eq!(pause(&mut conduit, question, false), "");
-            assert!(matches!(conduit.read(end)[0], Signal::Ended(Some(130))));
+            assert!(matches!(conduit.read(end)[0], ShellEvent::Ended(Some(130))));
         }
     }
 }
@@ -58,5 +58,5 @@ fn only_the_shells_own_prompt_ends_a_command_that_printed_no_end() {
     assert_eq!(pause(&mut conduit, "Name: ", false), "");
     assert_eq!(pause(&mut conduit, r"C:\nested>", true), "");
     assert_eq!(pause(&mut conduit, r"(venv) C:\work>", false), END);
-    assert!(matches!(conduit.read(Mark::Ended { code: 255, note: None })[..], [Signal::Ended(Some(255))]));
+    assert!(matches!(conduit.read(Mark::Ended { code: 255, note: None })[..], [ShellEvent::Ended(Some(255))]));
 }

@@ -9,13 +9,13 @@ pub const INTERRUPTED: i32 = 130;
 
 /// What the marks mean, in a strict order: every start has one end.
 #[derive(Clone, Debug)]
-pub enum Signal {
+pub enum ShellEvent {
     Ready,
     AiStarted(CommandId),
     PersonStarted(CommandId, String),
     /// The code is unknown where the shell has no way to tell it.
     Ended(Option<i32>),
-    Moved(Place),
+    Moved(WorkingState),
     Notice(String),
     /// `None` once it is answered.
     Asking(Option<Question>),
@@ -29,12 +29,12 @@ pub struct Question {
 
 /// Where a shell stands after a command.
 #[derive(Clone, Debug, Default)]
-pub struct Place {
+pub struct WorkingState {
     pub cwd: PathBuf,
     pub env: Env,
 }
 
-impl Place {
+impl WorkingState {
     /// A note holds the directory, then the environment, parted by NUL or else by line.
     pub(super) fn from_note(text: &str) -> Option<Self> {
         let mut fields = text.split(if text.contains('\0') { "\0" } else { "\r\n" });

@@ -1,6 +1,6 @@
 //! The signs in a line's shape, which hold in any language.
 
-use super::Signs;
+use super::Features;
 use crate::filter::line::Line;
 
 /// Near the end of every error record of Windows PowerShell.
@@ -8,7 +8,7 @@ const CATEGORY: &str = "+ CategoryInfo ";
 /// A wrapped message, its place and its source take fewer lines.
 const MAX_RECORD_LINES: usize = 12;
 
-impl Signs {
+impl Features {
     pub(super) fn read_layout(&mut self, text: &str) {
         let starts = |text: &str, prefixes: &[&str]| prefixes.iter().any(|prefix| text.starts_with(prefix));
         let past_number = text.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -39,7 +39,7 @@ pub fn without_tags(mut line: &str) -> &str {
 }
 
 /// Windows PowerShell's record starts with `name : message`, which is known for an error only by what follows.
-pub fn mark_error_records(lines: &[Line], signs: &mut [Signs]) {
+pub fn mark_error_records(lines: &[Line], signs: &mut [Features]) {
     for end in 0..lines.len() {
         let is_start = |&index: &usize| signs[index].indent == 0 && lines[index].text.contains(" : ");
         if signs[end].alarm

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::protocol::{Delivery, Farewell, Role};
+use super::protocol::{CloseCause, Delivery, Role};
 use crate::id::Serial;
 
 /// What may be on its way to one tab, besides its last snapshot.
@@ -37,11 +37,11 @@ impl Tab {
 }
 
 #[derive(Default)]
-pub struct Audience {
+pub struct Subscribers {
     tabs: HashMap<Serial, Tab>,
 }
 
-impl Audience {
+impl Subscribers {
     pub fn add(&mut self, id: Serial, role: Role, outlet: Outlet) {
         self.tabs.insert(id, Tab { role, outlet, on_its_way: 0, allowed: 0, behind: true, paused: false });
     }
@@ -50,8 +50,8 @@ impl Audience {
         self.tabs.remove(&id);
     }
 
-    pub fn dismiss(&mut self, farewell: Farewell, whom: impl Fn(Role) -> bool) {
-        self.tabs.extract_if(|_, tab| whom(tab.role)).for_each(|(_, tab)| (tab.outlet)(Delivery::Close(farewell)));
+    pub fn dismiss(&mut self, cause: CloseCause, whom: impl Fn(Role) -> bool) {
+        self.tabs.extract_if(|_, tab| whom(tab.role)).for_each(|(_, tab)| (tab.outlet)(Delivery::Close(cause)));
     }
 
     pub fn role(&self, id: Serial) -> Option<Role> {
@@ -100,9 +100,9 @@ impl Audience {
     }
 }
 
-impl Drop for Audience {
+impl Drop for Subscribers {
     fn drop(&mut self) {
-        self.dismiss(Farewell::SessionClosed, |_| true);
+        self.dismiss(CloseCause::SessionClosed, |_| true);
     }
 }
 
@@ -117,16 +117,16 @@ mod tests {
     #[test]
     fn a_stalled_tab_is_sent_a_bounded_amount_and_then_a_snapshot() {
         let (outlet, sent) = mpsc::channel();
-        let (mut audience, id) = (Audience::default(), Serial::next());
-        audience.add(id, Role::View, Box::new(move |delivery| outlet.send(delivery.weight()).unwrap()));
-        audience.catch_up(|_| Vec::new());
+        let (mut subscribers, id) = (Subscribers::default(), Serial::next());
+        subscribers.add(id, Role::View, Box::new(move |delivery| outlet.send(delivery.weight()).unwrap()));
+        subscribers.catch_up(|_| Vec::new());
         let chunk = Delivery::Terminal(Bytes::from(vec![b'x'; 1 << 16]));
-        (0..1000).for_each(|_| audience.tell(|_| true, || chunk.clone()));
+        (0..1000).for_each(|_| subscribers.tell(|_| true, || chunk.clone()));
 
         let bytes: usize = sent.try_iter().sum();
         assert!((WINDOW_BYTES..=WINDOW_BYTES + chunk.weight()).contains(&bytes));
-        assert!(!audience.is_due_a_snapshot());
-        audience.note_receipt(id, bytes);
-        assert!(audience.is_due_a_snapshot());
+        assert!(!subscribers.is_due_a_snapshot());
+        subscribers.note_receipt(id, bytes);
+        assert!(subscribers.is_due_a_snapshot());
     }
 }

@@ -11,62 +11,62 @@ pub const BLOCK_BYTES: u64 = 256 << 10;
 
 /// A byte of the whole output, and the number of the line that it is in.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Place {
+pub struct Offset {
     pub byte: u64,
     pub line: u64,
 }
 
-enum Source {
+enum Content {
     File(File),
     Memory(String),
 }
 
 struct Part {
     span: Range<u64>,
-    source: Source,
+    source: Content,
 }
 
 /// Reading moves the files' cursors, so one thread reads at a time.
-pub struct Kept {
+pub struct StoredOutput {
     /// In order. A hole between two is output that was dropped.
     parts: Vec<Part>,
     /// The places whose line is known without counting: the start, and that of each segment.
-    pub(super) marks: Vec<Place>,
+    pub(super) marks: Vec<Offset>,
     /// Where the text that may still change begins.
     pub(super) settled: u64,
 }
 
-impl Kept {
-    pub fn from_text(text: String) -> Kept {
+impl StoredOutput {
+    pub fn from_text(text: String) -> StoredOutput {
         let settled = text.len() as u64;
-        Kept {
-            parts: vec![Part { span: 0..settled, source: Source::Memory(text) }],
-            marks: vec![Place::default()],
+        StoredOutput {
+            parts: vec![Part { span: 0..settled, source: Content::Memory(text) }],
+            marks: vec![Offset::default()],
             settled,
         }
     }
 
-    pub(super) fn from_segments(mut segments: Vec<(Place, File)>) -> io::Result<Kept> {
+    pub(super) fn from_segments(mut segments: Vec<(Offset, File)>) -> io::Result<StoredOutput> {
         segments.sort_unstable_by_key(|(start, _)| start.byte);
-        let mut kept = Kept { parts: Vec::new(), marks: Vec::new(), settled: 0 };
+        let mut kept = StoredOutput { parts: Vec::new(), marks: Vec::new(), settled: 0 };
         for (start, file) in segments {
             kept.settled = start.byte + file.metadata()?.len();
             kept.marks.push(start);
-            kept.parts.push(Part { span: start.byte..kept.settled, source: Source::File(file) });
+            kept.parts.push(Part { span: start.byte..kept.settled, source: Content::File(file) });
         }
         Ok(kept)
     }
 
     /// Adds the lines of a running command that are not on disk yet.
-    pub fn with_pending(mut self, text: String) -> Kept {
+    pub fn with_pending(mut self, text: String) -> StoredOutput {
         let start = self.end();
-        self.parts.push(Part { span: start..start + text.len() as u64, source: Source::Memory(text) });
+        self.parts.push(Part { span: start..start + text.len() as u64, source: Content::Memory(text) });
         self
     }
 
     /// All of it, in batches of whole lines where they fit. One line says what was dropped.
     pub fn each_batch(&self, mut take: impl FnMut(&str)) -> Result<()> {
-        let mut place = Place::default();
+        let mut place = Offset::default();
         let mut in_line = false;
         while let Some(stretch) = self.stretch_from(place.byte) {
             if stretch.start > place.byte {
@@ -82,7 +82,7 @@ impl Kept {
             text.truncate(text.rfind('\n').map_or(text.len(), |at| at + 1));
             take(&text);
             in_line = !text.ends_with('\n');
-            place = Place { byte: span.start + text.len() as u64, line: place.line + count_lines(text.as_bytes()) };
+            place = Offset { byte: span.start + text.len() as u64, line: place.line + count_lines(text.as_bytes()) };
         }
         if in_line {
             take("\n");
@@ -104,7 +104,7 @@ impl Kept {
     }
 
     /// The last mark at or before `byte`.
-    pub(super) fn mark_at(&self, byte: u64) -> Place {
+    pub(super) fn mark_at(&self, byte: u64) -> Offset {
         self.marks.iter().rfind(|mark| mark.byte <= byte).copied().unwrap_or_default()
     }
 
@@ -121,8 +121,8 @@ impl Kept {
             let into = &mut bytes[(shared.start - span.start) as usize..(shared.end - span.start) as usize];
             let from = shared.start - part.span.start;
             match &part.source {
-                Source::Memory(text) => into.copy_from_slice(&text.as_bytes()[from as usize..][..into.len()]),
-                Source::File(file) => {
+                Content::Memory(text) => into.copy_from_slice(&text.as_bytes()[from as usize..][..into.len()]),
+                Content::File(file) => {
                     let mut file = file;
                     file.seek(SeekFrom::Start(from))?;
                     file.read_exact(into)?;

@@ -4,7 +4,7 @@ use std::{borrow::Cow, ffi::OsStr, fs, io, path::Path};
 
 use shell_words::quote;
 
-use super::dialect::{Dialect, EDITOR_KEY, Hooks, PAGERS, REQUEST_FILE, ScriptCall};
+use super::{Dialect, EDITOR_KEY, Hooks, PAGERS, REQUEST_FILE, ScriptCall};
 use crate::platform::{self, Launch};
 
 const COMMON: &str = include_str!("common.sh");

@@ -1,7 +1,12 @@
 //! What the server must know of a kind of shell.
 
+mod cmd;
+mod posix;
+mod powershell;
+
 use std::{borrow::Cow, io, path::Path};
 
+pub use self::{cmd::Cmd, posix::Posix, powershell::PowerShell};
 use crate::platform::{self, Launch};
 
 /// The side file that holds the AI's command until the hooks take it.

@@ -5,9 +5,9 @@
 
 use std::collections::HashMap;
 
+use super::features::Features;
 use super::line::{Line, MIN_CLIP_BYTES};
 use super::repeats::{Counts, novelty};
-use super::signs::Signs;
 
 /// A shape seen more often than this is the output's background, but for the first few lines of it.
 const COMMON_SHAPE: u64 = 20;
@@ -34,7 +34,7 @@ const ALIKE_POWER: f32 = 0.3;
 /// A line's signs, and what the other lines add to them.
 #[derive(Clone, Copy, Default)]
 struct Facts {
-    signs: Signs,
+    signs: Features,
     novelty: f32,
     /// Above 0 for a line that belongs to an error before it: its trace, source or indented detail.
     block: f32,
@@ -109,10 +109,10 @@ pub const WITHOUT_FAILURE: &[Cue] = &[
     cue(|line| line.when(line.signs.owners), Favour::All, (0.3, 0.5)),
 ];
 
-fn gather(lines: &[Line], signs: &[Signs], reasons: &[u64]) -> Vec<Facts> {
+fn gather(lines: &[Line], signs: &[Features], reasons: &[u64]) -> Vec<Facts> {
     let mut totals = HashMap::new();
     signs.iter().for_each(|signs| *totals.entry(signs.shape).or_insert(0) += 1);
-    let is_rare = |signs: &Signs| totals[&signs.shape] <= FIRST_FEW;
+    let is_rare = |signs: &Features| totals[&signs.shape] <= FIRST_FEW;
     let monotonous = signs.iter().filter(|signs| is_rare(signs)).count() * MONOTONY < lines.len();
     let (mut shapes, mut families) = (Counts::default(), Counts::default());
     // The indent of the error whose block is open, and what is left of its worth.
@@ -147,7 +147,7 @@ fn gather(lines: &[Line], signs: &[Signs], reasons: &[u64]) -> Vec<Facts> {
     facts
 }
 
-fn interest(line: &Line, signs: &Signs, nth_of_shape: u64, in_block: bool) -> f32 {
+fn interest(line: &Line, signs: &Features, nth_of_shape: u64, in_block: bool) -> f32 {
     let dull = [
         (signs.routine && !signs.alarm && !in_block, ROUTINE_WORTH),
         (signs.passed, PASSED_WORTH),
@@ -160,7 +160,7 @@ fn interest(line: &Line, signs: &Signs, nth_of_shape: u64, in_block: bool) -> f3
 }
 
 /// `reasons` are the ascending numbers of lines known to explain the failure.
-pub fn of_lines(lines: &[Line], signs: &[Signs], reasons: &[u64], cues: &[Cue]) -> Vec<f32> {
+pub fn of_lines(lines: &[Line], signs: &[Features], reasons: &[u64], cues: &[Cue]) -> Vec<f32> {
     let facts = &gather(lines, signs, reasons);
     let mut worth = vec![0.0; lines.len()];
     for cue in cues {

@@ -9,24 +9,24 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::kept::{Kept, Place};
+use super::stored_output::{Offset, StoredOutput};
 use super::writer::Writer;
 
 const FIRST: &str = "out";
 const LATER: &str = "more";
 
 #[derive(Clone, Debug)]
-pub struct Shelf {
+pub struct OutputStore {
     passing: PathBuf,
     lasting: PathBuf,
     /// The ids that are still being written, which the quota leaves alone.
     running: Arc<Mutex<HashSet<String>>>,
 }
 
-impl Shelf {
+impl OutputStore {
     /// `passing` holds output for this server's life, `lasting` that of failed commands and scripts.
     pub fn new(passing: PathBuf, lasting: PathBuf) -> Self {
-        Shelf { passing, lasting, running: Arc::default() }
+        OutputStore { passing, lasting, running: Arc::default() }
     }
 
     pub fn writer(&self, id: &str) -> Writer {
@@ -34,16 +34,16 @@ impl Shelf {
     }
 
     /// The output as it is now. Its files stay open, so the writer may go on, move or drop them.
-    pub fn open(&self, id: &str) -> Option<Kept> {
+    pub fn open(&self, id: &str) -> Option<StoredOutput> {
         // In the order that a finishing writer moves them, so that neither is missed.
         let first = self.paths(id, FIRST).find_map(|path| File::open(path).ok())?;
         let later = self.paths(id, LATER).find_map(|path| fs::read_dir(path).ok());
         let later = later.into_iter().flatten().flatten().filter_map(|entry| {
             let name = entry.file_name();
             let (byte, line) = name.to_str()?.split_once('-')?;
-            Some((Place { byte: byte.parse().ok()?, line: line.parse().ok()? }, File::open(entry.path()).ok()?))
+            Some((Offset { byte: byte.parse().ok()?, line: line.parse().ok()? }, File::open(entry.path()).ok()?))
         });
-        Kept::from_segments(later.chain([(Place::default(), first)]).collect()).ok()
+        StoredOutput::from_segments(later.chain([(Offset::default(), first)]).collect()).ok()
     }
 
     pub fn remove(&self, id: &str) {
@@ -60,7 +60,7 @@ impl Shelf {
     }
 
     /// Where a running command's segment goes.
-    pub(super) fn segment(&self, id: &str, start: Place) -> io::Result<PathBuf> {
+    pub(super) fn segment(&self, id: &str, start: Offset) -> io::Result<PathBuf> {
         let first = self.paths(id, FIRST).next().ok_or_else(|| io::Error::other("the command's id is not valid"))?;
         Ok(match start.byte {
             0 => first,

@@ -1,6 +1,6 @@
 //! The signs in a line's words.
 
-use super::{Signs, mix};
+use super::{Features, mix};
 
 enum Word {
     Error,
@@ -37,7 +37,7 @@ fn classify(word: &[u8]) -> Word {
     }
 }
 
-impl Signs {
+impl Features {
     pub(super) fn read_words(&mut self, text: &[u8]) {
         let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
         let (mut at, mut count, mut wording_left) = (0, 0_usize, 0);

@@ -18,7 +18,7 @@ pub const ALARM_LITERALS: &[&str] = &[
 ];
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Signs {
+pub struct Features {
     /// Announces an error: `error: …`, `FATAL`, `KeyError`, a PowerShell error record.
     pub alarm: bool,
     /// Marks a test or step as failed: `FAIL`, `✖`, `not ok`, `1) name`.
@@ -53,19 +53,19 @@ pub struct Signs {
     pub family: u64,
 }
 
-impl Signs {
-    pub fn read(line: &str, red: bool) -> Signs {
+impl Features {
+    pub fn read(line: &str, red: bool) -> Features {
         let line = &line[..line.floor_char_boundary(MAX_READ_BYTES)];
         let text = line.trim_ascii();
         let untagged = without_tags(line);
         let indent = untagged.len() - untagged.trim_ascii_start().len();
-        let mut signs = Signs { blank: text.is_empty(), indent, ..Signs::default() };
+        let mut signs = Features { blank: text.is_empty(), indent, ..Features::default() };
         signs.read_words(text.as_bytes());
         signs.read_layout(untagged.trim_ascii());
         // A diff's removed lines are red too.
         signs.red = red && !text.starts_with('-');
         if signs.passed {
-            return Signs { passed: true, routine: true, indent, shape: signs.shape, ..Signs::default() };
+            return Features { passed: true, routine: true, indent, shape: signs.shape, ..Features::default() };
         }
         signs.alarm |= signs.verdict;
         signs.shape = mix(signs.shape, &[signs.alarm.into(), signs.complaint.into(), signs.red.into()]);

@@ -50,7 +50,7 @@ impl Variables {
 
 /// What is the same for each shell of a session.
 #[derive(Clone)]
-pub struct Blueprint {
+pub struct SessionConfig {
     pub name: SessionName,
     pub shell: Shell,
     pub variables: Variables,

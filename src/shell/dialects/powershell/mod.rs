@@ -2,7 +2,7 @@
 
 use std::{fs, io, path::Path};
 
-use super::dialect::{Dialect, EDITOR_KEY, Hooks, PAGERS, REQUEST_FILE, ScriptCall};
+use super::{Dialect, EDITOR_KEY, Hooks, PAGERS, REQUEST_FILE, ScriptCall};
 use crate::platform::{self, Launch};
 
 const FAILURE: &str = include_str!("failure.ps1");
