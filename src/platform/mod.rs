@@ -1,5 +1,7 @@
 //! Everything that differs between operating systems: terminals, process trees and the environment.
 
+#[cfg(unix)]
+mod helper;
 mod input;
 mod private;
 mod pty;
@@ -18,6 +20,8 @@ use std::io;
 use std::path::PathBuf;
 
 use bytes::Bytes;
+#[cfg(unix)]
+pub use helper::run_helper_if_asked;
 pub use input::CTRL_C;
 #[cfg_attr(not(test), expect(unused_imports, reason = "callers only hold what `run_piped` gives"))]
 pub use os::ProcessTree;

@@ -42,12 +42,12 @@ fn a_detached_child_that_ignores_signals_ends_with_the_terminal_and_leaves_no_zo
     let mut session = Session::open(sh(&format!("trap '' HUP; {detach}; read line")));
     let child = session.expect_pid();
     let status = fs::read_to_string(format!("/proc/{}/status", session.pty.pid())).unwrap();
-    let keeper = status.lines().find_map(|line| line.strip_prefix("PPid:")).unwrap().trim().parse().unwrap();
+    let reaper = status.lines().find_map(|line| line.strip_prefix("PPid:")).unwrap().trim().parse().unwrap();
     session.send("\r");
     assert_eq!(session.exit_code(), 0);
     assert!(session.pty.processes().contains(&child));
     drop(session);
-    eventually("the child and the keeper end", || !os::is_alive(child) && !os::is_alive(keeper));
+    eventually("the child and the reaper end", || !os::is_alive(child) && !os::is_alive(reaper));
 }
 
 #[test]
@@ -59,6 +59,32 @@ fn a_program_inherits_no_descriptor_and_no_signal_state() {
     // Signals 32 and 33 are the C library's own: it ignores them as it spawns, and lets nobody reset them.
     let ours = |line: &str| u64::from_str_radix(line.split_once('\t').unwrap().1, 16).unwrap() & !(0b11 << 31);
     assert_eq!(masks.lines().map(ours).collect::<Vec<_>>(), [0, 0]);
+}
+
+#[test]
+fn the_shell_ends_with_a_reaper_that_is_killed() {
+    let mut session = Session::open(sh(r#"echo "pid=$PPID;"; read line"#));
+    let reaper = session.expect_pid();
+    // SAFETY: a plain system call, aimed at this test's own process.
+    unsafe { libc::kill(reaper as libc::pid_t, libc::SIGKILL) };
+    assert_eq!(session.exit_code(), 128 + libc::SIGKILL);
+}
+
+/// The test runs a second name of itself, which removes that name before it starts a program.
+#[test]
+fn programs_start_after_the_executable_is_removed() {
+    const AS_SERVER: &str = "PLATFORM_TEST_REMOVED";
+    let executable = std::env::current_exe().unwrap();
+    if std::env::var_os(AS_SERVER).is_some() {
+        fs::remove_file(executable).unwrap();
+        return print!("{}", run(sh("echo still $((1 + 1))")).stdout);
+    }
+    let folder = tempfile::tempdir_in(executable.parent().unwrap()).unwrap();
+    let link = folder.path().join("server");
+    fs::hard_link(&executable, &link).unwrap();
+    let mut server = std::process::Command::new(link);
+    server.args(["--nocapture", "programs_start_after_the_executable_is_removed"]).env(AS_SERVER, "1");
+    assert!(String::from_utf8(server.output().unwrap().stdout).unwrap().contains("still 2"));
 }
 
 #[test]

@@ -29,7 +29,9 @@ const USUAL_FOLDERS: &[&str] = &[
 const USUAL_HOME_FOLDERS: &[&str] = &[".local/bin", ".dotnet/tools"];
 
 pub fn fresh_environment() -> Env {
-    env::vars_os().collect()
+    let mut env = env::vars_os().collect();
+    super::locale::ensure_utf8(&mut env);
+    env
 }
 
 pub fn set_variable(env: &mut Env, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use libc::{c_int, pid_t};
+use libc::{c_int, c_void, pid_t};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::spawn::ProcessTree;
@@ -11,92 +11,76 @@ use crate::platform::Reading;
 
 pub const OPEN_DESCRIPTORS: &str = "/dev/fd";
 
-/// The most processes that one listing holds: above the system's default limit on most Macs, and 64 KiB of stack.
+/// The most processes that one listing holds: above the system's default limit on most Macs.
 const MAX_LISTED: usize = 16 * 1024;
-/// The most members that are followed at once. When those have died, the next look finds the rest of the session.
-const MAX_MEMBERS: usize = 2048;
 
-pub fn adopt_orphans() {}
+pub fn become_reaper() {}
 
 pub fn die_with_parent() {}
 
-/// Keeps the shared pages: macOS compresses those that nobody touches.
-pub unsafe fn release_heap() {}
-
 /// The members of a tree, remembered so that a child is still known after its parent has died.
-pub struct Family {
-    keeper: pid_t,
+pub struct Descendants {
+    reaper: pid_t,
     session: pid_t,
-    members: [pid_t; MAX_MEMBERS],
-    count: usize,
+    members: Vec<pid_t>,
 }
 
-impl Family {
-    /// Called in the keeper.
+impl Descendants {
+    /// Called in the reaper.
     pub fn of(program: pid_t) -> Self {
         Self::under(std::process::id() as pid_t, program)
     }
 
-    fn under(keeper: pid_t, session: pid_t) -> Self {
-        Self { keeper, session, members: [0; MAX_MEMBERS], count: 0 }
+    pub fn under(reaper: pid_t, program: pid_t) -> Self {
+        Self { reaper, session: program, members: Vec::new() }
     }
 
-    /// Signals every member, and returns whether any could be reached.
-    pub fn signal(&mut self, signal: c_int) -> bool {
-        self.look();
-        let known = std::mem::take(&mut self.count);
-        for index in 0..known {
-            let pid = self.members[index];
-            // SAFETY: a plain system call. A pid that has gone is forgotten, long before it can be used again.
-            if unsafe { libc::kill(pid, signal) } == 0 {
-                self.add(pid);
-            }
-        }
-        self.count > 0
-    }
-
-    fn look(&mut self) {
-        let mut listed = [0; MAX_LISTED];
-        let leader_is_ours = children(self.keeper, &mut listed).contains(&self.session);
+    /// Those that live now. A pid that has gone is forgotten, long before it can be used again.
+    pub fn list(&mut self) -> Vec<pid_t> {
+        self.members.retain(|&pid| super::is_alive(pid as u32));
+        let leader_is_ours = children(self.reaper).contains(&self.session);
         if leader_is_ours {
             self.add(self.session);
         }
-        // Once the session has emptied, its number may go to a stranger.
+        // Once the session has emptied, its number may go to an unrelated process.
         if leader_is_ours || !super::is_alive(self.session as u32) {
-            // SAFETY: the size is that of the buffer.
-            let count = unsafe { libc::proc_listallpids(listed.as_mut_ptr().cast(), size_of_val(&listed) as c_int) };
-            for &pid in listed.iter().take(count.max(0) as usize) {
-                // SAFETY: a plain system call.
-                if pid > 0 && unsafe { libc::getsid(pid) } == self.session {
-                    self.add(pid);
-                }
-            }
+            session_members(self.session).into_iter().for_each(|pid| self.add(pid));
         }
         let mut next = 0;
-        while next < self.count {
-            children(self.members[next], &mut listed).iter().for_each(|&child| self.add(child));
+        while let Some(&parent) = self.members.get(next) {
+            children(parent).into_iter().for_each(|child| self.add(child));
             next += 1;
         }
+        self.members.clone()
     }
 
     fn add(&mut self, pid: pid_t) {
-        if pid > 0 && self.count < MAX_MEMBERS && !self.members[..self.count].contains(&pid) {
-            self.members[self.count] = pid;
-            self.count += 1;
+        if !self.members.contains(&pid) {
+            self.members.push(pid);
         }
     }
 }
 
-fn children(parent: pid_t, room: &mut [pid_t]) -> &[pid_t] {
-    // SAFETY: the size is that of the buffer. The result counts pids, not bytes.
-    let count = unsafe { libc::proc_listchildpids(parent, room.as_mut_ptr().cast(), size_of_val(room) as c_int) };
-    room.get(..count.max(0) as usize).unwrap_or_default()
+fn children(parent: pid_t) -> Vec<pid_t> {
+    // SAFETY: the size is that of the buffer.
+    list_pids(|buffer, size| unsafe { libc::proc_listchildpids(parent, buffer, size) })
 }
 
-pub fn processes(tree: &ProcessTree) -> Vec<pid_t> {
-    let mut family = Family::under(tree.keeper, tree.root);
-    family.look();
-    family.members[..family.count].to_vec()
+fn session_members(session: pid_t) -> Vec<pid_t> {
+    // SAFETY: the size is that of the buffer.
+    let mut pids = list_pids(|buffer, size| unsafe { libc::proc_listallpids(buffer, size) });
+    // SAFETY: a plain system call.
+    pids.retain(|&pid| unsafe { libc::getsid(pid) } == session);
+    pids
+}
+
+/// `list` fills a buffer whose size is given in bytes, and returns a count of pids.
+fn list_pids(list: impl FnOnce(*mut c_void, c_int) -> c_int) -> Vec<pid_t> {
+    let mut pids = vec![0; MAX_LISTED];
+    let count = list(pids.as_mut_ptr().cast(), size_of_val(&*pids) as c_int);
+    pids.truncate(count.max(0) as usize);
+    pids.retain(|&pid| pid > 0);
+    pids
 }
 
 #[derive(Default)]
@@ -113,7 +97,7 @@ impl Observer {
     pub fn cpu(&mut self, tree: &ProcessTree) -> Duration {
         self.system = self.system.take().or_else(|| System::new().ok());
         let Some(system) = &mut self.system else { return Duration::ZERO };
-        let mut pids: Vec<Pid> = processes(tree).into_iter().map(|pid| Pid::from_u32(pid as u32)).collect();
+        let mut pids: Vec<Pid> = tree.pids().into_iter().map(|pid| Pid::from_u32(pid as u32)).collect();
         // Asking again for those seen before is what makes `System` forget the dead.
         pids.extend(system.processes().keys());
         pids.sort_unstable();

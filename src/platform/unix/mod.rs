@@ -1,20 +1,21 @@
-//! Linux and macOS: a PTY, and a keeper process that ends the tree however the server goes.
+//! Linux and macOS: a PTY, and a reaper process that ends the tree however the server goes.
 
 mod host;
-mod keeper;
 #[cfg(target_os = "linux")]
 mod linux;
+mod locale;
 #[cfg(target_os = "macos")]
 mod macos;
 mod piped;
 mod pty;
 mod reader;
+mod reaper;
 mod spawn;
 mod terminal;
 mod writer;
 
-use std::io;
-use std::os::fd::{AsFd, AsRawFd};
+use std::os::fd::{AsFd, AsRawFd, RawFd};
+use std::{fs, io};
 
 pub use host::*;
 use libc::{c_int, c_short, pollfd};
@@ -24,6 +25,7 @@ use linux as kernel;
 use macos as kernel;
 pub use piped::run_piped;
 pub use pty::{describe_console, open_pty, paints_frames};
+pub use reaper::{SUBCOMMAND as HELPER_SUBCOMMAND, run as run_helper};
 pub use spawn::ProcessTree;
 
 const FOREVER: c_int = -1;
@@ -36,6 +38,12 @@ fn check(result: c_int) -> io::Result<c_int> {
 pub fn set_nonblocking(file: impl AsFd) -> io::Result<()> {
     // SAFETY: the descriptor is open.
     check(unsafe { libc::fcntl(file.as_fd().as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) }).map(drop)
+}
+
+/// This process's descriptors, including the one through which they were listed.
+fn open_descriptors() -> io::Result<Vec<RawFd>> {
+    let entries = fs::read_dir(kernel::OPEN_DESCRIPTORS)?.flatten();
+    Ok(entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect())
 }
 
 fn watch(file: impl AsFd, events: c_short) -> pollfd {

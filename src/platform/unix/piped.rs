@@ -2,24 +2,23 @@
 
 use std::fs::File;
 use std::io::{self, PipeWriter};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::OwnedFd;
 
 use super::reader::read_until_exit;
 use super::set_nonblocking;
-use super::spawn::{ProcessTree, spawn};
+use super::spawn::{Output, ProcessTree, spawn};
 use crate::platform::{Launch, PipeEvent, PipeSink};
 
 pub fn run_piped(launch: Launch, sink: PipeSink) -> io::Result<ProcessTree> {
-    let stdin = File::open("/dev/null")?;
     let (stdout, stdout_writer) = output_pipe()?;
     let (stderr, stderr_writer) = output_pipe()?;
-    let (tree, _) = spawn(&launch, [stdin.as_fd(), stdout_writer.as_fd(), stderr_writer.as_fd()], None, move |tree| {
+    let output = Output::Pipes { stdout: stdout_writer.into(), stderr: stderr_writer.into() };
+    spawn(&launch, output, move |reaper| {
         let events = [PipeEvent::Stdout, PipeEvent::Stderr];
-        if let Some(code) = read_until_exit(&[&stdout, &stderr], tree, |index, bytes| sink(events[index](bytes))) {
+        if let Some(code) = read_until_exit(&[&stdout, &stderr], reaper, |index, bytes| sink(events[index](bytes))) {
             sink(PipeEvent::Exited(code));
         }
-    })?;
-    Ok(tree)
+    })
 }
 
 fn output_pipe() -> io::Result<(File, PipeWriter)> {

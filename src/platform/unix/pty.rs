@@ -1,14 +1,13 @@
 //! A shell in a Unix pseudo-terminal.
 
 use std::io;
-use std::os::fd::AsFd;
 use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::kernel::{self, Observer};
+use super::kernel::Observer;
 use super::reader::read_until_exit;
-use super::spawn::{ProcessTree, spawn};
+use super::spawn::{Output, ProcessTree, spawn};
 use super::terminal::Terminal;
 use super::writer::Writer;
 use crate::platform::{Backend, Launch, Probe, Pty, PtyEvent, Reading, Sink};
@@ -25,12 +24,12 @@ pub fn paints_frames(_backend: Backend) -> bool {
 pub fn open_pty(launch: Launch, cols: u16, rows: u16, _backend: Backend, mut sink: Sink) -> io::Result<Box<dyn Pty>> {
     let terminal = Arc::new(Terminal::open(cols, rows)?);
     let source = Arc::clone(&terminal);
-    let (tree, dropped) = spawn(&launch, [terminal.slave.as_fd(); 3], Some(terminal.master.as_fd()), move |tree| {
-        if let Some(code) = read_until_exit(&[&source.master], tree, |_, bytes| sink(PtyEvent::Output(bytes))) {
+    let tree = spawn(&launch, Output::Terminal(&terminal), move |reaper| {
+        if let Some(code) = read_until_exit(&[&source.master], reaper, |_, bytes| sink(PtyEvent::Output(bytes))) {
             sink(PtyEvent::Exited(code));
         }
     })?;
-    let writer = Writer::new(Arc::clone(&terminal), dropped);
+    let writer = Writer::new(Arc::clone(&terminal), Arc::clone(&tree.socket));
     Ok(Box::new(UnixPty { tree, terminal, writer, observer: Observer::default(), replied_last: false }))
 }
 
@@ -91,6 +90,6 @@ impl Pty for UnixPty {
     }
 
     fn processes(&self) -> Vec<u32> {
-        kernel::processes(&self.tree).into_iter().map(|pid| pid as u32).collect()
+        self.tree.pids().into_iter().map(|pid| pid as u32).collect()
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 
-use super::spawn::Watch;
+use super::spawn::ReaperSocket;
 use super::{FOREVER, poll, watch};
 use crate::platform::CHUNK_BYTES;
 
@@ -19,8 +19,8 @@ const LINGER: Duration = Duration::from_millis(2);
 
 /// Hands `deliver` each chunk with the index of its source, none of which may block.
 /// Returns the exit code after the program's last output, or nothing if the tree was dropped first.
-pub fn read_until_exit(sources: &[&File], tree: &Watch, mut deliver: impl FnMut(usize, Bytes)) -> Option<i32> {
-    let mut watched = vec![watch(&*tree.dropped, libc::POLLIN), watch(&tree.report, libc::POLLIN)];
+pub fn read_until_exit(sources: &[&File], reaper: &ReaperSocket, mut deliver: impl FnMut(usize, Bytes)) -> Option<i32> {
+    let mut watched = vec![watch(reaper, libc::POLLIN)];
     watched.extend(sources.iter().map(|source| watch(source, libc::POLLIN)));
     let mut chunk = Chunk { buffer: vec![0; CHUNK_BYTES], filled: 0 };
     let mut unpaused_bytes = 0;
@@ -30,11 +30,8 @@ pub fn read_until_exit(sources: &[&File], tree: &Watch, mut deliver: impl FnMut(
         if waiting_since.elapsed() > LINGER {
             unpaused_bytes = 0;
         }
-        let [dropped, exited, outputs @ ..] = &mut watched[..] else { return None };
-        if dropped.revents != 0 {
-            return None;
-        }
-        if exited.revents != 0 {
+        let [ended, outputs @ ..] = &mut watched[..] else { return None };
+        if ended.revents != 0 {
             break;
         }
         for (index, output) in outputs.iter_mut().enumerate().filter(|(_, output)| output.revents != 0) {
@@ -49,6 +46,7 @@ pub fn read_until_exit(sources: &[&File], tree: &Watch, mut deliver: impl FnMut(
             }
         }
     }
+    let code = reaper.exit_code()?;
     for (index, source) in sources.iter().enumerate() {
         for _ in 0..LAST_OUTPUT_BYTES / CHUNK_BYTES {
             let state = chunk.gather(source, Duration::ZERO);
@@ -60,7 +58,7 @@ pub fn read_until_exit(sources: &[&File], tree: &Watch, mut deliver: impl FnMut(
             }
         }
     }
-    Some(tree.exit_code())
+    Some(code)
 }
 
 #[derive(PartialEq)]

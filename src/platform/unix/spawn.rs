@@ -1,132 +1,145 @@
-//! Starts a program under a keeper, and holds the server's ends of the keeper's pipes.
+//! Starts a program under a reaper, and holds the server's end of the socket to it.
 
-use std::ffi::{CString, OsStr};
-use std::io::{self, PipeReader, PipeWriter, Read};
-use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
+use std::ffi::OsStr;
+use std::io::{self, Write};
+use std::net::Shutdown;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
-use std::sync::Arc;
-use std::{fs, iter, ptr};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::Child;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 
-use libc::{c_char, pid_t};
+use libc::pid_t;
+use serde::Deserialize;
 
-use super::check;
-use super::keeper::{self, Plan};
-use crate::platform::Launch;
+use super::kernel::Descendants;
+use super::reaper::{PROCESS_NAME, Report, Request};
+use super::terminal::Terminal;
+use crate::platform::{Launch, helper, spawn_thread};
 
-/// Descriptors are handed out lowest first, so this covers any that other threads open while we fork.
-const DESCRIPTOR_MARGIN: RawFd = 256;
+/// Where a program's output goes.
+pub enum Output<'a> {
+    /// Also its input and its controlling terminal.
+    Terminal(&'a Terminal),
+    Pipes {
+        stdout: OwnedFd,
+        stderr: OwnedFd,
+    },
+}
 
 /// A program and all its descendants. Dropping it ends them.
 pub struct ProcessTree {
     pub(super) root: pid_t,
-    pub(super) keeper: pid_t,
-    /// Never written to. It closes on drop and on our death alike, and the keeper sees that.
-    _lifeline: PipeWriter,
+    pub(super) reaper: pid_t,
+    pub(super) socket: Arc<ReaperSocket>,
 }
 
-/// The side of a tree that its threads wait on. Dropping it blocks until the keeper is gone.
-pub struct Watch {
-    /// Becomes readable when the `ProcessTree` is dropped.
-    pub dropped: Arc<PipeReader>,
-    /// Becomes readable when the program has exited.
-    pub report: PipeReader,
-    keeper: pid_t,
-}
-
-impl Watch {
-    /// Call once `report` is readable. A keeper that was killed says nothing, and takes the program along.
-    pub fn exit_code(&self) -> i32 {
-        read_number(&self.report).unwrap_or(128 + libc::SIGKILL)
+impl ProcessTree {
+    pub(super) fn pids(&self) -> Vec<pid_t> {
+        Descendants::under(self.reaper, self.root).list()
     }
 }
 
-impl Drop for Watch {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
-        // SAFETY: the keeper is our child, and nothing else waits for it.
-        let wait = || check(unsafe { libc::waitpid(self.keeper, ptr::null_mut(), 0) });
-        while wait().is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {}
+        self.socket.close();
     }
 }
 
-/// Starts `launch` as a session leader on `stdio`. With a `master`, `stdio` becomes its controlling terminal.
-/// `attend` runs on a new thread, which afterwards reaps the keeper.
+/// Becomes readable when the program has exited or its `ProcessTree` has been dropped.
+pub struct ReaperSocket {
+    stream: UnixStream,
+    closed: AtomicBool,
+}
+
+impl ReaperSocket {
+    /// Call once it is readable. Gives nothing if the tree was dropped.
+    pub fn exit_code(&self) -> Option<i32> {
+        match self.receive() {
+            _ if self.closed.load(Ordering::SeqCst) => None,
+            Ok(Report::Exited(code)) => Some(code),
+            // A reaper that was killed reports nothing, and takes the program along.
+            _ => Some(128 + libc::SIGKILL),
+        }
+    }
+
+    fn receive(&self) -> io::Result<Report> {
+        // Unbuffered, so that a later report stays in the socket, where `poll` sees it.
+        Report::deserialize(&mut serde_json::Deserializer::from_reader(&self.stream))
+            .map_err(|error| io::Error::other(format!("its reaper process did not answer: {error}")))
+    }
+
+    /// The reaper reads end-of-file, as it would at our death, and our own threads wake up.
+    fn close(&self) {
+        self.closed.store(true, Ordering::SeqCst);
+        // It fails only if the reaper has gone already.
+        let _ = self.stream.shutdown(Shutdown::Both);
+    }
+}
+
+impl AsFd for ReaperSocket {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.stream.as_fd()
+    }
+}
+
+/// Starts `launch` as a session leader. `read_output` runs on a new thread, which afterwards waits for the reaper.
 pub fn spawn(
     launch: &Launch,
-    stdio: [BorrowedFd; 3],
-    master: Option<BorrowedFd>,
-    attend: impl FnOnce(&Watch) + Send + 'static,
-) -> io::Result<(ProcessTree, Arc<PipeReader>)> {
+    output: Output,
+    read_output: impl FnOnce(&ReaperSocket) + Send + 'static,
+) -> io::Result<ProcessTree> {
     let program = launch.locate()?;
-    let (tree, watch) =
-        fork_keeper(launch, program.as_os_str(), stdio, master).map_err(|error| launch.failed(error))?;
-    let dropped = Arc::clone(&watch.dropped);
-    // The thread comes first, so that a failure to start it drops the tree before the watch waits for it.
-    let (hand_over, handed) = std::sync::mpsc::channel::<Watch>();
-    let started = crate::platform::spawn_thread("output", move || handed.recv().map_or((), |watch| attend(&watch)));
-    if let Err(error) = started {
-        drop(tree);
-        return Err(error);
-    }
-    hand_over.send(watch).map_err(io::Error::other)?;
-    Ok((tree, dropped))
-}
-
-fn fork_keeper(
-    launch: &Launch,
-    program: &OsStr,
-    stdio: [BorrowedFd; 3],
-    master: Option<BorrowedFd>,
-) -> io::Result<(ProcessTree, Watch)> {
-    let args = c_strings(iter::once(program).chain(launch.args.iter().map(AsRef::as_ref)))?;
-    let env = c_strings(launch.env.iter().map(|(name, value)| [&**name, &**value].join(OsStr::new("="))))?;
-    let cwd = c_string(&launch.cwd)?;
-    let scratch = launch.scratch.as_ref().map(c_string).transpose()?;
-    let (dropped, lifeline) = io::pipe()?;
-    let (report, reporter) = io::pipe()?;
-    let (failure, failure_writer) = io::pipe()?;
-    let plan = Plan {
-        args: &pointers(&args),
-        env: &pointers(&env),
-        cwd: &cwd,
-        scratch: scratch.as_deref(),
-        stdio: stdio.map(|file| file.as_raw_fd()),
-        master: master.map(|file| file.as_raw_fd()),
-        lifeline: dropped.as_raw_fd(),
-        report: reporter.as_raw_fd(),
-        failure: failure_writer.as_raw_fd(),
-        descriptor_limit: highest_descriptor()? + DESCRIPTOR_MARGIN,
+    // The thread comes first, so that a failure to start it leaves no process behind.
+    let (sender, receiver) = mpsc::channel::<(Child, Option<Arc<ReaperSocket>>)>();
+    let attend = move || {
+        let Ok((mut reaper, socket)) = receiver.recv() else { return };
+        if let Some(socket) = socket {
+            read_output(&socket);
+        } else {
+            drop(read_output);
+        }
+        let _ = reaper.wait();
     };
-    let keeper = keeper::start(&plan)?;
-    drop((reporter, failure_writer));
-    let watch = Watch { dropped: Arc::new(dropped), report, keeper };
-    // Declared after the watch, so that an early return drops it first.
-    let mut tree = ProcessTree { root: 0, keeper, _lifeline: lifeline };
-    if let Ok(errno) = read_number(&failure) {
-        return Err(io::Error::from_raw_os_error(errno));
+    let start = || {
+        spawn_thread("output", attend)?;
+        let request = request(launch, program, matches!(output, Output::Terminal(_)));
+        let (reaper, stream) = start_reaper(output)?;
+        let socket = Arc::new(ReaperSocket { stream, closed: AtomicBool::new(false) });
+        let started =
+            start_program(&socket, &request).map(|root| ProcessTree { root, reaper: reaper.id() as pid_t, socket });
+        let socket = started.as_ref().ok().map(|tree| Arc::clone(&tree.socket));
+        sender.send((reaper, socket)).map_err(io::Error::other)?;
+        started
+    };
+    start().map_err(|error| launch.failed(error))
+}
+
+fn request(launch: &Launch, program: PathBuf, has_terminal: bool) -> Request {
+    let Launch { args, cwd, env, scratch, .. } = launch.clone();
+    let (env, scratch) = (env.into_iter().collect(), scratch.map(Into::into));
+    Request { program: program.into(), args, env, cwd: cwd.into(), scratch, has_terminal }
+}
+
+fn start_reaper(output: Output) -> io::Result<(Child, UnixStream)> {
+    let (ours, theirs) = UnixStream::pair()?;
+    let mut command = helper::command()?;
+    command.arg0(OsStr::from_bytes(PROCESS_NAME.to_bytes())).stdin(OwnedFd::from(theirs));
+    match output {
+        Output::Terminal(terminal) => command.stdout(terminal.slave.try_clone()?).stderr(terminal.master.try_clone()?),
+        Output::Pipes { stdout, stderr } => command.stdout(stdout).stderr(stderr),
+    };
+    Ok((command.spawn()?, ours))
+}
+
+fn start_program(socket: &ReaperSocket, request: &Request) -> io::Result<pid_t> {
+    (&socket.stream).write_all(&serde_json::to_vec(request)?)?;
+    match socket.receive()? {
+        Report::Started(pid) => Ok(pid),
+        Report::Failed(cause) => Err(io::Error::other(cause)),
+        Report::Exited(_) => Err(io::Error::other("its reaper process reported an exit before the start")),
     }
-    tree.root = read_number(&watch.report)?;
-    Ok((tree, watch))
-}
-
-fn read_number(mut pipe: &PipeReader) -> io::Result<i32> {
-    let mut bytes = [0; size_of::<i32>()];
-    pipe.read_exact(&mut bytes)?;
-    Ok(i32::from_ne_bytes(bytes))
-}
-
-fn highest_descriptor() -> io::Result<RawFd> {
-    let open = fs::read_dir(super::kernel::OPEN_DESCRIPTORS)?.flatten();
-    Ok(open.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).max().unwrap_or(0))
-}
-
-fn c_string(text: impl AsRef<OsStr>) -> io::Result<CString> {
-    Ok(CString::new(text.as_ref().as_bytes())?)
-}
-
-fn c_strings(texts: impl Iterator<Item = impl AsRef<OsStr>>) -> io::Result<Vec<CString>> {
-    texts.map(c_string).collect()
-}
-
-fn pointers(strings: &[CString]) -> Vec<*const c_char> {
-    strings.iter().map(|string| string.as_ptr()).chain([ptr::null()]).collect()
 }

@@ -1,10 +1,11 @@
 //! Types into a terminal without blocking: at once if it has room, else from a thread that ends with the backlog.
 
-use std::io::{self, PipeReader, Write};
+use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 
+use super::spawn::ReaperSocket;
 use super::terminal::Terminal;
 use super::{FOREVER, poll, watch};
 use crate::platform::input::{CTRL_C, InputQueue};
@@ -16,7 +17,7 @@ const WRITE_BYTES: usize = 4096;
 #[derive(Clone)]
 pub struct Writer {
     terminal: Arc<Terminal>,
-    dropped: Arc<PipeReader>,
+    reaper: Arc<ReaperSocket>,
     backlog: Arc<Mutex<PendingInput>>,
 }
 
@@ -27,9 +28,8 @@ struct PendingInput {
 }
 
 impl Writer {
-    /// `dropped` becomes readable when the terminal is no longer wanted.
-    pub fn new(terminal: Arc<Terminal>, dropped: Arc<PipeReader>) -> Self {
-        Self { terminal, dropped, backlog: Arc::default() }
+    pub fn new(terminal: Arc<Terminal>, reaper: Arc<ReaperSocket>) -> Self {
+        Self { terminal, reaper, backlog: Arc::default() }
     }
 
     pub fn write(&self, bytes: Bytes) -> io::Result<()> {
@@ -69,7 +69,7 @@ impl Writer {
     }
 
     fn work_off_backlog(&self) {
-        let mut watched = [watch(&*self.dropped, libc::POLLIN), watch(&self.terminal.master, libc::POLLOUT)];
+        let mut watched = [watch(&*self.reaper, libc::POLLIN), watch(&self.terminal.master, libc::POLLOUT)];
         loop {
             poll(&mut watched, FOREVER);
             let mut backlog = lock(&self.backlog);

@@ -1,12 +1,11 @@
-//! Linux: the keeper adopts orphans, and /proc shows what each thread waits for.
+//! Linux: the reaper adopts orphans, and /proc shows what each thread waits for.
 
-mod family;
+mod descendants;
 mod observer;
 mod process;
 mod waits;
 
-pub use family::{Family, adopt_orphans, die_with_parent, release_heap};
+pub use descendants::{Descendants, become_reaper, die_with_parent};
 pub use observer::Observer;
-pub use process::processes;
 
 pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use libc::pid_t;
 
-use super::process::{Process, numbered_entries, read, walk};
+use super::process::{Process, descendants, numbered_entries, read};
 use super::waits::{Thread, epolled, inspect};
 use crate::platform::Reading;
 use crate::platform::unix::spawn::ProcessTree;
@@ -39,7 +39,7 @@ impl Observer {
         let Ok(device) = terminal.slave.metadata().map(|slave| slave.rdev()) else { return Reading::Unknown };
         // SAFETY: the descriptor is open.
         let foreground = unsafe { libc::tcgetpgrp(terminal.master.as_raw_fd()) };
-        let job: Vec<Member> = walk(tree)
+        let job: Vec<Member> = descendants(tree.reaper)
             .into_iter()
             .filter(|process| process.group == foreground)
             .map(|process| Member::inspect(process, device))
@@ -60,7 +60,7 @@ impl Observer {
     }
 
     pub fn cpu(&mut self, tree: &ProcessTree) -> Duration {
-        TICK * walk(tree).iter().map(|process| process.ticks).sum::<u64>() as u32
+        TICK * descendants(tree.reaper).iter().map(|process| process.ticks).sum::<u64>() as u32
     }
 
     /// Whether the job is working now, or any process but the `excused` has worked since the last look.

@@ -5,9 +5,7 @@ use std::io::{self, Read};
 
 use libc::pid_t;
 
-use crate::platform::unix::spawn::ProcessTree;
-
-/// Keeps a look at a runaway tree short.
+/// Keeps the listing of a runaway tree short.
 const MAX_PROCESSES: usize = 4096;
 
 pub struct Process {
@@ -19,13 +17,9 @@ pub struct Process {
     pub ticks: u64,
 }
 
-pub fn processes(tree: &ProcessTree) -> Vec<pid_t> {
-    walk(tree).iter().map(|process| process.pid).collect()
-}
-
-/// The living descendants of the keeper, parents first.
-pub fn walk(tree: &ProcessTree) -> Vec<Process> {
-    let mut pids = children(tree.keeper, tree.keeper);
+/// The living descendants of a process with one thread, parents first.
+pub fn descendants(ancestor: pid_t) -> Vec<Process> {
+    let mut pids = children(ancestor, ancestor);
     let mut found = Vec::new();
     let mut next = 0;
     while let Some(&pid) = pids.get(next).filter(|_| next < MAX_PROCESSES) {

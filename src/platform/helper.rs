@@ -1,0 +1,37 @@
+//! Helper processes: this executable run again, with a hidden subcommand.
+//!
+//! The executable may be a test, an example or a user's program that links the library, whose `main` knows nothing of
+//! helpers. So the subcommand is looked for before `main`, by a constructor that the system's loader calls.
+
+use std::process::{self, Command};
+use std::{env, io};
+
+use super::os;
+
+#[used]
+#[cfg_attr(target_os = "linux", unsafe(link_section = ".init_array"))]
+#[cfg_attr(target_os = "macos", unsafe(link_section = "__DATA,__mod_init_func"))]
+#[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
+static BEFORE_MAIN: extern "C" fn() = run_helper_if_asked;
+
+/// Does a helper's work and exits, if this process was started as one.
+///
+/// `main` calls this too, because musl does not give a constructor the arguments.
+pub extern "C" fn run_helper_if_asked() {
+    if env::args_os().nth(1).is_some_and(|argument| argument == os::HELPER_SUBCOMMAND) {
+        process::exit(if os::run_helper().is_ok() { 0 } else { 1 });
+    }
+}
+
+/// The command that starts this system's helper.
+pub(super) fn command() -> io::Result<Command> {
+    // Linux's link leads to the running file even after an upgrade has replaced or removed it.
+    let executable = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { env::current_exe()? };
+    if !executable.exists() {
+        let message = format!("`{}` is gone, as after an upgrade; restart pwsh-terminal", executable.display());
+        return Err(io::Error::new(io::ErrorKind::NotFound, message));
+    }
+    let mut command = Command::new(executable);
+    command.arg(os::HELPER_SUBCOMMAND);
+    Ok(command)
+}
