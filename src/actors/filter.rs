@@ -69,7 +69,7 @@ impl Filter {
             self.current.take().filter(|capture| capture.started.source == Author::Ai).or(self.earlier.take());
         self.earlier = ais_last.filter(|_| started.source == Author::Person);
         let transcript = Transcript::new(origin.size, origin.row);
-        let transcript = if self.painted { transcript.on_painting_console() } else { transcript };
+        let transcript = if self.painted { transcript.on_old_conpty() } else { transcript };
         let capture = self.current.insert(Capture::new(started, transcript, self.rules.clone(), self.outputs.clone()));
         self.early_watches.drain(..).for_each(|watch| capture.watch(watch));
     }

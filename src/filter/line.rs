@@ -8,7 +8,7 @@ pub const MAX_REPEAT_BYTES: usize = 4096;
 /// Ordinary lines are shorter, and so stay verbatim.
 pub const MIN_CLIP_BYTES: usize = 200;
 /// A clipped line keeps at most this much more of its start, which says what it is, than of its end.
-pub const CLIP_LEAN: usize = 100;
+pub const CLIP_EXTRA_HEAD_BYTES: usize = 100;
 
 #[derive(Clone, Debug)]
 pub struct Line<'a> {
@@ -30,7 +30,7 @@ impl<'a> Line<'a> {
         self.number + self.repeats + 1
     }
 
-    pub fn keep(&self, max_bytes: usize) -> Line<'static> {
+    pub fn to_owned_clipped(&self, max_bytes: usize) -> Line<'static> {
         Line { text: self.clipped(max_bytes).into_owned().into(), ..*self }
     }
 
@@ -42,7 +42,7 @@ impl<'a> Line<'a> {
         }
         let marker = format!(" [offset {} cut] ", self.number);
         let room = max_bytes.saturating_sub(marker.len());
-        let head = room / 2 + (room / 4).min(CLIP_LEAN);
+        let head = room / 2 + (room / 4).min(CLIP_EXTRA_HEAD_BYTES);
         let tail = text.ceil_char_boundary(text.len() - (room - head));
         [&text[..text.floor_char_boundary(head)], &marker, &text[tail..]].concat().into()
     }

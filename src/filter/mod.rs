@@ -1,9 +1,8 @@
 //! Reduces a command's output to a bounded answer that keeps the cause of a failure.
 //!
-//! Output passes through a `Window`. What leaves it is searched in bulk, and the `Archive` saves the little that may
+//! Output passes through a `Window`. Text evicted from it is searched in bulk, and `SavedLines` keeps the little that may
 //! matter. At the end, a test run is summed up by one of the `runners`; anything else goes to the `general` reducer.
 
-mod archive;
 mod features;
 mod general;
 mod kind;
@@ -11,6 +10,7 @@ mod line;
 mod pick;
 mod repeats;
 mod runners;
+mod saved_lines;
 mod score;
 mod settings;
 mod summary;
@@ -23,11 +23,11 @@ use std::sync::{Arc, OnceLock};
 use aho_corasick::AhoCorasick;
 
 use crate::transcript::Lines;
-use archive::Archive;
 use features::Features;
-use general::{Goal, Offer};
-use kind::Kind;
+use general::{Candidates, Goal};
+use kind::CommandKind;
 use runners::Runners;
+use saved_lines::SavedLines;
 pub use settings::{Settings, Thresholds, Truncation};
 use summary::Summary;
 use window::Window;
@@ -35,31 +35,31 @@ use window::Window;
 /// The settings, ready for use by every session.
 pub struct Rules {
     settings: Settings,
-    owners_patterns: OnceLock<Option<AhoCorasick>>,
+    error_patterns: OnceLock<Option<AhoCorasick>>,
 }
 
 impl Rules {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, owners_patterns: OnceLock::new() }
+        Self { settings, error_patterns: OnceLock::new() }
     }
 
-    fn owners_patterns(&self) -> Option<&AhoCorasick> {
+    fn error_patterns(&self) -> Option<&AhoCorasick> {
         let build = || {
             let patterns: Vec<_> = self.settings.error_patterns.iter().filter(|text| !text.is_empty()).collect();
             (!patterns.is_empty()).then(|| AhoCorasick::builder().ascii_case_insensitive(true).build(patterns).ok())?
         };
-        self.owners_patterns.get_or_init(build).as_ref()
+        self.error_patterns.get_or_init(build).as_ref()
     }
 
-    fn signs(&self, line: &str, red: bool) -> Features {
+    fn features(&self, line: &str, red: bool) -> Features {
         if !self.settings.auto_send_errors {
             return Features::default();
         }
-        let mut signs = Features::read(line, red);
-        if self.owners_patterns().is_some_and(|patterns| patterns.is_match(line)) {
-            (signs.owners, signs.alarm, signs.shape) = (true, true, !signs.shape);
+        let mut features = Features::read(line, red);
+        if self.error_patterns().is_some_and(|patterns| patterns.is_match(line)) {
+            (features.matches_pattern, features.error, features.template) = (true, true, !features.template);
         }
-        signs
+        features
     }
 }
 
@@ -73,12 +73,12 @@ pub struct Reduced {
 /// Makes the output of one result.
 pub struct Reducer {
     rules: Arc<Rules>,
-    kind: Kind,
+    kind: CommandKind,
     explicit_bytes: Option<usize>,
     budget: usize,
     first_line: u64,
     window: Window,
-    archive: Archive,
+    saved_lines: SavedLines,
     runners: Runners,
 }
 
@@ -86,15 +86,15 @@ impl Reducer {
     /// `first_line` is the offset of the first line that it will get. `explicit_bytes` lifts the line threshold.
     pub fn new(rules: Arc<Rules>, command: &str, explicit_bytes: Option<usize>, first_line: u64) -> Self {
         let budget = explicit_bytes.unwrap_or(rules.settings.max_output_bytes);
-        let (kind, window) = (Kind::of(command), Window::new(budget, first_line));
-        let (archive, runners) = Default::default();
-        Self { rules, kind, explicit_bytes, budget, first_line, window, archive, runners }
+        let (kind, window) = (CommandKind::of(command), Window::new(budget, first_line));
+        let (saved_lines, runners) = Default::default();
+        Self { rules, kind, explicit_bytes, budget, first_line, window, saved_lines, runners }
     }
 
     pub fn push(&mut self, lines: &Lines) {
-        self.window.push(lines, |stretch| {
-            self.archive.read(stretch, &self.rules, self.budget);
-            self.runners.read(stretch);
+        self.window.push(lines, |chunk| {
+            self.saved_lines.read(chunk, &self.rules, self.budget);
+            self.runners.read(chunk);
         });
     }
 
@@ -103,42 +103,50 @@ impl Reducer {
         let Some(whole) = self.window.whole(self.budget).map(str::to_owned) else { return self.reduce(failed) };
         let lines = memchr::memchr_iter(b'\n', whole.as_bytes()).count() + 1;
         let thresholds = &self.rules.settings.thresholds;
-        // A script may hide a test run, which has a threshold of its own.
-        let hides_tests = || self.kind == Kind::Generic && lines > thresholds.test && Runners::sum_up(&whole);
-        let too_long = self.explicit_bytes.is_none() && (lines > thresholds.of(self.kind) || hides_tests());
+        // A script may hold a test run, which has a threshold of its own.
+        let holds_tests =
+            || self.kind == CommandKind::Generic && lines > thresholds.test && Runners::has_test_run(&whole);
+        let too_long = self.explicit_bytes.is_none() && (lines > thresholds.of(self.kind) || holds_tests());
         let shorter = too_long.then(|| self.reduce(failed)).filter(|reduced| reduced.text.len() < whole.len());
         shorter.unwrap_or(Reduced { text: whole, omitted_lines: 0 })
     }
 
     fn reduce(self, failed: bool) -> Reduced {
-        let Self { rules, kind, explicit_bytes, budget, first_line, mut window, mut archive, mut runners } = self;
-        let last = window.last(|stretch| {
-            archive.read(stretch, &rules, budget);
-            runners.read(stretch);
+        let Self { rules, kind, explicit_bytes, budget, first_line, mut window, mut saved_lines, mut runners } = self;
+        let last = window.last(|chunk| {
+            saved_lines.read(chunk, &rules, budget);
+            runners.read(chunk);
         });
         runners.read(&last);
-        let mut shapes = std::mem::take(&mut archive.shapes);
-        let runs = if matches!(kind, Kind::FileViewing | Kind::LogSearch) { Vec::new() } else { runners.finish() };
-        let lines = archive.join(runs.iter().flat_map(|run| &run.failures).flat_map(|failure| &failure.details), &last);
-        let mut signs: Vec<Features> = lines.iter().map(|line| rules.signs(&line.text, line.red)).collect();
-        features::mark_error_records(&lines, &mut signs);
-        for (_, signs) in lines.iter().zip(&signs).filter(|(line, signs)| signs.alarm && line.number >= last.number) {
-            shapes.add(signs.shape);
+        let mut templates = std::mem::take(&mut saved_lines.templates);
+        let runs = if matches!(kind, CommandKind::FileViewing | CommandKind::LogSearch) {
+            Vec::new()
+        } else {
+            runners.finish()
+        };
+        let lines =
+            saved_lines.join(runs.iter().flat_map(|run| &run.failures).flat_map(|failure| &failure.details), &last);
+        let mut features: Vec<Features> = lines.iter().map(|line| rules.features(&line.text, line.red)).collect();
+        features::mark_error_records(&lines, &mut features);
+        for (_, features) in
+            lines.iter().zip(&features).filter(|(line, features)| features.error && line.number >= last.number)
+        {
+            templates.add(features.template);
         }
         let end = lines.last().map_or(first_line, |line| line.end());
-        let offer = Offer { lines: &lines, signs: &signs, span: first_line..end, shapes: &shapes };
+        let candidates =
+            Candidates { lines: &lines, features: &features, span: first_line..end, templates: &templates };
 
         // The last `\n` is not sent.
         let room = budget.saturating_add(1);
-        let passage = match runs.is_empty() {
-            true => offer.reduce(&rules, if failed { Goal::Cause } else { Goal::Overview }, room, &[]),
-            false => {
-                Summary { runs: &runs, offer: &offer, rules: &rules, failed }.write(room, explicit_bytes.is_some())
-            }
+        let rendered = match runs.is_empty() {
+            true => candidates.reduce(&rules, if failed { Goal::Cause } else { Goal::Overview }, room, &[]),
+            false => Summary { runs: &runs, candidates: &candidates, rules: &rules, failed }
+                .write(room, explicit_bytes.is_some()),
         };
-        let text = passage.text.trim_matches('\n');
-        // Only a budget too small for one marker is ever passed.
+        let text = rendered.text.trim_matches('\n');
+        // The text exceeds the budget only if that is too small for one marker.
         let text = text[..text.floor_char_boundary(budget)].trim_end_matches('\n').to_owned();
-        Reduced { text, omitted_lines: (end - first_line).saturating_sub(passage.shown_lines) }
+        Reduced { text, omitted_lines: (end - first_line).saturating_sub(rendered.shown_lines) }
     }
 }

@@ -1,4 +1,7 @@
-//! Picks the lines of most worth that fit a budget, gap markers included.
+//! Picks the lines with the highest total score that fit a budget, gap markers included.
+//!
+//! This is a knapsack problem, solved by Lagrangian relaxation: each byte costs a price, and bisection finds the lowest
+//! price at which the best choice fits.
 
 /// Narrows the price of a byte to well under one percent.
 const PRICE_STEPS: usize = 14;
@@ -6,20 +9,20 @@ const PRICE_STEPS: usize = 14;
 const GAP_WEIGHT: f32 = 2.0;
 
 pub struct Item {
-    pub worth: f32,
+    pub score: f32,
     pub bytes: usize,
-    /// Lines that are not on offer come before it, so a marker does too.
+    /// Lines that are no candidates come before it, so a marker does too.
     pub after_gap: bool,
 }
 
-/// Marks the items to show. None is shown for less than `least_price` of worth a byte, unless it joins others.
+/// Marks the items to show. None is shown with a score per byte under `least_price`, unless it joins others.
 pub fn pick(items: &[Item], budget: usize, gap_bytes: usize, least_price: f32) -> Vec<bool> {
     let fits = |shown: &[bool]| size(items, shown, gap_bytes) <= budget;
     let cheapest = best_at(least_price, items, gap_bytes);
     if fits(&cheapest) {
         return cheapest;
     }
-    let (mut low, mut high) = (least_price, items.iter().map(|item| item.worth).fold(least_price, f32::max));
+    let (mut low, mut high) = (least_price, items.iter().map(|item| item.score).fold(least_price, f32::max));
     let mut shown = vec![false; items.len()];
     for _ in 0..PRICE_STEPS {
         let price = low.sqrt() * high.sqrt();
@@ -43,7 +46,7 @@ fn size_at(index: usize, items: &[Item], shown: &[bool], gap_bytes: usize) -> us
     usize::from(shown[index]) * item.bytes + usize::from(opens_gap) * gap_bytes
 }
 
-/// The choice with the most worth, less `price` for each byte: a two-state Viterbi search.
+/// The choice with the highest score, less `price` for each byte: a two-state Viterbi search.
 fn best_at(price: f32, items: &[Item], gap_bytes: usize) -> Vec<bool> {
     let gap = f64::from(price * GAP_WEIGHT) * gap_bytes as f64;
     let (mut showing, mut hiding) = (0.0, f64::NEG_INFINITY);
@@ -52,7 +55,7 @@ fn best_at(price: f32, items: &[Item], gap_bytes: usize) -> Vec<bool> {
     for item in items {
         let (go_on, stop) = (showing - if item.after_gap { gap } else { 0.0 }, showing - gap);
         trail.push([stop > hiding, go_on >= hiding]);
-        showing = go_on.max(hiding) + f64::from(item.worth) - f64::from(price) * item.bytes as f64;
+        showing = go_on.max(hiding) + f64::from(item.score) - f64::from(price) * item.bytes as f64;
         hiding = hiding.max(stop);
     }
     let mut shown = vec![false; items.len()];
@@ -66,7 +69,7 @@ fn best_at(price: f32, items: &[Item], gap_bytes: usize) -> Vec<bool> {
 
 /// One price takes or leaves a block whole, so room may be left: this spends it line by line.
 fn top_up(shown: &mut [bool], items: &[Item], budget: usize, gap_bytes: usize, least_price: f32) {
-    let density = |index: usize| items[index].worth / items[index].bytes as f32;
+    let density = |index: usize| items[index].score / items[index].bytes as f32;
     let mut order: Vec<usize> =
         (0..items.len()).filter(|&index| !shown[index] && density(index) > least_price).collect();
     order.sort_by(|&a, &b| density(b).total_cmp(&density(a)));

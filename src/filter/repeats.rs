@@ -6,16 +6,16 @@ use std::ops::{BitOr, Range};
 
 use super::features::Features;
 use super::line::MAX_REPEAT_BYTES;
-use super::window::Stretch;
+use super::window::Chunk;
 
 /// About 150 KB a table. Past it, the rarest keys are forgotten.
 const MAX_KEYS: usize = 4096;
-/// More floods than an answer has room to tell of.
+/// More runs of a repeated line than an answer has room to mention.
 const MAX_RUNS: usize = 64;
-/// Log lines are shorter, and `Recent` stays under 200 KB.
+/// Log lines are shorter, and `FeatureCache` stays under 200 KB.
 const MAX_RECENT_BYTES: usize = 512;
-/// Errors of one wording with other names in them are worth this many of one shape.
-const FAMILY_SIZE: f32 = 8.0;
+/// Errors of one wording, with different names in them, lose novelty this many times slower than those of one template.
+const WORDING_TOLERANCE: f32 = 8.0;
 
 #[derive(Default)]
 pub struct Counts(HashMap<u64, u64, BuildHasherDefault<Hashed>>);
@@ -52,21 +52,23 @@ impl Counts {
     }
 }
 
-/// How much a line still says, as the nth of its shape and of its family: 1 for the first of both.
-pub fn novelty(nth_of_shape: u64, nth_of_family: u64) -> f32 {
-    let nth = (nth_of_shape as f32).max(nth_of_family as f32 / FAMILY_SIZE);
+/// How much new information a line has, as the nth of its template and of its wording: 1 for the first of both.
+pub fn novelty(nth_of_template: u64, nth_of_wording: u64) -> f32 {
+    let nth = (nth_of_template as f32).max(nth_of_wording as f32 / WORDING_TOLERANCE);
     1.0 / (nth * nth)
 }
 
-/// The last line of each length, with its signs. In a flood most lines are one of these with other numbers.
+/// The last line of each length, with its features. In a flood most lines are one of these with other numbers.
 #[derive(Default)]
-pub struct Recent(Vec<Option<(String, bool, Features)>>);
+pub struct FeatureCache(Vec<Option<(String, bool, Features)>>);
 
-impl Recent {
-    pub fn signs(&mut self, line: &str, red: bool, read: impl FnOnce() -> Features) -> Features {
+impl FeatureCache {
+    pub fn features(&mut self, line: &str, red: bool, read: impl FnOnce() -> Features) -> Features {
         self.0.resize(MAX_RECENT_BYTES, None);
         match self.0.get_mut(line.len()) {
-            Some(Some((known, was_red, signs))) if *was_red == red && are_alike(known, line, signs.counts) => *signs,
+            Some(Some((known, was_red, features))) if *was_red == red && are_alike(known, line, features.counts) => {
+                *features
+            }
             Some(slot) => slot.insert((line.to_owned(), red, read())).2,
             None => read(),
         }
@@ -86,18 +88,18 @@ fn are_alike(one: &str, other: &str, counts: bool) -> bool {
     pairs(0).map(unlike).fold(0, BitOr::bitor) == 0 && (!counts || same_zeros())
 }
 
-/// The runs of one line that reach the end of a stretch, and so may be far longer than what is kept of them.
+/// The runs of one line that reach the end of a chunk, and so may be far longer than what is kept of them.
 #[derive(Default)]
-pub struct Runs {
+pub struct RepeatRuns {
     ended: Vec<Range<u64>>,
     latest: Range<u64>,
     /// The line of `latest`, with its `\n`.
     line: String,
 }
 
-impl Runs {
-    pub fn read(&mut self, stretch: &Stretch) {
-        let body = stretch.body();
+impl RepeatRuns {
+    pub fn read(&mut self, chunk: &Chunk) {
+        let body = chunk.body();
         if !self.line.is_empty() && body.starts_with(&self.line) {
             let width = self.line.len();
             // Text that equals itself one line on is all one line: a single comparison covers `yes`.
@@ -112,7 +114,7 @@ impl Runs {
         }
         let backwards = || body.split_inclusive('\n').rev();
         self.line = backwards().next().filter(|line| line.len() <= MAX_REPEAT_BYTES).unwrap_or_default().to_owned();
-        let end = stretch.number + memchr::memchr_iter(b'\n', body.as_bytes()).count() as u64;
+        let end = chunk.number + memchr::memchr_iter(b'\n', body.as_bytes()).count() as u64;
         self.latest = end - backwards().take_while(|line| *line == self.line).count() as u64..end;
     }
 

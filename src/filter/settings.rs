@@ -1,8 +1,8 @@
-//! The owner's settings.
+//! The filter's settings, from `claude` in config.yaml.
 
 use serde::{Deserialize, Serialize};
 
-use super::kind::Kind;
+use super::kind::CommandKind;
 
 /// The most lines that come back whole, by kind of command.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -35,16 +35,16 @@ impl Default for Thresholds {
 }
 
 impl Thresholds {
-    pub(super) fn of(&self, kind: Kind) -> usize {
+    pub(super) fn of(&self, kind: CommandKind) -> usize {
         match kind {
-            Kind::Test => self.test,
-            Kind::Install => self.install,
-            Kind::SystemInfo => self.system_info,
-            Kind::Network => self.network,
-            Kind::FileListing => self.file_listing,
-            Kind::FileViewing => self.file_viewing,
-            Kind::LogSearch => self.log_search,
-            Kind::Generic => self.generic,
+            CommandKind::Test => self.test,
+            CommandKind::Install => self.install,
+            CommandKind::SystemInfo => self.system_info,
+            CommandKind::Network => self.network,
+            CommandKind::FileListing => self.file_listing,
+            CommandKind::FileViewing => self.file_viewing,
+            CommandKind::LogSearch => self.log_search,
+            CommandKind::Generic => self.generic,
         }
     }
 }
@@ -68,7 +68,7 @@ pub struct Settings {
     pub max_output_bytes: usize,
     pub thresholds: Thresholds,
     pub truncation: Truncation,
-    /// Substrings that mark a line as an error, besides the built-in signs.
+    /// Substrings that mark a line as an error, besides the built-in ones.
     pub error_patterns: Vec<String>,
     /// When false, nothing is searched for errors: long output is cut to its head and tail.
     pub auto_send_errors: bool,

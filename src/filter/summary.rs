@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Rules;
 use super::features::Features;
-use super::general::{Goal, Offer, Passage};
+use super::general::{Candidates, Goal, Rendered};
 use super::line::offsets;
 use super::runners::{Failure, MAX_DETAILS, Run};
 
@@ -14,23 +14,23 @@ const NOTE_BYTES: usize = 64;
 const MIN_PART_BYTES: usize = 100;
 /// Less than this holds few failures as they were printed.
 const MIN_FULL_BYTES: usize = 3000;
-/// Enough of a line's start to know it by, and less than any clipped line keeps.
-const KNOWN_BY_BYTES: usize = 80;
-/// A place, and a reason on the next line.
+/// Enough of a line's start to recognise it, and less than any clipped line keeps.
+const LINE_PREFIX_BYTES: usize = 80;
+/// A location, and a reason on the next line.
 const MIN_DETAILS: usize = 2;
 
 pub struct Summary<'a> {
     pub runs: &'a [Run],
-    pub offer: &'a Offer<'a>,
+    pub candidates: &'a Candidates<'a>,
     pub rules: &'a Rules,
     pub failed: bool,
 }
 
 impl Summary<'_> {
-    /// A caller who `chose` a roomy budget gets the failures as they were printed, not cut to place and reason.
-    pub fn write(&self, budget: usize, chose: bool) -> Passage {
-        let in_full = chose && budget > MIN_FULL_BYTES;
-        let mut whole = Passage { text: self.runs.iter().map(|run| run.headline() + "\n").collect(), shown_lines: 0 };
+    /// With a large `explicit_budget`, the caller gets the failures as they were printed, not cut to location and reason.
+    pub fn write(&self, budget: usize, explicit_budget: bool) -> Rendered {
+        let in_full = explicit_budget && budget > MIN_FULL_BYTES;
+        let mut whole = Rendered { text: self.runs.iter().map(|run| run.headline() + "\n").collect(), shown_lines: 0 };
         let room = budget.saturating_sub(whole.text.len());
         let mut failures: Vec<&Failure> = self.runs.iter().flat_map(|run| &run.failures).collect();
         failures.sort_by_key(|failure| failure.lines.start);
@@ -42,13 +42,13 @@ impl Summary<'_> {
         }
 
         let mut left = if failures.is_empty() { room } else { room / 3 };
-        let mut around = Passage::default();
+        let mut around = Rendered::default();
         for (index, (part, goal)) in parts.iter().enumerate() {
             let share = left / (parts.len() - index);
             if share >= MIN_PART_BYTES {
-                let passage = part.reduce(self.rules, *goal, share, &[]);
-                left = left.saturating_sub(passage.text.len());
-                around.append(passage);
+                let rendered = part.reduce(self.rules, *goal, share, &[]);
+                left = left.saturating_sub(rendered.text.len());
+                around.append(rendered);
             }
         }
         let found = self.runs.iter().map(|run| run.found).sum();
@@ -58,35 +58,42 @@ impl Summary<'_> {
     }
 
     /// The general reducer's answer. If that misses the first failure's reason, it follows that failure in brief.
-    fn as_printed(&self, failures: &[&Failure], budget: usize) -> Passage {
+    fn as_printed(&self, failures: &[&Failure], budget: usize) -> Rendered {
         let details = failures.iter().flat_map(|failure| failure.details.iter().map(|line| line.number));
         let mut reasons: Vec<u64> = details.chain(failures.iter().map(|failure| failure.lines.start)).collect();
         reasons.sort_unstable();
-        let printed = self.offer.reduce(self.rules, Goal::Cause, budget, &reasons);
+        let printed = self.candidates.reduce(self.rules, Goal::Cause, budget, &reasons);
         let Some(first) = failures.first() else { return printed };
-        let error = first.details.iter().rfind(|line| Features::read(&line.text, false).alarm);
-        if error.is_none_or(|line| printed.text.contains(&line.text[..line.text.floor_char_boundary(KNOWN_BY_BYTES)])) {
+        let error = first.details.iter().rfind(|line| Features::read(&line.text, false).error);
+        if error
+            .is_none_or(|line| printed.text.contains(&line.text[..line.text.floor_char_boundary(LINE_PREFIX_BYTES)]))
+        {
             return printed;
         }
-        let mut whole = Passage { shown_lines: 0, ..describe(first, None, 0) };
-        whole.append(self.offer.reduce(self.rules, Goal::Cause, budget.saturating_sub(whole.text.len()), &reasons));
+        let mut whole = Rendered { shown_lines: 0, ..describe(first, None, 0) };
+        whole.append(self.candidates.reduce(
+            self.rules,
+            Goal::Cause,
+            budget.saturating_sub(whole.text.len()),
+            &reasons,
+        ));
         whole
     }
 
     /// What to show of the output outside the runs: errors before or between them, and whatever follows.
-    fn parts_around(&self) -> Vec<(Offer<'_>, Goal)> {
+    fn parts_around(&self) -> Vec<(Candidates<'_>, Goal)> {
         let mut spans: Vec<Range<u64>> = self.runs.iter().flat_map(|run| run.spans.iter().cloned()).collect();
         spans.sort_by_key(|span| span.start);
         let mut parts = Vec::new();
-        let mut next = self.offer.span.start;
+        let mut next = self.candidates.span.start;
         for span in spans {
-            let part = self.offer.part(next..span.start.max(next));
+            let part = self.candidates.part(next..span.start.max(next));
             if part.has_error() {
                 parts.push((part, Goal::Errors));
             }
             next = next.max(span.end);
         }
-        let rest = self.offer.part(next..self.offer.span.end.max(next));
+        let rest = self.candidates.part(next..self.candidates.span.end.max(next));
         if rest.lines.iter().any(|line| !line.text.is_empty()) {
             let goal = if self.failed && rest.has_error() { Goal::Cause } else { Goal::Overview };
             parts.push((rest, goal));
@@ -96,25 +103,27 @@ impl Summary<'_> {
 }
 
 /// Every failure in as much detail as fits; failing that, the first ones in the least. The very first stays whole.
-fn list(failures: &[&Failure], found: u64, budget: usize) -> Passage {
+fn list(failures: &[&Failure], found: u64, budget: usize) -> Rendered {
     let room = budget.saturating_sub(NOTE_BYTES);
     let first = failures.first().map(|first| describe(first, None, MAX_DETAILS));
     let first_is_short = first.is_some_and(|first| first.text.len() <= room / 2);
-    let describe_all = |depth| -> Vec<Passage> {
+    let describe_all = |depth| -> Vec<Rendered> {
         let earlier = |index: usize| index.checked_sub(1).map(|before| failures[before]);
         let depth = |index| if index == 0 && first_is_short { MAX_DETAILS } else { depth };
         failures.iter().enumerate().map(|(index, failure)| describe(failure, earlier(index), depth(index))).collect()
     };
-    let fits = |passages: &Vec<Passage>| passages.iter().map(|passage| passage.text.len()).sum::<usize>() <= room;
+    let fits = |rendered_parts: &Vec<Rendered>| {
+        rendered_parts.iter().map(|rendered| rendered.text.len()).sum::<usize>() <= room
+    };
     let depths = [MAX_DETAILS, MAX_DETAILS / 2, MAX_DETAILS / 4, MAX_DETAILS / 8];
-    let passages = depths.into_iter().map(describe_all).find(fits).unwrap_or_else(|| describe_all(MIN_DETAILS));
-    let mut whole = Passage::default();
+    let rendered_parts = depths.into_iter().map(describe_all).find(fits).unwrap_or_else(|| describe_all(MIN_DETAILS));
+    let mut whole = Rendered::default();
     let mut listed = 0;
-    for passage in passages {
-        if whole.text.len() + passage.text.len() > room {
+    for rendered in rendered_parts {
+        if whole.text.len() + rendered.text.len() > room {
             break;
         }
-        whole.append(passage);
+        whole.append(rendered);
         listed += 1;
     }
     if found > listed as u64 {
@@ -124,24 +133,29 @@ fn list(failures: &[&Failure], found: u64, budget: usize) -> Passage {
     whole
 }
 
-/// The failure's name and its first `depth` lines, with its place and its reason wherever they are.
-fn describe(failure: &Failure, earlier: Option<&Failure>, depth: usize) -> Passage {
+/// The failure's name and its first `depth` lines, with its location and its reason wherever they are.
+fn describe(failure: &Failure, earlier: Option<&Failure>, depth: usize) -> Rendered {
     let mut text = format!("FAILED {} [{}]\n", failure.name, offsets(&failure.lines));
     let same_as =
         |other: &Failure| failure.details.iter().map(|line| &line.text).eq(other.details.iter().map(|line| &line.text));
     if !failure.details.is_empty() && earlier.is_some_and(same_as) {
-        return Passage { text: text + "[as above]\n", shown_lines: 0 };
+        return Rendered { text: text + "[as above]\n", shown_lines: 0 };
     }
-    let signs: Vec<Features> = failure.details.iter().map(|line| Features::read(&line.text, false)).collect();
-    let first = |sign: fn(&Features) -> bool| signs.iter().position(sign);
-    let last_error = signs.iter().rposition(|signs| signs.alarm);
-    let vital = [first(|signs| signs.place), first(|signs| signs.alarm), first(|signs| signs.comparison), last_error];
+    let features: Vec<Features> = failure.details.iter().map(|line| Features::read(&line.text, false)).collect();
+    let first = |feature: fn(&Features) -> bool| features.iter().position(feature);
+    let last_error = features.iter().rposition(|features| features.error);
+    let essential = [
+        first(|features| features.location),
+        first(|features| features.error),
+        first(|features| features.comparison),
+        last_error,
+    ];
     let mut shown_lines = 0;
     for (_, line) in
-        failure.details.iter().enumerate().filter(|(index, _)| *index < depth || vital.contains(&Some(*index)))
+        failure.details.iter().enumerate().filter(|(index, _)| *index < depth || essential.contains(&Some(*index)))
     {
         text.extend([&line.text, "\n"]);
         shown_lines += 1;
     }
-    Passage { text, shown_lines }
+    Rendered { text, shown_lines }
 }

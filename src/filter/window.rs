@@ -1,29 +1,29 @@
-//! The latest output. Older text leaves in stretches whose bounds do not depend on how it was batched.
+//! The latest output. Older text is evicted in chunks whose bounds do not depend on how it was batched.
 
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::{memchr, memchr_iter, memrchr, memrchr_iter};
 
-use super::line::{CLIP_LEAN, Line};
+use super::line::{CLIP_EXTRA_HEAD_BYTES, Line};
 use crate::transcript::Lines;
 
-/// Most failed builds fit in this, and are judged line by line.
+/// Most failed builds fit in this, and are scored line by line.
 const MIN_HELD_BYTES: usize = 256 * 1024;
-/// The most lines of either end that are judged, which bounds the work and memory of `finish`.
+/// The most lines of either end that are scored, which bounds the work and memory of `finish`.
 pub const MAX_END_LINES: usize = 8000;
 /// Text is taken in pieces of this size, so that only the unfinished line can outgrow its bound.
 const PIECE_BYTES: usize = 64 * 1024;
-/// Kept before a stretch, for the lines that lead up to an error at its start.
+/// Kept before a chunk, for the lines that lead up to an error at its start.
 const MARGIN_BYTES: usize = 4096;
 
-/// Searches stretches in bulk. With this kind of match and up to 64 literals, the search uses SIMD.
+/// Searches chunks in bulk. With this kind of match and up to 64 literals, the search uses SIMD.
 pub fn search_for<'a>(literals: impl Iterator<Item = &'a &'a str>) -> AhoCorasick {
     AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(literals).expect("a few literals always build")
 }
 
 /// Whole lines: `body`, with some of what surrounds it.
-pub struct Stretch<'a> {
+pub struct Chunk<'a> {
     pub text: &'a str,
     pub body: Range<usize>,
     /// Offsets in `text` of the red lines.
@@ -32,7 +32,7 @@ pub struct Stretch<'a> {
     pub number: u64,
 }
 
-impl<'a> Stretch<'a> {
+impl<'a> Chunk<'a> {
     pub fn body(&self) -> &'a str {
         &self.text[self.body.clone()]
     }
@@ -60,7 +60,7 @@ impl<'a> Stretch<'a> {
 pub struct Window {
     text: String,
     red: Vec<usize>,
-    /// Where the text that has not left yet starts, and the number of that line.
+    /// Where the text that has not been evicted starts, and the number of that line.
     start: usize,
     number: u64,
     /// Where the unfinished line starts.
@@ -72,11 +72,11 @@ pub struct Window {
 
 impl Window {
     pub fn new(budget: usize, first_line: u64) -> Self {
-        let end_bytes = (budget / 2 + 2 * CLIP_LEAN).max(PIECE_BYTES / 2);
+        let end_bytes = (budget / 2 + 2 * CLIP_EXTRA_HEAD_BYTES).max(PIECE_BYTES / 2);
         Self { text: String::new(), red: Vec::new(), start: 0, number: first_line, open: 0, end_bytes, pushed_bytes: 0 }
     }
 
-    pub fn push(&mut self, lines: &Lines, mut leave: impl FnMut(&Stretch)) {
+    pub fn push(&mut self, lines: &Lines, mut on_evict: impl FnMut(&Chunk)) {
         self.pushed_bytes = self.pushed_bytes.saturating_add(lines.text.len());
         let held = self.end_bytes.saturating_mul(3).max(MIN_HELD_BYTES);
         let (mut from, mut red) = (0, &lines.red[..]);
@@ -87,7 +87,7 @@ impl Window {
             (from, red) = (to, later);
             while (self.open - self.start) / 2 >= held {
                 let end = self.line_start(self.start + held);
-                self.release(end, self.line_start(self.start + 2 * held), &mut leave);
+                self.evict(end, self.line_start(self.start + 2 * held), &mut on_evict);
             }
         }
     }
@@ -105,12 +105,12 @@ impl Window {
         (self.pushed_bytes <= self.text.len() && text.len() <= budget).then_some(text)
     }
 
-    /// Lets all but the last `MAX_END_LINES` leave, and gives those.
-    pub fn last(&mut self, mut leave: impl FnMut(&Stretch)) -> Stretch<'_> {
+    /// Evicts all but the last `MAX_END_LINES` lines, and returns those.
+    pub fn last(&mut self, mut on_evict: impl FnMut(&Chunk)) -> Chunk<'_> {
         if let Some(newline) = memrchr_iter(b'\n', &self.text.as_bytes()[self.start..]).nth(MAX_END_LINES) {
-            self.release(self.start + newline + 1, self.open, &mut leave);
+            self.evict(self.start + newline + 1, self.open, &mut on_evict);
         }
-        Stretch { text: &self.text, body: self.start..self.open, red: &self.red, number: self.number }
+        Chunk { text: &self.text, body: self.start..self.open, red: &self.red, number: self.number }
     }
 
     fn append(&mut self, piece: &str, red: impl Iterator<Item = usize>) {
@@ -145,8 +145,8 @@ impl Window {
         memrchr(b'\n', &self.text.as_bytes()[..offset]).map_or(0, |newline| newline + 1)
     }
 
-    fn release(&mut self, end: usize, visible: usize, leave: &mut impl FnMut(&Stretch)) {
-        leave(&Stretch { text: &self.text[..visible], body: self.start..end, red: &self.red, number: self.number });
+    fn evict(&mut self, end: usize, visible: usize, on_evict: &mut impl FnMut(&Chunk)) {
+        on_evict(&Chunk { text: &self.text[..visible], body: self.start..end, red: &self.red, number: self.number });
         let bytes = self.text.as_bytes();
         self.number += memchr_iter(b'\n', &bytes[self.start..end]).count() as u64;
         let margin = end.saturating_sub(MARGIN_BYTES);

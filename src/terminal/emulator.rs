@@ -17,16 +17,16 @@ use super::Size;
 use super::row::{self, Ending, Row};
 use super::scrollback::Scrollback;
 
-/// Three anchors for a command on each row of the tallest screen.
+/// A command has three anchors (prompt, start, end), and the tallest screen has room for 200 commands.
 const MAX_ANCHORS: usize = 600;
 
-pub type Parser = Processor<NoWaiting>;
+pub type Parser = Processor<NoSyncTimeout>;
 
 /// Applies a synchronised update as it comes, so that a query inside one sees it.
 #[derive(Default)]
-pub struct NoWaiting;
+pub struct NoSyncTimeout;
 
-impl Timeout for NoWaiting {
+impl Timeout for NoSyncTimeout {
     fn set_timeout(&mut self, _: Duration) {}
     fn clear_timeout(&mut self) {}
     fn pending_timeout(&self) -> bool {
@@ -53,13 +53,11 @@ pub struct Emulator {
     anchors: VecDeque<(u64, String)>,
     /// How many rows have scrolled off.
     pub scrolled: u64,
-    /// Blank rows at the top whose text is already in the scrollback. They scroll off unkept.
-    pub spare_rows: usize,
     /// How often the cursor was sent to the top left corner since the screen last scrolled.
-    pub homings: u32,
-    /// The top row's text at the first of those.
-    pub top_before_homing: String,
-    /// How much the main and the alternate screen may be holding in links' addresses.
+    pub home_moves: u32,
+    /// The top row's text before the first of those moves.
+    pub top_row_before_home: String,
+    /// An upper bound on the bytes of link addresses that the main and the alternate screen hold.
     pub link_bytes: [usize; 2],
     // The rest mirrors what alacritty keeps private.
     pub region: Range<usize>,
@@ -76,9 +74,8 @@ impl Emulator {
             scrollback,
             anchors: VecDeque::new(),
             scrolled: 0,
-            spare_rows: 0,
-            homings: 0,
-            top_before_homing: String::new(),
+            home_moves: 0,
+            top_row_before_home: String::new(),
             link_bytes: [0; 2],
             region: 0..size.rows.into(),
             shifted: false,
@@ -152,26 +149,24 @@ impl Emulator {
         (0..self.cursor().0).rfind(|&above| row::ending(self.cells(above)) == Ending::Break).map_or(0, |row| row + 1)
     }
 
-    /// Looks at the main screen, even while it is hidden.
-    pub fn on_main_screen<T>(&mut self, look: impl FnOnce(&Emulator) -> T) -> T {
+    /// Calls `read` with the main screen active, even while the alternate one is showing.
+    pub fn on_main_screen<T>(&mut self, read: impl FnOnce(&Emulator) -> T) -> T {
         if !self.has(TermMode::ALT_SCREEN) {
-            return look(self);
+            return read(self);
         }
         // alacritty shows only the active grid, and wipes the alternate one on the way back.
         let alternate = self.term.grid().clone();
         self.term.swap_alt();
-        let seen = look(self);
+        let seen = read(self);
         self.term.swap_alt();
         *self.term.grid_mut() = alternate;
         seen
     }
 
-    /// Call before the region scrolls up by `count` rows.
-    pub fn keep_top_rows(&mut self, count: usize) {
+    /// Copies the top `count` rows to the scrollback. Call it just before they scroll off.
+    pub fn save_top_rows(&mut self, count: usize) {
         if self.scrolls_off() {
-            let spare = self.spare_rows.min(count);
-            self.spare_rows -= spare;
-            for index in spare..count {
+            for index in 0..count {
                 let row = Row::new(self.cells(index), self.scrollback.next_line, self.anchors_on(index));
                 self.scrollback.push(row);
             }
@@ -186,22 +181,22 @@ impl Emulator {
     pub fn note_scroll(&mut self, count: usize) {
         self.scrolled += count as u64;
         self.anchors.retain(|(row, _)| *row >= self.scrolled);
-        self.homings = 0;
+        self.home_moves = 0;
     }
 
     pub fn is_on_last_row(&self) -> bool {
         self.cursor().0 + 1 == self.region.end
     }
 
-    /// Blanks what an edit left of a wide character. alacritty would take the half for part of its new neighbour.
-    pub fn mend_halves(&mut self) {
+    /// Blanks the half of a wide character that an edit left, which alacritty would pair with the next cell.
+    pub fn blank_split_wide_chars(&mut self) {
         let row = self.term.grid().cursor.point.line;
-        row::blank_halves(&mut self.term.grid_mut()[row][..]);
+        row::blank_split_wide_chars(&mut self.term.grid_mut()[row][..]);
     }
 
     pub fn forget_main_screen(&mut self) {
         self.anchors.clear();
-        self.scrollback.pass_over(self.rows());
+        self.scrollback.skip_lines(self.rows());
     }
 
     /// Moves without regard to origin mode, which alacritty wrongly applies to relative moves too.

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use unicode_width::UnicodeWidthChar;
 
 use super::fence::Fences;
-use super::sequence::{self, Fate, Unwanted};
+use super::sequence::{self, Handling, SkippedSequence};
 use super::{ESC, Mark, Query, Text};
 
 /// The longest run of combining marks that Unicode's stream-safe format allows. Terminals pile up any more in one cell.
@@ -24,7 +24,7 @@ pub struct Framer {
     nonce: String,
     /// The start of a character or sequence whose end has not arrived.
     held: Vec<u8>,
-    skipping: Option<Unwanted>,
+    skipping: Option<SkippedSequence>,
     /// How many combining marks the bytes so far end with.
     combining: usize,
     fences: Option<Fences>,
@@ -44,26 +44,26 @@ impl Framer {
         if !self.held.is_empty() {
             bytes = [&self.held, &bytes[..]].concat().into();
         }
-        let mut cutter = Cutter { bytes: &bytes, from: 0, edited: Vec::new(), plain: true, frames: Vec::new() };
-        let end = self.scan(&mut cutter);
-        cutter.end_text(end, end);
+        let mut builder = FrameBuilder { bytes: &bytes, from: 0, edited: Vec::new(), plain: true, frames: Vec::new() };
+        let end = self.scan(&mut builder);
+        builder.end_text(end, end);
         self.held.clear();
         self.held.extend_from_slice(&bytes[end..]);
         match &mut self.fences {
-            Some(fences) => fences.split(cutter.frames),
-            None => cutter.frames,
+            Some(fences) => fences.split(builder.frames),
+            None => builder.frames,
         }
     }
 
     /// Returns where the unfinished remainder starts.
-    fn scan(&mut self, cutter: &mut Cutter) -> usize {
-        let bytes: &[u8] = cutter.bytes;
+    fn scan(&mut self, builder: &mut FrameBuilder) -> usize {
+        let bytes: &[u8] = builder.bytes;
         let (mut at, mut unusual) = (0, find_unusual(bytes));
         while at < bytes.len() {
-            if let Some(unwanted) = self.skipping {
-                let length = unwanted.end(&bytes[at..]);
+            if let Some(skipped) = self.skipping {
+                let length = skipped.end(&bytes[at..]);
                 self.skipping = self.skipping.filter(|_| length.is_none());
-                at = cutter.replace(at, length.unwrap_or(bytes.len() - at), "");
+                at = builder.replace(at, length.unwrap_or(bytes.len() - at), "");
                 continue;
             }
             if unusual < at {
@@ -75,14 +75,14 @@ impl Framer {
             }
             let after = match bytes.get(at) {
                 None => None,
-                Some(&ESC) => self.take_sequence(cutter, at),
-                Some(0x80..) => self.take_characters(cutter, at),
+                Some(&ESC) => self.take_sequence(builder, at),
+                Some(0x80..) => self.take_characters(builder, at),
                 // Bell, backspace, vertical tab, form feed and the two shifts.
                 Some(0x07..=0x0f) => {
-                    cutter.plain = false;
+                    builder.plain = false;
                     Some(at + 1)
                 }
-                Some(_) => Some(cutter.replace(at, 1, "")),
+                Some(_) => Some(builder.replace(at, 1, "")),
             };
             let Some(after) = after else { break };
             at = after;
@@ -91,29 +91,29 @@ impl Framer {
     }
 
     #[inline]
-    fn take_sequence(&mut self, cutter: &mut Cutter, at: usize) -> Option<usize> {
-        let (length, fate) = sequence::read(&cutter.bytes[at..], &self.nonce)?;
-        match fate {
-            Fate::Plain => {}
-            Fate::Keep => cutter.plain = false,
-            Fate::Drop => _ = cutter.replace(at, length, ""),
-            Fate::Replace(other) => {
-                cutter.plain &= other.is_empty();
-                cutter.replace(at, length, &other);
+    fn take_sequence(&mut self, builder: &mut FrameBuilder, at: usize) -> Option<usize> {
+        let (length, handling) = sequence::read(&builder.bytes[at..], &self.nonce)?;
+        match handling {
+            Handling::Plain => {}
+            Handling::Keep => builder.plain = false,
+            Handling::Drop => _ = builder.replace(at, length, ""),
+            Handling::Replace(other) => {
+                builder.plain &= other.is_empty();
+                builder.replace(at, length, &other);
             }
-            Fate::Skip(unwanted) => {
-                self.skipping = Some(unwanted);
-                cutter.replace(at, length, "");
+            Handling::Skip(skipped) => {
+                self.skipping = Some(skipped);
+                builder.replace(at, length, "");
             }
-            Fate::Ask(question) => cutter.insert(at, length, Frame::Query(Query(question))),
-            Fate::Mark(mark) => cutter.insert(at, length, Frame::Mark(mark)),
+            Handling::Query(kind) => builder.insert(at, length, Frame::Query(Query(kind))),
+            Handling::Mark(mark) => builder.insert(at, length, Frame::Mark(mark)),
         }
         Some(at + length)
     }
 
     /// Takes a run of bytes outside ASCII, unless it is only the start of a character.
-    fn take_characters(&mut self, cutter: &mut Cutter, start: usize) -> Option<usize> {
-        let bytes: &[u8] = cutter.bytes;
+    fn take_characters(&mut self, builder: &mut FrameBuilder, start: usize) -> Option<usize> {
+        let bytes: &[u8] = builder.bytes;
         let end = bytes[start..].iter().position(u8::is_ascii).map_or(bytes.len(), |length| start + length);
         let mut at = start;
         for chunk in bytes[start..end].utf8_chunks() {
@@ -121,7 +121,7 @@ impl Framer {
                 match c.width() {
                     Some(0) if self.combining < MAX_COMBINING => self.combining += 1,
                     // C1 controls have no width; a tab would take them for the start of a sequence.
-                    Some(0) | None => _ = cutter.replace(at, c.len_utf8(), ""),
+                    Some(0) | None => _ = builder.replace(at, c.len_utf8(), ""),
                     Some(_) => self.combining = 0,
                 }
                 at += c.len_utf8();
@@ -129,7 +129,7 @@ impl Framer {
             let invalid = chunk.invalid();
             let unfinished = || str::from_utf8(invalid).is_err_and(|error| error.error_len().is_none());
             if !(invalid.is_empty() || at + invalid.len() == bytes.len() && unfinished()) {
-                (at, self.combining) = (cutter.replace(at, invalid.len(), "\u{fffd}"), 0);
+                (at, self.combining) = (builder.replace(at, invalid.len(), "\u{fffd}"), 0);
             }
         }
         (at > start).then_some(at)
@@ -147,7 +147,7 @@ fn find_unusual(bytes: &[u8]) -> usize {
 }
 
 /// Builds the frames of one read, copying text only where it must be edited.
-struct Cutter<'a> {
+struct FrameBuilder<'a> {
     bytes: &'a Bytes,
     /// The open text is `edited`, then the bytes from here.
     from: usize,
@@ -156,7 +156,7 @@ struct Cutter<'a> {
     frames: Vec<Frame>,
 }
 
-impl Cutter<'_> {
+impl FrameBuilder<'_> {
     /// Returns the offset after what was replaced.
     fn replace(&mut self, at: usize, length: usize, with: &str) -> usize {
         self.edited.extend_from_slice(&self.bytes[self.from..at]);

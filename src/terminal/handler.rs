@@ -1,4 +1,4 @@
-//! Passes parsed output to alacritty, catching rows as they scroll off and mending where it differs from xterm.js.
+//! Passes parsed output to alacritty, saving rows as they scroll off and correcting where it differs from xterm.js.
 
 use alacritty_terminal::index::Line;
 use alacritty_terminal::term::TermMode;
@@ -13,7 +13,7 @@ use super::emulator::Emulator;
 use super::framer::MAX_COMBINING;
 use super::query::SYNCHRONISED_UPDATE;
 
-/// Hands these on unchanged. What is named nowhere (titles, the palette) is for tabs alone.
+/// Forwards these calls unchanged. Those that this file does not implement (titles, the palette) affect only tabs.
 macro_rules! forward {
     ($($name:ident($($argument:ident: $type:ty),*);)*) => {
         $(fn $name(&mut self, $($argument: $type),*) { self.term.$name($($argument),*) })*
@@ -42,17 +42,17 @@ impl Handler for Emulator {
             && self.is_on_last_row()
             && self.has(TermMode::LINE_WRAP)
         {
-            self.keep_top_rows(1);
+            self.save_top_rows(1);
         }
         self.term.input(c);
         if self.has(TermMode::INSERT) {
-            self.mend_halves();
+            self.blank_split_wide_chars();
         }
     }
 
     fn linefeed(&mut self) {
         if self.is_on_last_row() {
-            self.keep_top_rows(1);
+            self.save_top_rows(1);
         }
         self.term.grid_mut().cursor.input_needs_wrap = false;
         self.term.newline();
@@ -84,7 +84,7 @@ impl Handler for Emulator {
     /// As in a tab, rows scrolled off in this way are not kept.
     fn scroll_up(&mut self, count: usize) {
         if self.scrolls_off() {
-            self.scrollback.pass_over(count.min(self.region.end));
+            self.scrollback.skip_lines(count.min(self.region.end));
             self.note_scroll(count.min(self.region.end));
         }
         self.term.scroll_up(count);
@@ -92,30 +92,30 @@ impl Handler for Emulator {
 
     fn delete_chars(&mut self, count: usize) {
         self.term.delete_chars(count.min(self.cols() - self.cursor().1));
-        self.mend_halves();
+        self.blank_split_wide_chars();
     }
 
     fn insert_blank(&mut self, count: usize) {
         self.term.insert_blank(count);
-        self.mend_halves();
+        self.blank_split_wide_chars();
     }
 
     fn erase_chars(&mut self, count: usize) {
         self.term.erase_chars(count);
-        self.mend_halves();
+        self.blank_split_wide_chars();
     }
 
     fn clear_line(&mut self, mode: LineClearMode) {
         self.term.clear_line(mode);
-        self.mend_halves();
+        self.blank_split_wide_chars();
     }
 
     fn goto(&mut self, line: i32, col: usize) {
         if (line, col) == (0, 0) && self.cursor() != (0, 0) && !self.has(TermMode::ALT_SCREEN) {
-            if self.homings == 0 {
-                self.top_before_homing = super::row::text(self.cells(0));
+            if self.home_moves == 0 {
+                self.top_row_before_home = super::row::text(self.cells(0));
             }
-            self.homings = self.homings.saturating_add(1);
+            self.home_moves = self.home_moves.saturating_add(1);
         }
         self.term.goto(line, col);
     }
@@ -166,7 +166,7 @@ impl Handler for Emulator {
             }
             _ => self.term.clear_screen(mode),
         }
-        self.mend_halves();
+        self.blank_split_wide_chars();
         if whole && on_main {
             self.forget_main_screen();
         }

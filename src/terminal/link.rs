@@ -8,8 +8,8 @@ use alacritty_terminal::term::cell::{Cell, Hyperlink};
 
 use super::emulator::Emulator;
 
-/// Any cell can have an address of its own, so a screen drops its links each time that it has been given this much.
-/// That is some ten thousand ordinary ones, nearly all of which have scrolled off by then.
+/// Every cell can have an address of its own, so a screen drops all its links after this many bytes of addresses.
+/// That is about ten thousand ordinary links, nearly all of which have scrolled off by then.
 const MAX_SCREEN_BYTES: usize = 1 << 20;
 /// Room for the longest address. A row spells an address out again for each run of cells that has it.
 const MAX_ROW_BYTES: usize = 4096;

@@ -1,6 +1,5 @@
 //! A terminal without I/O: bytes become frames, frames become a screen, and keys become bytes.
 
-mod backlog;
 mod emulator;
 mod fence;
 mod framer;
@@ -10,17 +9,17 @@ mod link;
 mod mark;
 #[cfg(test)]
 pub mod old_conpty;
+mod plain_text;
 mod query;
-mod reading;
 mod resize;
 mod row;
 mod screen;
 mod scrollback;
 mod sequence;
-mod shortcut;
 mod snapshot;
 #[cfg(test)]
 pub mod tests;
+mod unparsed_text;
 
 use std::ops::RangeInclusive;
 
@@ -65,7 +64,7 @@ pub struct Text {
 }
 
 impl Text {
-    /// One of the server's own short messages.
+    /// Text that the server writes itself, and so knows to be valid.
     pub fn own(text: &str) -> Text {
         Text { bytes: Bytes::copy_from_slice(text.as_bytes()), plain: false }
     }

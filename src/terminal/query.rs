@@ -1,4 +1,4 @@
-//! The questions that programs ask a terminal, and their answers.
+//! The queries that programs send to a terminal, and the replies.
 
 use alacritty_terminal::term::TermMode;
 
@@ -6,10 +6,10 @@ use super::emulator::Emulator;
 
 /// A request that a terminal answers. It never reaches a tab.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Query(pub(super) Question);
+pub struct Query(pub(super) QueryKind);
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Question {
+pub(super) enum QueryKind {
     Status,
     Cursor { private: bool },
     Features,
@@ -17,11 +17,11 @@ pub(super) enum Question {
     Version,
     Mode { private: bool, number: u16 },
     SizeInCells,
-    Colours { slots: Vec<Slot>, terminator: &'static str },
+    Colours { slots: Vec<ColourSlot>, terminator: &'static str },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Slot {
+pub(super) enum ColourSlot {
     Palette(u8),
     /// By OSC number: 10 is the text, 11 the background and 12 the cursor.
     Special(u8),
@@ -47,21 +47,21 @@ pub(super) const SYNCHRONISED_UPDATE: u16 = 2026;
 impl Query {
     pub(super) fn answer(&self, emulator: &Emulator) -> String {
         match &self.0 {
-            Question::Status => "\x1b[0n".into(),
-            Question::Cursor { private } => {
+            QueryKind::Status => "\x1b[0n".into(),
+            QueryKind::Cursor { private } => {
                 let (row, col) = emulator.cursor();
                 format!("\x1b[{}{};{}R", prefix(*private), row.saturating_sub(emulator.origin()) + 1, col + 1)
             }
             // A VT220 with colour. ConPTY ignores a reply that lists no feature.
-            Question::Features => "\x1b[?62;22c".into(),
-            Question::Model => "\x1b[>0;276;0c".into(),
-            Question::Version => "\x1bP>|pwsh-terminal\x1b\\".into(),
-            Question::Mode { private, number } => {
+            QueryKind::Features => "\x1b[?62;22c".into(),
+            QueryKind::Model => "\x1b[>0;276;0c".into(),
+            QueryKind::Version => "\x1bP>|pwsh-terminal\x1b\\".into(),
+            QueryKind::Mode { private, number } => {
                 let state = mode(emulator, *private, *number).map_or(0, |on| if on { 1 } else { 2 });
                 format!("\x1b[{}{number};{state}$y", prefix(*private))
             }
-            Question::SizeInCells => format!("\x1b[8;{};{}t", emulator.rows(), emulator.cols()),
-            Question::Colours { slots, terminator } => slots.iter().map(|slot| slot.report() + terminator).collect(),
+            QueryKind::SizeInCells => format!("\x1b[8;{};{}t", emulator.rows(), emulator.cols()),
+            QueryKind::Colours { slots, terminator } => slots.iter().map(|slot| slot.report() + terminator).collect(),
         }
     }
 }
@@ -78,13 +78,13 @@ fn mode(emulator: &Emulator, private: bool, number: u16) -> Option<bool> {
     modes.iter().find(|(known, _)| *known == number).map(|(_, mode)| emulator.has(*mode))
 }
 
-impl Slot {
+impl ColourSlot {
     /// Tabs may differ in theme, so programs are told of a standard dark one.
     fn report(self) -> String {
         let (name, [red, green, blue]) = match self {
-            Slot::Special(11) => ("11".into(), [0x0c; 3]),
-            Slot::Special(number) => (number.to_string(), [0xcc; 3]),
-            Slot::Palette(index) => (format!("4;{index}"), palette(index)),
+            ColourSlot::Special(11) => ("11".into(), [0x0c; 3]),
+            ColourSlot::Special(number) => (number.to_string(), [0xcc; 3]),
+            ColourSlot::Palette(index) => (format!("4;{index}"), palette(index)),
         };
         format!("\x1b]{name};rgb:{red:02x}{red:02x}/{green:02x}{green:02x}/{blue:02x}{blue:02x}")
     }

@@ -9,7 +9,7 @@ use alacritty_terminal::vte::ansi::Handler;
 use super::Size;
 use super::emulator::{Emulator, Parser};
 use super::row::{self, Ending, Pen, Row};
-use super::snapshot::{paint_rows, set_modes, take_pen};
+use super::snapshot::{paint_rows, select_pen, set_modes};
 
 pub fn resized(old: &mut Emulator, size: Size, parser: &mut Parser) -> Emulator {
     let unfinished = old.scrollback.take_unfinished();
@@ -20,11 +20,11 @@ pub fn resized(old: &mut Emulator, size: Size, parser: &mut Parser) -> Emulator 
         crop(old, &mut new);
     }
     let mut state = String::new();
-    take_pen(&old.term.grid().cursor, &mut state);
+    select_pen(&old.term.grid().cursor, &mut state);
     set_modes(old, &mut state);
     parser.advance(&mut new, state.as_bytes());
-    (new.homings, new.synchronising) = (old.homings, old.synchronising);
-    new.top_before_homing = mem::take(&mut old.top_before_homing);
+    (new.home_moves, new.synchronising) = (old.home_moves, old.synchronising);
+    new.top_row_before_home = mem::take(&mut old.top_row_before_home);
     new
 }
 
@@ -37,7 +37,7 @@ fn reflow(old: &Emulator, unfinished: &[Row], new: &mut Emulator, parser: &mut P
     paint_rows(unfinished.iter(), &mut out);
     for (index, row) in rows[..=last].iter().enumerate() {
         if index > 0 && rows[index - 1].ending == Ending::Break {
-            // What is below the cursor is cut sooner than push the cursor off the top.
+            // Drop the rows below the cursor rather than scroll the cursor off the top.
             if cursor.is_some_and(|(row, _, _)| row <= new.scrolled && new.cursor().0 + 1 == new.rows()) {
                 break;
             }

@@ -134,7 +134,7 @@ pub fn ending(cells: &[Cell]) -> Ending {
     let last = &cells[cells.len() - 1];
     match (last.flags.contains(Flags::WRAPLINE), last.flags.contains(Flags::LEADING_WIDE_CHAR_SPACER)) {
         (false, _) => Ending::Break,
-        (true, true) if !has_marks(last) => Ending::EarlyWrap,
+        (true, true) if !has_combining_marks(last) => Ending::EarlyWrap,
         (true, _) => Ending::Wrap,
     }
 }
@@ -176,7 +176,7 @@ pub fn starts_wide(cells: &[Cell]) -> bool {
     matches!(cells, [left, right, ..] if left.flags.contains(Flags::WIDE_CHAR) && right.flags.contains(Flags::WIDE_CHAR_SPACER))
 }
 
-pub fn blank_halves(cells: &mut [Cell]) {
+pub fn blank_split_wide_chars(cells: &mut [Cell]) {
     const HALF: Flags = Flags::WIDE_CHAR.union(Flags::WIDE_CHAR_SPACER);
     let mut col = 0;
     while let Some(skipped) = cells.iter().skip(col).position(|cell| cell.flags.intersects(HALF)) {
@@ -191,9 +191,9 @@ pub fn blank_halves(cells: &mut [Cell]) {
 }
 
 fn is_blank(cell: &Cell, fill: Pen) -> bool {
-    matches!(cell.c, ' ' | '\t') && cell.flags.is_empty() && !has_marks(cell) && Pen::of(cell) == fill
+    matches!(cell.c, ' ' | '\t') && cell.flags.is_empty() && !has_combining_marks(cell) && Pen::of(cell) == fill
 }
 
-fn has_marks(cell: &Cell) -> bool {
+fn has_combining_marks(cell: &Cell) -> bool {
     cell.zerowidth().is_some_and(|marks| !marks.is_empty())
 }

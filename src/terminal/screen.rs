@@ -3,16 +3,16 @@
 use alacritty_terminal::term::TermMode;
 use bytes::Bytes;
 
-use super::backlog::UnparsedText;
 use super::emulator::{Emulator, Parser};
 use super::scrollback::Scrollback;
-use super::{Query, Replay, Size, Text, reading, resize, row, snapshot};
+use super::unparsed_text::UnparsedText;
+use super::{Query, Replay, Size, Text, plain_text, resize, row, snapshot};
 
-/// The screen and its scrollback. Plain text is not looked at until something depends on it.
+/// The screen and its scrollback. Plain text is parsed only when the screen is read.
 pub struct Screen {
     parser: Parser,
     emulator: Emulator,
-    backlog: UnparsedText,
+    unparsed: UnparsedText,
 }
 
 /// What the screen says about the program that is running.
@@ -33,12 +33,12 @@ pub struct View {
 impl Screen {
     pub fn new(size: Size, max_lines: usize) -> Self {
         let emulator = Emulator::new(size, Scrollback::new(max_lines));
-        Screen { parser: Parser::new(), emulator, backlog: UnparsedText::default() }
+        Screen { parser: Parser::new(), emulator, unparsed: UnparsedText::default() }
     }
 
     pub fn feed(&mut self, text: &Text) {
         if text.plain && !self.emulator.has_region() {
-            self.backlog.push(&text.bytes, &mut self.parser, &mut self.emulator);
+            self.unparsed.push(&text.bytes, &mut self.parser, &mut self.emulator);
         } else {
             self.current();
             self.parser.advance(&mut self.emulator, &text.bytes);
@@ -61,22 +61,22 @@ impl Screen {
     pub fn anchor(&mut self, label: &str) -> Bytes {
         let sequence = format!("\x1b]7770;{label}\x1b\\");
         let emulator = self.current();
-        emulator.homings = 0;
+        emulator.home_moves = 0;
         if !emulator.has(TermMode::ALT_SCREEN) {
             emulator.pin(sequence.clone());
         }
         sequence.into()
     }
 
-    /// The sequences that undo what a command left on, if it left anything. They are not yet fed.
-    pub fn tidy(&mut self) -> Option<Text> {
+    /// The sequences that reset the modes that a command left on, if it left any. The caller must feed them.
+    pub fn mode_reset(&mut self) -> Option<Text> {
         let emulator = self.current();
-        emulator.homings = 0;
-        let undo = snapshot::undo_leftovers(emulator);
+        emulator.home_moves = 0;
+        let undo = snapshot::mode_reset(emulator);
         (!undo.is_empty()).then(|| Text::own(&undo))
     }
 
-    /// Opens with a full reset, so it also brings a tab back in step.
+    /// Starts with a full reset, so it also suits a tab that has missed output.
     pub fn snapshot(&mut self, replay: Replay) -> Vec<u8> {
         let emulator = self.current();
         snapshot::snapshot(emulator, replay, is_repainted(emulator)).into_bytes()
@@ -84,17 +84,17 @@ impl Screen {
 
     /// The screen's rows, right-trimmed, with no blank rows at the end.
     pub fn text(&mut self) -> String {
-        reading::screen(self.current())
+        plain_text::screen(self.current())
     }
 
     /// The last `lines` lines, screen included, with wraps joined.
     pub fn scrollback(&mut self, lines: usize) -> String {
-        reading::last_lines(self.current(), lines)
+        plain_text::last_lines(self.current(), lines)
     }
 
     /// The main screen's text from a cursor that an earlier call gave, or all of it; and the new cursor.
     pub fn since(&mut self, cursor: Option<u64>) -> (String, u64) {
-        self.current().on_main_screen(|main| reading::since(main, cursor))
+        self.current().on_main_screen(|main| plain_text::since(main, cursor))
     }
 
     /// The cursor that [`Screen::since`] would give now.
@@ -111,7 +111,7 @@ impl Screen {
         let emulator = self.current();
         let (alternate, row) = (emulator.has(TermMode::ALT_SCREEN), emulator.cursor().0);
         View {
-            screen: (alternate || is_repainted(emulator)).then(|| reading::screen(emulator)),
+            screen: (alternate || is_repainted(emulator)).then(|| plain_text::screen(emulator)),
             alternate,
             above_cursor: row.checked_sub(1).map(|above| row::text(emulator.cells(above))).unwrap_or_default(),
             row: emulator.scrolled + row as u64,
@@ -122,14 +122,14 @@ impl Screen {
     }
 
     pub(super) fn current(&mut self) -> &mut Emulator {
-        self.backlog.catch_up(&mut self.parser, &mut self.emulator);
+        self.unparsed.parse_all(&mut self.parser, &mut self.emulator);
         &mut self.emulator
     }
 }
 
-/// Going home once is only a clear, unless the cursor is hidden too, as top has it from its first frame.
-/// A console that paints frames also goes home, but only to paint the same row again.
+/// Whether a program such as top redraws the main screen. One move to the top left corner is only a clear, unless the
+/// cursor is hidden too. The old ConPTY also moves there, but repaints the same text, so the top row must have changed.
 fn is_repainted(emulator: &Emulator) -> bool {
-    emulator.homings > u32::from(emulator.has(TermMode::SHOW_CURSOR))
-        && row::text(emulator.cells(0)).trim_end() != emulator.top_before_homing.trim_end()
+    emulator.home_moves > u32::from(emulator.has(TermMode::SHOW_CURSOR))
+        && row::text(emulator.cells(0)).trim_end() != emulator.top_row_before_home.trim_end()
 }

@@ -8,7 +8,7 @@ use super::row::{Ending, Row};
 const BYTES_PER_ROW: usize = 256;
 /// So that a short scrollback still holds a few rows of the densest colour.
 const MIN_BYTES: usize = 256 << 10;
-/// However many lines are asked for.
+/// The ceiling, whatever `buffer.max_lines` says.
 const MAX_BYTES: usize = 64 << 20;
 
 /// Bounded in rows and in bytes; the oldest rows go first.
@@ -51,8 +51,8 @@ impl Scrollback {
         taken
     }
 
-    /// The screen's `lines` were erased, so what comes next has new numbers and continues nothing.
-    pub fn pass_over(&mut self, lines: usize) {
+    /// Skips the numbers of `lines` erased lines, and ends the last row, since nothing continues it now.
+    pub fn skip_lines(&mut self, lines: usize) {
         self.next_line += lines as u64;
         if let Some(last) = self.rows.back_mut() {
             last.ending = Ending::Break;

@@ -12,15 +12,15 @@ use super::link::{self, Links};
 use super::query::{ANSI_MODES, PRIVATE_MODES};
 use super::row::{self, Pen, Row};
 
-/// What a program may leave switched, and a shell's prompt cannot live with.
-const HARMFUL: TermMode = TermMode::MOUSE_MODE
+/// Modes that a crashed program may leave changed, and that would break the shell's prompt.
+const MODES_TO_RESET: TermMode = TermMode::MOUSE_MODE
     .union(TermMode::SGR_MOUSE)
     .union(TermMode::FOCUS_IN_OUT)
     .union(TermMode::INSERT)
     .union(TermMode::LINE_FEED_NEW_LINE)
     .union(TermMode::LINE_WRAP)
     .union(TermMode::SHOW_CURSOR);
-const PLAIN_WRITING: &str = "\x1b[0m\x1b(B\x1b)B";
+const RESET_PEN_AND_CHARSETS: &str = "\x1b[0m\x1b(B\x1b)B";
 
 /// How much of the past a snapshot holds. A full-screen program is always redrawn whole.
 #[derive(Clone, Copy, Debug)]
@@ -38,11 +38,11 @@ pub fn snapshot(emulator: &mut Emulator, replay: Replay, repainted: bool) -> Str
     });
     if emulator.has(TermMode::ALT_SCREEN) {
         // Switching saves the cursor, and fills the new screen with its background.
-        _ = write!(out, "\x1b[?1049h{PLAIN_WRITING}\x1b[H\x1b[2J");
+        _ = write!(out, "\x1b[?1049h{RESET_PEN_AND_CHARSETS}\x1b[H\x1b[2J");
         paint_rows(emulator.screen_rows().iter(), &mut out);
         place(&emulator.term.grid().saved_cursor, 0, &mut out);
     }
-    _ = write!(out, "\x1b7{PLAIN_WRITING}");
+    _ = write!(out, "\x1b7{RESET_PEN_AND_CHARSETS}");
     if emulator.custom_tabs {
         set_tab_stops(emulator, &mut out);
     }
@@ -55,7 +55,7 @@ pub fn snapshot(emulator: &mut Emulator, replay: Replay, repainted: bool) -> Str
     out
 }
 
-/// Rows that are left out stay blank, because shells address the cursor by its row.
+/// Rows that `replay` leaves out stay blank, so that the cursor is on the row where the shell expects it.
 fn paint_main_screen(main: &Emulator, replay: Replay, repainted: bool, out: &mut String) {
     let (past, screen) = (main.scrollback.rows(), main.screen_rows());
     let prompt = past.len() + if repainted { 0 } else { main.line_start() };
@@ -93,11 +93,11 @@ pub fn paint_rows<'a>(rows: impl Iterator<Item = &'a Row>, out: &mut String) {
 fn place(cursor: &Cursor<Cell>, origin: usize, out: &mut String) {
     let row = (cursor.point.line.0 as usize).saturating_sub(origin);
     _ = write!(out, "\x1b[{};{}H", row + 1, cursor.point.column.0 + 1);
-    take_pen(cursor, out);
+    select_pen(cursor, out);
 }
 
 /// Selects the cursor's pen and character sets.
-pub fn take_pen(cursor: &Cursor<Cell>, out: &mut String) {
+pub fn select_pen(cursor: &Cursor<Cell>, out: &mut String) {
     Pen::of(&cursor.template).select(out);
     for (index, sequence) in [(CharsetIndex::G0, "\x1b(0"), (CharsetIndex::G1, "\x1b)0")] {
         if cursor.charsets[index] != StandardCharset::Ascii {
@@ -116,7 +116,7 @@ fn place_cursor(emulator: &Emulator, out: &mut String) {
     let col = cells.len() - 1 - usize::from(row::starts_wide(&cells[cells.len() - 2..]));
     _ = write!(out, "\x1b[{};{}H", row.saturating_sub(emulator.origin()) + 1, col + 1);
     row::paint(&cells[col..], out);
-    take_pen(cursor, out);
+    select_pen(cursor, out);
 }
 
 /// alacritty does not list its tab stops, so the cursor visits them.
@@ -152,7 +152,7 @@ pub fn set_modes(emulator: &Emulator, out: &mut String) {
     }
 }
 
-/// For each mode `among` these that is not at its default, writes what sets it so, or what undoes that.
+/// For each mode in `among` that is not at its default, writes the sequence that sets it, or with `undo` resets it.
 fn switch_modes(emulator: &Emulator, among: TermMode, undo: bool, out: &mut String) {
     let changed = (*emulator.term.mode() ^ TermMode::default()) & among;
     for (prefix, modes) in [("?", &PRIVATE_MODES[..]), ("", &ANSI_MODES)] {
@@ -162,14 +162,14 @@ fn switch_modes(emulator: &Emulator, among: TermMode, undo: bool, out: &mut Stri
     }
 }
 
-/// What undoes all that a program left on; empty if it left nothing.
-pub fn undo_leftovers(emulator: &Emulator) -> String {
+/// The sequences that reset whatever a program left on; empty if it left nothing.
+pub fn mode_reset(emulator: &Emulator) -> String {
     let mut out = String::new();
     if emulator.synchronising {
         out.push_str("\x1b[?2026l");
     }
     out.extend(emulator.link().map(|_| link::CLOSE));
-    switch_modes(emulator, HARMFUL, true, &mut out);
+    switch_modes(emulator, MODES_TO_RESET, true, &mut out);
     let alternate = emulator.has(TermMode::ALT_SCREEN);
     if emulator.has_region() || emulator.has(TermMode::ORIGIN) {
         // Both send the cursor home.
@@ -182,7 +182,7 @@ pub fn undo_leftovers(emulator: &Emulator) -> String {
     let cursor = &emulator.term.grid().cursor;
     let draws_lines = cursor.charsets[CharsetIndex::G0] != StandardCharset::Ascii || emulator.shifted;
     if alternate || draws_lines || Pen::of(&cursor.template) != Pen::PLAIN {
-        _ = write!(out, "{PLAIN_WRITING}\x0f");
+        _ = write!(out, "{RESET_PEN_AND_CHARSETS}\x0f");
     }
     out
 }

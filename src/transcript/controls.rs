@@ -5,8 +5,8 @@ use vte::ansi::StandardCharset;
 use vte::{Params, Parser, Perform};
 
 use super::grid::Grid;
-use super::ink::{flatten, is_red_after};
-use super::writing::{Intent, TAB_WIDTH};
+use super::red_text::{flatten, is_red_after};
+use super::writing::{PendingMove, TAB_WIDTH};
 
 #[derive(Clone, Default)]
 pub struct Modes {
@@ -15,12 +15,15 @@ pub struct Modes {
     pub charset: StandardCharset,
     saved: Option<(usize, usize)>,
     pub last_printed: Option<char>,
-    pub intent: Intent,
+    pub pending_move: PendingMove,
 }
 
 impl Modes {
-    pub fn are_ordinary(&self) -> bool {
-        !self.alternate && !self.inserting && self.charset == StandardCharset::Ascii && self.intent == Intent::None
+    pub fn are_default(&self) -> bool {
+        !self.alternate
+            && !self.inserting
+            && self.charset == StandardCharset::Ascii
+            && self.pending_move == PendingMove::None
     }
 }
 
@@ -70,7 +73,7 @@ impl Grid {
             'F' => self.move_to(row.saturating_sub(count), 0),
             'G' | '`' => self.move_to(row, count - 1),
             'H' | 'f' => {
-                self.note_addressed(count - 1);
+                self.on_absolute_move(count - 1);
                 self.move_to(count - 1, second.max(1) - 1);
             }
             'd' => self.move_to(count - 1, col),
@@ -89,7 +92,7 @@ impl Grid {
             'u' => self.restore_cursor(),
             _ => return,
         }
-        self.modes.intent = Intent::None;
+        self.modes.pending_move = PendingMove::None;
     }
 }
 
@@ -143,7 +146,7 @@ impl Perform for Grid {
             ([b'('], _) => self.modes.charset = StandardCharset::Ascii,
             ([], b'7') => self.move_or_edit('s', 0, 0),
             ([], b'8') => self.move_or_edit('u', 0, 0),
-            ([], b'D') => self.descend(),
+            ([], b'D') => self.index(),
             ([], b'E') => {
                 self.carriage_return();
                 self.line_feed();

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use unicode_width::UnicodeWidthStr;
 
-/// How many lines of a program's own may come between two echoed ones before the rest is no longer expected.
-const PATIENCE_LINES: usize = 50;
+/// How many lines of a program's own may come between two echoed ones before we stop looking for the rest.
+const MAX_LINES_BETWEEN_ECHOES: usize = 50;
 
 /// Input whose echo is awaited.
 #[derive(Clone, Default)]
@@ -68,7 +68,7 @@ impl Echo {
         if found.is_some() {
             self.next = whole.len() - whole[self.next + input.len()..].trim_start().len();
         }
-        if self.next < whole.len() && self.missed <= PATIENCE_LINES {
+        if self.next < whole.len() && self.missed <= MAX_LINES_BETWEEN_ECHOES {
             self.input = Some(whole);
         }
         found

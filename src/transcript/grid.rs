@@ -1,4 +1,4 @@
-//! The rows that a command can still change. Wraps are remembered, so lines come out with no width.
+//! The rows that a command can still change. Wraps are remembered, so that lines come out unwrapped.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use super::controls::Modes;
 use super::echo::Echo;
-use super::frames::is_repaint;
-use super::outbox::Outbox;
+use super::line_assembler::LineAssembler;
+use super::repaint::is_repaint;
 use super::row::Row;
 use crate::terminal::Size;
 
@@ -23,15 +23,15 @@ pub struct Grid {
     pub region: Range<usize>,
     pub red: bool,
     pub modes: Modes,
-    pub outbox: Outbox,
-    /// The console paints frames.
-    pub painted: bool,
-    /// It has not finished a frame since the size changed.
+    pub assembler: LineAssembler,
+    /// The console is the old ConPTY, which repaints the screen instead of passing bytes on.
+    pub old_conpty: bool,
+    /// That console has not finished a frame since the size changed.
     pub resized: bool,
-    /// How many rows lower than here the screen's cursor is, since its lines wrapped afresh.
-    pub drift: isize,
-    /// What the last clear wiped, until it is known whether the next frame replaces it. `None` before any clear.
-    wiped: Option<Vec<Row>>,
+    /// How many rows below `row` the real cursor is, after a resize rewrapped the screen's lines.
+    pub row_offset: isize,
+    /// The rows that the last clear erased, held until it is known whether the next frame replaces it. `None` before any clear.
+    cleared: Option<Vec<Row>>,
 }
 
 impl Grid {
@@ -47,32 +47,32 @@ impl Grid {
             region: 0..height,
             red: false,
             modes: Modes::default(),
-            outbox: Outbox::default(),
-            painted: false,
+            assembler: LineAssembler::default(),
+            old_conpty: false,
             resized: false,
-            drift: 0,
-            wiped: None,
+            row_offset: 0,
+            cleared: None,
         }
     }
 
-    pub fn expect_painting(&mut self) {
-        (self.painted, self.outbox.padded) = (true, true);
-        self.rows.range_mut(..self.row).for_each(|row| row.foreign = true);
+    pub fn expect_old_conpty(&mut self) {
+        (self.old_conpty, self.assembler.trims_line_ends) = (true, true);
+        self.rows.range_mut(..self.row).for_each(|row| row.ignored = true);
     }
 
     pub fn move_to(&mut self, row: usize, col: usize) {
         (self.row, self.col) = (row.min(self.height - 1), col.min(self.width - 1));
-        self.reach(self.row + 1);
+        self.ensure_rows(self.row + 1);
     }
 
-    fn reach(&mut self, rows: usize) {
+    fn ensure_rows(&mut self, rows: usize) {
         if self.rows.len() < rows {
             self.rows.resize_with(rows, Row::default);
         }
     }
 
-    /// Goes down a row, scrolling at the end of the region.
-    pub fn descend(&mut self) {
+    /// Goes down a row, scrolling at the end of the region, as the control IND does.
+    pub fn index(&mut self) {
         if self.row + 1 == self.region.end {
             self.scroll_up(1);
         } else {
@@ -84,15 +84,15 @@ impl Grid {
         if self.region.start > 0 {
             return self.delete_rows(self.region.start, count);
         }
-        self.reach(self.region.end);
+        self.ensure_rows(self.region.end);
         for _ in 0..count.min(self.region.end) {
-            self.give_top_row();
+            self.emit_top_row();
             self.rows.insert(self.region.end - 1, Row::default());
         }
     }
 
     pub fn delete_rows(&mut self, at: usize, count: usize) {
-        self.reach(self.region.end);
+        self.ensure_rows(self.region.end);
         for _ in 0..count.min(self.region.len()) {
             self.rows.remove(at);
             self.rows.insert(self.region.end - 1, Row::default());
@@ -100,7 +100,7 @@ impl Grid {
     }
 
     pub fn insert_rows(&mut self, at: usize, count: usize) {
-        self.reach(self.region.end);
+        self.ensure_rows(self.region.end);
         for _ in 0..count.min(self.region.len()) {
             self.rows.remove(self.region.end - 1);
             self.rows.insert(at, Row::default());
@@ -114,87 +114,87 @@ impl Grid {
         start..last.map_or(self.rows.len(), |last| last + 1)
     }
 
-    /// What was printed before the first clear is always kept; after that, a frame gives way to its repaint.
+    /// Text from before the first clear is always emitted. Later text is dropped if the next frame is a repaint of it.
     pub fn clear(&mut self) {
-        if self.wiped.is_some() && self.rows.iter().all(Row::is_empty) {
+        if self.cleared.is_some() && self.rows.iter().all(Row::is_empty) {
             return;
         }
-        self.settle_wiped();
+        self.emit_cleared_unless_repainted();
         let mut frame: Vec<Row> = mem::take(&mut self.rows).into();
         frame.truncate(frame.iter().rposition(|row| !row.is_empty()).map_or(0, |last| last + 1));
         if let Some(last) = frame.last_mut() {
             last.wrapped = false;
         }
-        if self.wiped.is_none() || self.outbox.is_mid_line() {
-            frame.drain(..).for_each(|mut row| _ = self.outbox.add(&mut row));
-            self.outbox.end_open_line();
+        if self.cleared.is_none() || self.assembler.is_mid_line() {
+            frame.drain(..).for_each(|mut row| _ = self.assembler.add(&mut row));
+            self.assembler.end_partial_line();
         }
-        self.wiped = Some(frame);
-        self.reach(self.row + 1);
+        self.cleared = Some(frame);
+        self.ensure_rows(self.row + 1);
     }
 
-    fn settle_wiped(&mut self) {
-        let frame = self.wiped.as_mut().map(mem::take).unwrap_or_default();
+    fn emit_cleared_unless_repainted(&mut self) {
+        let frame = self.cleared.as_mut().map(mem::take).unwrap_or_default();
         if !frame.is_empty() && !is_repaint(&frame, self.rows.iter()) {
-            frame.into_iter().for_each(|mut row| _ = self.outbox.add(&mut row));
+            frame.into_iter().for_each(|mut row| _ = self.assembler.add(&mut row));
         }
     }
 
-    pub fn give_top_row(&mut self) {
-        self.settle_wiped();
+    pub fn emit_top_row(&mut self) {
+        self.emit_cleared_unless_repainted();
         if let Some(mut row) = self.rows.pop_front() {
-            self.outbox.add(&mut row);
+            self.assembler.add(&mut row);
         }
     }
 
-    /// Gives the lines above the cursor's. They stay on the screen, marked as given.
-    pub fn give_finished(&mut self) {
-        self.settle_wiped();
-        let (end, began_above) = (self.line_rows().start, self.outbox.is_mid_line());
+    /// Emits the lines above the cursor's. They stay on the grid, marked as emitted.
+    pub fn emit_finished(&mut self) {
+        self.emit_cleared_unless_repainted();
+        let (end, began_above) = (self.line_rows().start, self.assembler.is_mid_line());
         let mut start = 0;
         for index in 0..end {
-            if let Some(hash) = self.outbox.add(&mut self.rows[index]) {
-                self.rows.range_mut(start..=index).for_each(|row| row.notes.given = Some(hash));
+            if let Some(hash) = self.assembler.add(&mut self.rows[index]) {
+                self.rows.range_mut(start..=index).for_each(|row| row.info.emitted = Some(hash));
                 start = index + 1;
             }
         }
         // A line that began above the screen can no longer be recognised by its text.
         if end > 0 && began_above {
             let last = self.rows.iter().position(|row| !row.wrapped).unwrap_or(0);
-            self.rows.range_mut(..=last).for_each(|row| row.foreign = true);
+            self.rows.range_mut(..=last).for_each(|row| row.ignored = true);
         }
     }
 
-    pub fn give_all(&mut self) {
+    pub fn emit_all(&mut self) {
         while !self.rows.is_empty() {
-            self.give_top_row();
+            self.emit_top_row();
         }
-        self.outbox.end_open_line();
+        self.assembler.end_partial_line();
     }
 
     /// Whether the cursor is below all text, at the start of a line, and plain text would be drawn as it is.
-    pub fn is_at_fresh_end(&self) -> bool {
-        let continues = self.row.checked_sub(1).map_or(self.outbox.is_mid_line(), |above| self.rows[above].wrapped);
-        let is_fresh = |row: &Row| row.is_empty() && !row.foreign && !row.wrapped && row.notes.are_blank();
-        let ordinary = self.modes.are_ordinary() && !self.painted && self.region.len() == self.height;
-        let settled = self.wiped.as_ref().is_none_or(Vec::is_empty);
+    pub fn is_below_all_text(&self) -> bool {
+        let continues = self.row.checked_sub(1).map_or(self.assembler.is_mid_line(), |above| self.rows[above].wrapped);
+        let is_fresh = |row: &Row| row.is_empty() && !row.ignored && !row.wrapped && row.info.is_default();
+        let ordinary = self.modes.are_default() && !self.old_conpty && self.region.len() == self.height;
+        let settled = self.cleared.as_ref().is_none_or(Vec::is_empty);
         ordinary && settled && self.col == 0 && !continues && self.rows.range(self.row..).all(is_fresh)
     }
 
-    /// At a fresh end, gives all above the cursor: the caller knows that it will scroll off.
-    pub fn give_screen(&mut self) {
+    /// Emits every row above the cursor. The caller knows that they will scroll off.
+    pub fn emit_screen(&mut self) {
         for _ in 0..mem::take(&mut self.row) {
-            self.give_top_row();
+            self.emit_top_row();
         }
     }
 
     /// The cursor's line. Spaces at its end count as far as the cursor.
     pub fn cursor_line(&self) -> String {
         let rows = self.line_rows();
-        if self.modes.alternate || self.rows[self.row].foreign {
+        if self.modes.alternate || self.rows[self.row].ignored {
             return String::new();
         }
-        let mut text = if rows.start == 0 { self.outbox.open.clone() } else { String::new() };
+        let mut text = if rows.start == 0 { self.assembler.partial_line.clone() } else { String::new() };
         self.rows.range(rows.clone()).for_each(|row| row.write_text(&mut text));
         if rows.end == self.row + 1 {
             let written = self.rows[self.row].len();
@@ -209,7 +209,7 @@ impl Grid {
     /// The cursor's line and any below it.
     pub fn unfinished(&self) -> String {
         let mut below = String::new();
-        for row in self.rows.range(self.line_rows().end..).filter(|row| !row.foreign) {
+        for row in self.rows.range(self.line_rows().end..).filter(|row| !row.ignored) {
             row.write_text(&mut below);
             below.extend((!row.wrapped).then_some('\n'));
         }
@@ -222,7 +222,7 @@ impl Grid {
     pub fn expect_echo(&mut self, input: &str) {
         if !self.modes.alternate {
             let (prompt, first) = (self.cursor_line(), self.line_rows().start);
-            let echo = &mut self.rows[first].notes.echo;
+            let echo = &mut self.rows[first].info.echo;
             *echo = Some(Box::new(Echo::new(prompt, input, echo.take(), self.width)));
         }
     }

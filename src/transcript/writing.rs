@@ -1,34 +1,34 @@
-//! Writes lines as a program means them, though it may not know where they wrap.
+//! Writes characters, tabs and line ends to the grid, allowing for programs that do not know where their lines wrap.
 
 use super::grid::Grid;
 
 pub const TAB_WIDTH: usize = 8;
 
-/// What a program that knows nothing of the terminal's width means by its last move.
+/// A cursor move that takes effect when text follows, as a program that ignores the terminal's width meant it.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Intent {
+pub enum PendingMove {
     #[default]
     None,
     /// An LF with no CR, onto an empty row: text that follows starts a line.
     NewLine,
     /// A CR in a wrapped line: text that follows redraws the whole line.
     Return { erased: bool },
-    /// It is doing that now, so the line's rows count as one.
+    /// The wrapped line is being redrawn, so the line's rows count as one.
     Redraw,
 }
 
 impl Grid {
     #[inline]
     pub fn write(&mut self, c: char, width: usize) {
-        self.follow_intent();
+        self.apply_pending_move();
         if width == 0 {
-            self.rows[self.row].notes.red |= self.red;
+            self.rows[self.row].info.red |= self.red;
             return self.rows[self.row].attach(self.col, c);
         }
         // Text wraps here even with wrapping off: that mode only hides the end of a line from the screen.
         if self.col + width > self.width {
             self.rows[self.row].wrapped = true;
-            self.descend();
+            self.index();
             self.col = 0;
         }
         let row = &mut self.rows[self.row];
@@ -36,26 +36,26 @@ impl Grid {
             row.insert_blanks(self.col, width, self.width);
         }
         row.put(self.col, self.modes.charset.map(c), width);
-        row.notes.red |= self.red && c != ' ';
+        row.info.red |= self.red && c != ' ';
         self.col += width;
         self.modes.last_printed = Some(c);
     }
 
-    fn follow_intent(&mut self) {
-        match self.modes.intent {
-            Intent::NewLine => (self.col, self.modes.intent) = (0, Intent::None),
-            Intent::Return { erased } => {
-                (self.row, self.modes.intent) = (self.line_rows().start, Intent::Redraw);
+    fn apply_pending_move(&mut self) {
+        match self.modes.pending_move {
+            PendingMove::NewLine => (self.col, self.modes.pending_move) = (0, PendingMove::None),
+            PendingMove::Return { erased } => {
+                (self.row, self.modes.pending_move) = (self.line_rows().start, PendingMove::Redraw);
                 if erased {
                     self.erase_in_line(0);
                 }
             }
-            Intent::None | Intent::Redraw => {}
+            PendingMove::None | PendingMove::Redraw => {}
         }
     }
 
     pub fn tab(&mut self) {
-        self.follow_intent();
+        self.apply_pending_move();
         let stop = ((self.col / TAB_WIDTH + 1) * TAB_WIDTH).min(self.width - 1).max(self.col);
         let row = &mut self.rows[self.row];
         if self.col >= row.len() && stop > self.col {
@@ -69,9 +69,9 @@ impl Grid {
     pub fn carriage_return(&mut self) {
         // Line editors force a wrap with one space and a CR.
         let in_wrapped_line = self.row > 0 && self.rows[self.row - 1].wrapped && self.col > 1;
-        self.modes.intent = match self.modes.intent {
-            _ if in_wrapped_line && !self.painted => Intent::Return { erased: false },
-            Intent::NewLine => Intent::None,
+        self.modes.pending_move = match self.modes.pending_move {
+            _ if in_wrapped_line && !self.old_conpty => PendingMove::Return { erased: false },
+            PendingMove::NewLine => PendingMove::None,
             other => other,
         };
         self.col = 0;
@@ -79,15 +79,15 @@ impl Grid {
 
     pub fn line_feed(&mut self) {
         self.modes.last_printed = None;
-        if self.modes.intent == Intent::Redraw {
+        if self.modes.pending_move == PendingMove::Redraw {
             self.row = self.line_rows().end - 1;
         }
         let row = &mut self.rows[self.row];
-        row.wrapped = self.painted && !row.foreign && row.overflows(self.width);
-        self.descend();
+        row.wrapped = self.old_conpty && !row.ignored && row.overflows(self.width);
+        self.index();
         self.col = self.col.min(self.width - 1);
-        let bare = self.col > 0 && self.rows[self.row].is_empty() && !self.painted;
-        self.modes.intent = if bare { Intent::NewLine } else { Intent::None };
+        let bare = self.col > 0 && self.rows[self.row].is_empty() && !self.old_conpty;
+        self.modes.pending_move = if bare { PendingMove::NewLine } else { PendingMove::None };
     }
 
     pub fn erase_in_line(&mut self, mode: usize) {
@@ -97,19 +97,19 @@ impl Grid {
             2 => 0..usize::MAX,
             _ => return,
         };
-        match &mut self.modes.intent {
-            Intent::Return { erased } => *erased |= mode != 1,
-            Intent::Redraw if mode != 1 => {
+        match &mut self.modes.pending_move {
+            PendingMove::Return { erased } => *erased |= mode != 1,
+            PendingMove::Redraw if mode != 1 => {
                 let rest = self.row + 1..self.line_rows().end;
                 self.rows.range_mut(rest).for_each(|row| row.erase(0..usize::MAX));
                 self.rows[self.row].wrapped = false;
             }
             _ => {}
         }
-        // A painting console clears the screen row by row. It shows in the command's own line being wiped.
-        let is_last_foreign = self.rows[self.row].foreign && self.rows.get(self.row + 1).is_none_or(|row| !row.foreign);
-        if self.painted && !self.resized && is_last_foreign && cols == (0..usize::MAX) {
-            self.rows.range_mut(..=self.row).for_each(|row| row.foreign = false);
+        // The old ConPTY clears the screen row by row. Erasing the command line's row is how we recognise that.
+        let is_last_ignored = self.rows[self.row].ignored && self.rows.get(self.row + 1).is_none_or(|row| !row.ignored);
+        if self.old_conpty && !self.resized && is_last_ignored && cols == (0..usize::MAX) {
+            self.rows.range_mut(..=self.row).for_each(|row| row.ignored = false);
         }
         self.rows[self.row].erase(cols);
     }

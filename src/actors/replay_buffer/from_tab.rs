@@ -1,4 +1,4 @@
-//! What a tab can say.
+//! The messages that a tab sends.
 
 use bytes::Bytes;
 use serde::Deserialize;
@@ -31,7 +31,7 @@ pub enum FromTab {
 
 impl FromTab {
     pub fn from_json(text: &[u8]) -> Self {
-        // The parser's complaint quotes the text, which can be megabytes long.
+        // The parser's error quotes the text, which can be megabytes long.
         serde_json::from_slice(text).unwrap_or_else(|fault| Self::Unreadable(format!("{:.300}", fault.to_string())))
     }
 }

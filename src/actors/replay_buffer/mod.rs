@@ -43,7 +43,7 @@ pub struct ReplayBuffer {
     running: Option<CommandId>,
     subscribers: Subscribers,
     /// The kind of tab that has taken control.
-    held_by: Option<Role>,
+    controlled_by: Option<Role>,
     status: Option<Status>,
     commands: VecDeque<CommandNote>,
     roster: Arc<[SessionSummary]>,
@@ -63,7 +63,7 @@ impl ReplayBuffer {
             size,
             running: None,
             subscribers: Subscribers::default(),
-            held_by: None,
+            controlled_by: None,
             status: None,
             commands: VecDeque::new(),
             roster: Arc::default(),
@@ -81,7 +81,7 @@ impl ReplayBuffer {
     }
 
     fn broadcast(&mut self, bytes: &Bytes) {
-        self.subscribers.tell(|_| true, || Delivery::Terminal(bytes.clone()));
+        self.subscribers.broadcast(|_| true, || Delivery::Terminal(bytes.clone()));
     }
 
     fn anchor(&mut self, label: &str) {
@@ -89,7 +89,8 @@ impl ReplayBuffer {
         self.broadcast(&sequence);
     }
 
-    /// A printed file can hold queries that nobody means. pwsh itself asks only for the cursor, and waits for that.
+    /// Printing a binary file can send queries whose replies nobody reads, so replies during a command are doubtful.
+    /// The cursor position is the exception: pwsh asks for it, and waits for the reply.
     fn answer(&mut self, query: &Query, flooded: bool) {
         let bytes = Bytes::from(self.screen.answer(query));
         let doubtful = self.running.is_some() && (flooded || !bytes.ends_with(b"R"));
@@ -97,7 +98,7 @@ impl ReplayBuffer {
     }
 
     fn close_command(&mut self) {
-        if let Some(undo) = self.screen.tidy() {
+        if let Some(undo) = self.screen.mode_reset() {
             self.show(&undo);
         }
         if let Some(id) = self.running.take() {
@@ -105,8 +106,8 @@ impl ReplayBuffer {
         }
     }
 
-    /// A line of the server's own, for the person.
-    fn remark(&mut self, words: &str) {
+    /// Prints a dim line from the server, for the person.
+    fn print_notice(&mut self, words: &str) {
         self.close_command();
         let words = words.replace(char::is_control, " ");
         self.show(&Text::own(&format!("\r\n\x1b[0;2m[{words}]\x1b[0m\r\n")));
@@ -145,16 +146,16 @@ impl Handler<Batch> for ReplayBuffer {
                     self.size = *size;
                     self.screen.resize(*size);
                     events.push(Event::Located(Origin { size: *size, row: self.screen.cursor_row() }));
-                    self.subscribers.leave_all_behind();
+                    self.subscribers.require_snapshots();
                     self.plan_snapshots(context);
                 }
                 Event::Probed(probe) => {
                     events.push(Event::Seen(Observation { probe: *probe, view: self.screen.view() }))
                 }
-                Event::Spawned { .. } if !self.screen.text().is_empty() => self.remark("a new shell"),
-                Event::SpawnFailed(reason) => self.remark(reason),
+                Event::Spawned { .. } if !self.screen.text().is_empty() => self.print_notice("a new shell"),
+                Event::SpawnFailed(reason) => self.print_notice(reason),
                 Event::Exited(code) => {
-                    self.remark(&format!("the shell exited with code {code}; any key starts a new one"))
+                    self.print_notice(&format!("the shell exited with code {code}; any key starts a new one"))
                 }
                 _ => {}
             }
@@ -179,12 +180,12 @@ impl Handler<Announce> for ReplayBuffer {
     fn handle(&mut self, news: Announce, _: &mut Context<Self>) {
         match news {
             Announce::Status(status) => {
-                self.subscribers.tell(|_| true, || ToTab::Status(&status).into());
+                self.subscribers.broadcast(|_| true, || ToTab::Status(&status).into());
                 self.status = Some(status);
             }
             Announce::Command(note) => {
                 for reader in [Role::Owner, Role::Control, Role::View] {
-                    self.subscribers.tell(|role| role == reader, || commands_for(reader, [&note]));
+                    self.subscribers.broadcast(|role| role == reader, || commands_for(reader, [&note]));
                 }
                 self.commands.pop_back_if(|last| last.command_id == note.command_id);
                 if self.commands.len() == MAX_COMMAND_NOTES {
@@ -193,7 +194,7 @@ impl Handler<Announce> for ReplayBuffer {
                 self.commands.push_back(note);
             }
             Announce::Roster(roster) => {
-                self.subscribers.tell(|role| role == Role::Owner, || ToTab::Sessions { sessions: &roster }.into());
+                self.subscribers.broadcast(|role| role == Role::Owner, || ToTab::Sessions { sessions: &roster }.into());
                 self.roster = roster;
             }
         }

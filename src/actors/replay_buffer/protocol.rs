@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::actors::status::{CommandNote, SessionSummary, Status};
 
-/// Counted for each delivery, which bounds the number of tiny ones.
-const FRAME_BYTES: usize = 128;
+/// Added to each delivery's size, so that the window also bounds the number of tiny ones.
+const DELIVERY_OVERHEAD_BYTES: usize = 128;
 
 /// What a tab's token allows.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -27,9 +27,9 @@ pub enum Delivery {
 }
 
 impl Delivery {
-    /// What it is counted as while on its way.
-    pub fn weight(&self) -> usize {
-        FRAME_BYTES
+    /// The bytes that it takes of a tab's window.
+    pub fn cost(&self) -> usize {
+        DELIVERY_OVERHEAD_BYTES
             + match self {
                 Self::Terminal(bytes) => bytes.len(),
                 Self::Json(json) => json.len(),

@@ -7,7 +7,7 @@ use actix::prelude::*;
 use super::{
     FromTab, ReplayBuffer,
     protocol::{CloseCause, Delivery, Role, ToTab},
-    subscribers::{Outlet, RECEIPT_BYTES},
+    subscribers::{ACK_BYTES, Sink},
 };
 use crate::{
     actors::{
@@ -25,31 +25,31 @@ const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(150);
 /// The person keeps control while their last tab is away this long.
 const RELOAD_TIME: Duration = Duration::from_secs(3);
 
-/// One tab's hold on its session. Dropping it leaves.
+/// One tab's connection to its session. Dropping it unsubscribes.
 pub struct TabLink {
     id: Serial,
     replay: Addr<ReplayBuffer>,
-    unreported: usize,
+    unacknowledged: usize,
 }
 
 impl TabLink {
-    pub(in crate::actors) fn join(replay: Addr<ReplayBuffer>, role: Role, outlet: Outlet) -> Self {
+    pub(in crate::actors) fn join(replay: Addr<ReplayBuffer>, role: Role, sink: Sink) -> Self {
         let id = Serial::next();
-        replay.do_send(Tabs::Join(id, role, outlet));
-        Self { id, replay, unreported: 0 }
+        replay.do_send(Tabs::Join(id, role, sink));
+        Self { id, replay, unacknowledged: 0 }
     }
 
     /// Call for each delivery once it has been passed on.
     pub fn note_taken(&mut self, delivery: &Delivery) {
-        self.unreported += delivery.weight();
-        if self.unreported >= RECEIPT_BYTES {
-            self.replay.do_send(Tabs::Receipt(self.id, std::mem::take(&mut self.unreported)));
+        self.unacknowledged += delivery.cost();
+        if self.unacknowledged >= ACK_BYTES {
+            self.replay.do_send(Tabs::Ack(self.id, std::mem::take(&mut self.unacknowledged)));
         }
     }
 
     /// Resolves once the session has taken it, so that a tab cannot pile up messages.
     pub fn tell(&self, message: FromTab) -> impl Future<Output = ()> + use<> {
-        let sent = self.replay.send(Tabs::Said(self.id, message));
+        let sent = self.replay.send(Tabs::Message(self.id, message));
         async { sent.await.unwrap_or_default() }
     }
 }
@@ -63,9 +63,9 @@ impl Drop for TabLink {
 #[derive(Message)]
 #[rtype(result = "()")]
 pub enum Tabs {
-    Join(Serial, Role, Outlet),
-    Said(Serial, FromTab),
-    Receipt(Serial, usize),
+    Join(Serial, Role, Sink),
+    Message(Serial, FromTab),
+    Ack(Serial, usize),
     Leave(Serial),
     DismissGuests,
     /// The server is stopping, so the tabs should wait for the next one.
@@ -77,26 +77,26 @@ impl Handler<Tabs> for ReplayBuffer {
 
     fn handle(&mut self, message: Tabs, context: &mut Context<Self>) {
         match message {
-            Tabs::Join(id, role, outlet) => {
-                self.subscribers.add(id, role, outlet);
+            Tabs::Join(id, role, sink) => {
+                self.subscribers.add(id, role, sink);
                 self.send_snapshots();
             }
-            Tabs::Said(id, message) => {
-                if let Err(fault) = self.obey(id, message) {
-                    self.subscribers.tell_one(id, ToTab::Error { message: &format!("{fault:#}") }.into());
+            Tabs::Message(id, message) => {
+                if let Err(fault) = self.handle_tab_message(id, message) {
+                    self.subscribers.send_to(id, ToTab::Error { message: &format!("{fault:#}") }.into());
                 }
             }
-            Tabs::Receipt(id, bytes) => self.subscribers.note_receipt(id, bytes),
+            Tabs::Ack(id, bytes) => self.subscribers.acknowledge(id, bytes),
             Tabs::Leave(id) => {
                 self.subscribers.remove(id);
-                if self.held_by.is_some() {
+                if self.controlled_by.is_some() {
                     context.run_later(RELOAD_TIME, |actor, _| actor.hand_back_if(!actor.subscribers.anyone_may_act()));
                 }
             }
-            Tabs::DismissAll => self.subscribers.dismiss(CloseCause::ServerStopping, |_| true),
+            Tabs::DismissAll => self.subscribers.disconnect(CloseCause::ServerStopping, |_| true),
             Tabs::DismissGuests => {
-                self.subscribers.dismiss(CloseCause::Revoked, |role| role != Role::Owner);
-                self.hand_back_if(self.held_by == Some(Role::Control));
+                self.subscribers.disconnect(CloseCause::Revoked, |role| role != Role::Owner);
+                self.hand_back_if(self.controlled_by == Some(Role::Control));
             }
         }
         self.plan_snapshots(context);
@@ -104,8 +104,8 @@ impl Handler<Tabs> for ReplayBuffer {
 }
 
 impl ReplayBuffer {
-    fn obey(&mut self, id: Serial, message: FromTab) -> anyhow::Result<()> {
-        // A revoked tab has no role any more, whatever it has still to say.
+    fn handle_tab_message(&mut self, id: Serial, message: FromTab) -> anyhow::Result<()> {
+        // A revoked tab has no role, so messages that it had already sent are ignored.
         let may_act = self.subscribers.role(id).is_some_and(|role| role != Role::View);
         match message {
             FromTab::Pause => self.subscribers.set_paused(id, true),
@@ -120,16 +120,16 @@ impl ReplayBuffer {
             FromTab::Keys(keys) => self.next.do_send(PersonActed::Typed(keys)),
             FromTab::Interrupt => self.next.do_send(PersonActed::Interrupted),
             FromTab::Control { holder } => {
-                self.held_by = self.subscribers.role(id).filter(|_| holder == Holder::Person);
+                self.controlled_by = self.subscribers.role(id).filter(|_| holder == Holder::Person);
                 self.next.do_send(PersonActed::Handed(holder));
             }
         }
         Ok(())
     }
 
-    /// Control that nobody is left to hand back would lock the AI out for good.
+    /// Returns control to the AI, which would stay locked out if nobody is left to hand it back.
     fn hand_back_if(&mut self, holder_is_gone: bool) {
-        if holder_is_gone && self.held_by.take().is_some() {
+        if holder_is_gone && self.controlled_by.take().is_some() {
             self.next.do_send(PersonActed::Handed(Holder::Shared));
         }
     }

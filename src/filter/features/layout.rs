@@ -1,11 +1,11 @@
-//! The signs in a line's shape, which hold in any language.
+//! Features of a line's layout, which hold in any language.
 
 use super::Features;
 use crate::filter::line::Line;
 
 /// Near the end of every error record of Windows PowerShell.
 const CATEGORY: &str = "+ CategoryInfo ";
-/// A wrapped message, its place and its source take fewer lines.
+/// A wrapped message, its location and its source take fewer lines.
 const MAX_RECORD_LINES: usize = 12;
 
 impl Features {
@@ -14,16 +14,16 @@ impl Features {
         let past_number = text.trim_start_matches(|c: char| c.is_ascii_digit());
         let numbered = past_number.len() < text.len() && (past_number == ")" || past_number.starts_with(") "));
         let titled = text.starts_with("__") && text.ends_with("__") && text.contains(char::is_alphabetic);
-        self.verdict |= numbered || (titled && text.contains("_ ")) || starts(text, &["not ok", "●", "[-] "]);
-        self.passed |= text.starts_with("[+] ") && !self.alarm;
+        self.test_failed |= numbered || (titled && text.contains("_ ")) || starts(text, &["not ok", "●", "[-] "]);
+        self.passed |= text.starts_with("[+] ") && !self.error;
         if !text.is_ascii() {
-            self.verdict |= text.contains(['✖', '✕', '✗', '✘', '❌', '⨯']) || text.starts_with('×');
+            self.test_failed |= text.contains(['✖', '✕', '✗', '✘', '❌', '⨯']) || text.starts_with('×');
             self.passed |= text.starts_with(['✓', '✔', '√']);
-            self.alarm |= ["шибка:", "エラー:", "错误：", "错误:"].iter().any(|label| text.contains(label));
+            self.error |= ["шибка:", "エラー:", "错误：", "错误:"].iter().any(|label| text.contains(label));
         }
-        self.alarm |= is_error_record(text);
-        self.place = has_place(text.as_bytes());
-        self.frame = starts(text, &["at ", "File \"", "from "]);
+        self.error |= is_error_record(text);
+        self.location = has_location(text.as_bytes());
+        self.stack_frame = starts(text, &["at ", "File \"", "from "]);
         self.snippet = past_number.trim_ascii_start().starts_with('|') || starts(text, &["+ ", "^", "~", "--> "]);
     }
 }
@@ -39,15 +39,15 @@ pub fn without_tags(mut line: &str) -> &str {
 }
 
 /// Windows PowerShell's record starts with `name : message`, which is known for an error only by what follows.
-pub fn mark_error_records(lines: &[Line], signs: &mut [Features]) {
+pub fn mark_error_records(lines: &[Line], features: &mut [Features]) {
     for end in 0..lines.len() {
-        let is_start = |&index: &usize| signs[index].indent == 0 && lines[index].text.contains(" : ");
-        if signs[end].alarm
+        let is_start = |&index: &usize| features[index].indent == 0 && lines[index].text.contains(" : ");
+        if features[end].error
             && lines[end].text.trim_ascii_start().starts_with(CATEGORY)
             && let Some(start) = (end.saturating_sub(MAX_RECORD_LINES)..end).rfind(is_start)
         {
-            signs[start].alarm = true;
-            signs[start + 1..end].iter_mut().for_each(|signs| signs.snippet = true);
+            features[start].error = true;
+            features[start + 1..end].iter_mut().for_each(|features| features.snippet = true);
         }
     }
 }
@@ -66,7 +66,7 @@ fn is_error_record(text: &str) -> bool {
 }
 
 /// `main.c:12`, `Program.cs(12,5)`, `"job.py", line 12` or `Cart.cs:line 12`.
-fn has_place(text: &[u8]) -> bool {
+fn has_location(text: &[u8]) -> bool {
     memchr::memchr_iter(b'.', text).any(|dot| {
         let extension = text[dot + 1..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
         let rest = &text[dot + 1 + extension..];

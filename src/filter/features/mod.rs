@@ -1,4 +1,4 @@
-//! What one line says about failure, by its words, colour and shape.
+//! What one line says about failure, by its words, colour and layout.
 
 mod layout;
 mod words;
@@ -9,9 +9,9 @@ pub use layout::{mark_error_records, underlines_columns};
 /// A line says what it is near its start; this bounds the cost of a long one.
 const MAX_READ_BYTES: usize = 1000;
 
-/// One of these is in every line worth saving from the middle of a flood, unless that line is red or the owner's.
+/// One of these is in every line worth saving from the middle of a flood, unless that line is red or matches `error_patterns`.
 #[rustfmt::skip]
-pub const ALARM_LITERALS: &[&str] = &[
+pub const ERROR_LITERALS: &[&str] = &[
     "rror", "ERR", "fail", "Fail", "FAIL", "xcept", "XCEPT", "atal", "FATAL", "anic", "PANIC", "CRITI", "raceback",
     "egmenta", "bort", "not ok", "denied", "refused", "annot ", "nable to", "ot found", "o such", "Line |", "+ Categ",
     "___ ", "[-] ", "Fehler", "rreur", "шибка", "エラー", "错误", "✖", "✕", "✗", "✘", "❌", "●",
@@ -20,37 +20,37 @@ pub const ALARM_LITERALS: &[&str] = &[
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Features {
     /// Announces an error: `error: …`, `FATAL`, `KeyError`, a PowerShell error record.
-    pub alarm: bool,
+    pub error: bool,
     /// Marks a test or step as failed: `FAIL`, `✖`, `not ok`, `1) name`.
-    pub verdict: bool,
+    pub test_failed: bool,
     /// Speaks of a failure in passing: `could not open: permission denied`, `3 errors`.
-    pub complaint: bool,
+    pub mentions_failure: bool,
     /// Has a word that explanations use: `undefined`, `missing`, `not`.
-    pub trouble: bool,
+    pub problem_word: bool,
     /// Compares: `expected`, `actual`, `assert`.
     pub comparison: bool,
     pub exception: bool,
     pub warning: bool,
     /// Reports progress: `Compiling`, `[info]`.
-    pub routine: bool,
+    pub progress: bool,
     /// A test that passed, whatever its name says.
     pub passed: bool,
     /// Names a file and line.
-    pub place: bool,
-    pub frame: bool,
+    pub location: bool,
+    pub stack_frame: bool,
     /// Quotes or underlines source.
     pub snippet: bool,
     /// Counts errors, so that a digit decides what it says: `0 failed`.
     pub counts: bool,
     pub red: bool,
-    /// Matches one of the owner's `error_patterns`.
-    pub owners: bool,
+    /// Matches one of the configured `error_patterns`.
+    pub matches_pattern: bool,
     pub blank: bool,
     pub indent: usize,
-    /// Equal for lines that differ only in numbers.
-    pub shape: u64,
-    /// Equal for errors of one wording, though the names in them differ.
-    pub family: u64,
+    /// A hash that is equal for lines that differ only in numbers.
+    pub template: u64,
+    /// A hash that is equal for errors of one wording, though the names in them differ.
+    pub wording: u64,
 }
 
 impl Features {
@@ -59,17 +59,24 @@ impl Features {
         let text = line.trim_ascii();
         let untagged = without_tags(line);
         let indent = untagged.len() - untagged.trim_ascii_start().len();
-        let mut signs = Features { blank: text.is_empty(), indent, ..Features::default() };
-        signs.read_words(text.as_bytes());
-        signs.read_layout(untagged.trim_ascii());
+        let mut features = Features { blank: text.is_empty(), indent, ..Features::default() };
+        features.read_words(text.as_bytes());
+        features.read_layout(untagged.trim_ascii());
         // A diff's removed lines are red too.
-        signs.red = red && !text.starts_with('-');
-        if signs.passed {
-            return Features { passed: true, routine: true, indent, shape: signs.shape, ..Features::default() };
+        features.red = red && !text.starts_with('-');
+        if features.passed {
+            return Features {
+                passed: true,
+                progress: true,
+                indent,
+                template: features.template,
+                ..Features::default()
+            };
         }
-        signs.alarm |= signs.verdict;
-        signs.shape = mix(signs.shape, &[signs.alarm.into(), signs.complaint.into(), signs.red.into()]);
-        signs
+        features.error |= features.test_failed;
+        features.template =
+            mix(features.template, &[features.error.into(), features.mentions_failure.into(), features.red.into()]);
+        features
     }
 }
 

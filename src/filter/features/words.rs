@@ -1,4 +1,4 @@
-//! The signs in a line's words.
+//! Features of a line's words.
 
 use super::{Features, mix};
 
@@ -7,10 +7,10 @@ enum Word {
     Crash,
     Fail,
     Refusal,
-    Trouble,
+    Problem,
     Comparison,
     Warning,
-    Routine,
+    Progress,
     Other,
 }
 
@@ -26,13 +26,13 @@ fn classify(word: &[u8]) -> Word {
         b"fail" | b"failed" | b"failure" | b"failures" | b"failing" | b"fails" => Word::Fail,
         b"cannot" | b"unable" | b"denied" | b"refused" | b"killed" => Word::Refusal,
         b"undefined" | b"missing" | b"invalid" | b"timeout" | b"unexpected" | b"not" | b"unknown" | b"unresolved"
-        | b"violation" | b"exceeded" | b"couldn" | b"mismatch" => Word::Trouble,
+        | b"violation" | b"exceeded" | b"couldn" | b"mismatch" => Word::Problem,
         b"expected" | b"expect" | b"actual" | b"got" | b"want" | b"received" | b"assert" | b"assertion"
         | b"asserting" | b"reason" => Word::Comparison,
         b"warning" | b"warnings" | b"warn" | b"deprecated" | b"deprecation" => Word::Warning,
         b"ok" | b"pass" | b"passed" | b"passing" | b"skip" | b"skipped" | b"compiling" | b"downloading"
         | b"downloaded" | b"installing" | b"installed" | b"building" | b"fetching" | b"checking" | b"running"
-        | b"loading" | b"info" | b"debug" | b"success" | b"successfully" | b"done" => Word::Routine,
+        | b"loading" | b"info" | b"debug" | b"success" | b"successfully" | b"done" => Word::Progress,
         _ => Word::Other,
     }
 }
@@ -48,21 +48,21 @@ impl Features {
             if word.iter().any(u8::is_ascii_digit) {
                 continue;
             }
-            let quiet = !(self.alarm || self.complaint);
+            let quiet = !(self.error || self.mentions_failure);
             if !is_in_path(before, after) {
                 self.read_word(before, word, after, count);
             }
-            if quiet && (self.alarm || self.complaint) {
+            if quiet && (self.error || self.mentions_failure) {
                 wording_left = 2;
             }
             if wording_left > 0 {
-                self.family = mix(self.family, word);
+                self.wording = mix(self.wording, word);
                 wording_left -= 1;
             }
-            self.shape = mix(self.shape, word);
+            self.template = mix(self.template, word);
             count += 1;
         }
-        self.family = mix(self.family, &count.to_le_bytes());
+        self.wording = mix(self.wording, &count.to_le_bytes());
     }
 
     fn read_word(&mut self, before: &[u8], word: &[u8], after: &[u8], index: usize) {
@@ -70,35 +70,37 @@ impl Features {
         match classify(word) {
             kind @ (Word::Error | Word::Crash | Word::Fail) => {
                 match count_beside(before, after, capitals() || is_label(after)) {
-                    Some(count) => (self.counts, self.complaint) = (true, self.complaint || count == Count::Some),
+                    Some(count) => {
+                        (self.counts, self.mentions_failure) = (true, self.mentions_failure || count == Count::Some)
+                    }
                     None => {
-                        self.complaint = true;
+                        self.mentions_failure = true;
                         self.exception |= matches!(kind, Word::Crash);
-                        self.verdict |= matches!(kind, Word::Fail) && capitals();
-                        self.alarm |= self.exception || capitals() || index == 0 || is_label(after);
+                        self.test_failed |= matches!(kind, Word::Fail) && capitals();
+                        self.error |= self.exception || capitals() || index == 0 || is_label(after);
                     }
                 }
             }
-            Word::Refusal => (self.complaint, self.trouble) = (true, true),
-            Word::Trouble => {
-                self.trouble = true;
-                self.complaint |= after.starts_with(b" found");
+            Word::Refusal => (self.mentions_failure, self.problem_word) = (true, true),
+            Word::Problem => {
+                self.problem_word = true;
+                self.mentions_failure |= after.starts_with(b" found");
             }
             Word::Comparison => self.comparison = true,
             Word::Warning => self.warning = true,
-            Word::Routine => {
-                self.routine |= index < 2 || capitals() || after.is_empty();
+            Word::Progress => {
+                self.progress |= index < 2 || capitals() || after.is_empty();
                 self.passed |= word == b"PASSED" || (word == b"ok" && before.ends_with(b".. "));
                 self.passed |= index == 0 && matches!(word, b"ok" | b"PASS" | b"SKIP");
             }
             Word::Other if word.ends_with(b"Error") || word.ends_with(b"Exception") => {
                 if matches!(after, [] | [b':', ..] | [b' ', b':' | b'[' | b'(', ..]) {
-                    (self.alarm, self.exception) = (true, true);
+                    (self.error, self.exception) = (true, true);
                 }
             }
             Word::Other => {
                 self.warning |= word.ends_with(b"Warning");
-                self.complaint |= word == b"such" && (before.ends_with(b"No ") || before.ends_with(b"no "));
+                self.mentions_failure |= word == b"such" && (before.ends_with(b"No ") || before.ends_with(b"no "));
             }
         }
     }

@@ -1,10 +1,10 @@
 //! cargo test: libtest's report, once for each test binary.
 
 use super::run::Totals;
-use super::{Reader, Run, Runner, count, count_before, seconds};
+use super::{Parser, Run, Runner, count, count_before, seconds};
 
 pub const RUNNER: Runner =
-    Runner { name: "cargo test", wakes_on: &["running ", "test result: "], reader: || Box::<Cargo>::default() };
+    Runner { name: "cargo test", triggers: &["running ", "test result: "], parser: || Box::<Cargo>::default() };
 
 /// What a test printed before it panicked is a hint, not the reason.
 const LINES_BEFORE_PANIC: usize = 3;
@@ -16,7 +16,7 @@ struct Cargo {
     in_backtrace: bool,
 }
 
-impl Reader for Cargo {
+impl Parser for Cargo {
     fn read(&mut self, line: &str, run: &mut Run) {
         if let Some(rest) = line.strip_prefix("running ").filter(|rest| is_test_count(rest)) {
             self.announced = count(rest);

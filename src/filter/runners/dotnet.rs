@@ -1,12 +1,12 @@
 //! dotnet test: VSTest's console logger, and the terminal logger that replaces it in a terminal since .NET 9.
 
 use super::run::Totals;
-use super::{Reader, Run, Runner, count, count_after, seconds};
+use super::{Parser, Run, Runner, count, count_after, seconds};
 
 pub const RUNNER: Runner = Runner {
     name: "dotnet test",
-    wakes_on: &["Test run for", "Starting test ex", "[xUnit.net", "TESTERROR", "Test summary:", ", Total:"],
-    reader: || Box::<Dotnet>::default(),
+    triggers: &["Test run for", "Starting test ex", "[xUnit.net", "TESTERROR", "Test summary:", ", Total:"],
+    parser: || Box::<Dotnet>::default(),
 };
 
 const STARTS: [&str; 3] = ["Test run for ", "Starting test execution", "[xUnit.net "];
@@ -16,17 +16,17 @@ struct Dotnet {
     /// The verbose logger gives its totals one to a line.
     totals: Option<Totals>,
     /// The terminal logger gives a failure's place, and on the next line its name.
-    place: Option<String>,
+    location: Option<String>,
     /// The terminal logger indents a whole report.
     indented: bool,
 }
 
-impl Reader for Dotnet {
+impl Parser for Dotnet {
     fn read(&mut self, line: &str, run: &mut Run) {
         let text = line.trim_ascii_start();
-        if let Some(place) = self.place.take() {
+        if let Some(location) = self.location.take() {
             run.fail(text.split_once(" (").map_or(text, |(name, _)| name));
-            run.detail_at(run.number - 1, &place, true);
+            run.detail_at(run.number - 1, &location, true);
             run.detail(line, true);
         } else if let Some(totals) = &mut self.totals {
             match text.split_once(": ") {
@@ -49,7 +49,7 @@ impl Reader for Dotnet {
             run.start();
             run.fail(name.rsplit_once(" [").map_or(name, |(name, _)| name));
         } else if line.ends_with("error TESTERROR:") {
-            (self.place, self.indented) = (Some(line.to_owned()), true);
+            (self.location, self.indented) = (Some(line.to_owned()), true);
             run.start();
         } else if STARTS.iter().any(|start| line.starts_with(start)) {
             run.start();
@@ -57,11 +57,11 @@ impl Reader for Dotnet {
         } else if ["  Passed ", "  Skipped ", "Test Run "].iter().any(|start| line.starts_with(start))
             || (self.indented && !line.starts_with("      "))
         {
-            run.doubtful |= line == "Test Run Aborted.";
+            run.unreliable |= line == "Test Run Aborted.";
             run.end_failure();
         } else {
             // Another project of the solution may fail to build while this one's tests run.
-            run.doubtful |= line.contains(": error ");
+            run.unreliable |= line.contains(": error ");
             run.detail(line, !matches!(text, "Error Message:" | "Stack Trace:"));
         }
     }

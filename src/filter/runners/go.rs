@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::run::{MAX_DETAIL_BYTES, Totals};
-use super::{Reader, Run, Runner, seconds};
+use super::{Parser, Run, Runner, seconds};
 use crate::filter::line::Line;
 
 pub const RUNNER: Runner = Runner {
     name: "go test",
-    wakes_on: &["=== RUN", "--- FAIL", "ok  \t", "ok      "],
-    reader: || Box::<Go>::default(),
+    triggers: &["=== RUN", "--- FAIL", "ok  \t", "ok      "],
+    parser: || Box::<Go>::default(),
 };
 
 /// With `-v`, a test's messages come before its verdict, among those of other tests. At most 400 KB of them wait.
@@ -20,7 +20,7 @@ const MAX_WAITING_LINES: usize = 1000;
 struct Go {
     verbose: bool,
     /// A hash of the name of the test whose messages come now.
-    speaker: Option<u64>,
+    current_test: Option<u64>,
     waiting: VecDeque<(u64, Line<'static>)>,
     /// Of this package. Subtests are not counted.
     totals: Totals,
@@ -28,12 +28,12 @@ struct Go {
     silent: Option<String>,
 }
 
-impl Reader for Go {
+impl Parser for Go {
     fn read(&mut self, line: &str, run: &mut Run) {
         let text = line.trim_ascii_start();
         if let Some((event, name)) = line.strip_prefix("=== ").and_then(|rest| rest.split_once(' ')) {
             let name = name.trim_ascii_start();
-            self.speaker = Some(hash(name));
+            self.current_test = Some(hash(name));
             if event == "RUN" {
                 self.verbose = true;
                 self.totals.total += u64::from(!name.contains('/'));
@@ -50,16 +50,17 @@ impl Reader for Go {
         {
             run.end_failure();
             run.extend();
-        } else if let Some(speaker) = self.speaker {
+        } else if let Some(current_test) = self.current_test {
             if self.waiting.len() == MAX_WAITING_LINES {
                 self.waiting.pop_front();
             }
-            self.waiting.push_back((speaker, Line::new(run.number, line, false).keep(MAX_DETAIL_BYTES)));
+            self.waiting
+                .push_back((current_test, Line::new(run.number, line, false).to_owned_clipped(MAX_DETAIL_BYTES)));
         } else {
             self.silent = None;
-            let foreign =
+            let in_library =
                 ["testing.", "panic(", "created by testing.", "goroutine "].iter().any(|start| line.starts_with(start));
-            run.detail(line, !foreign && !text.contains("/src/testing/") && !text.contains("/src/runtime/"));
+            run.detail(line, !in_library && !text.contains("/src/testing/") && !text.contains("/src/runtime/"));
         }
     }
 }
@@ -67,7 +68,7 @@ impl Reader for Go {
 impl Go {
     fn read_verdict(&mut self, verdict: &str, name: &str, run: &mut Run) {
         let counted = u64::from(!name.contains('/'));
-        self.speaker = None;
+        self.current_test = None;
         match verdict {
             "PASS" => self.totals.passed += counted,
             "SKIP" => self.totals.skipped += counted,
@@ -90,7 +91,7 @@ impl Go {
         run.fail(name);
         let key = hash(name);
         self.silent = Some(name.to_owned());
-        for (_, line) in self.waiting.iter().filter(|(speaker, _)| *speaker == key) {
+        for (_, line) in self.waiting.iter().filter(|(current_test, _)| *current_test == key) {
             run.detail_at(line.number, &line.text, true);
             self.silent = None;
         }
@@ -98,7 +99,7 @@ impl Go {
 
     fn end_package(&mut self, passed: bool, time: &str, run: &mut Run) {
         // A package that fails with no failed test did not build, or crashed.
-        run.doubtful |= passed != (self.totals.failed == 0);
+        run.unreliable |= passed != (self.totals.failed == 0);
         let totals = match self.verbose {
             true => self.totals,
             false => Totals { total: 1, failed: (!passed).into(), passed: passed.into(), ..Totals::default() },

@@ -1,10 +1,10 @@
 //! jest's default and verbose reporters.
 
 use super::run::Totals;
-use super::{Reader, Run, Runner, count_before, seconds};
+use super::{Parser, Run, Runner, count_before, seconds};
 
 pub const RUNNER: Runner =
-    Runner { name: "jest", wakes_on: &["PASS ", "FAIL ", "Test Suites:"], reader: || Box::<Jest>::default() };
+    Runner { name: "jest", triggers: &["PASS ", "FAIL ", "Test Suites:"], parser: || Box::<Jest>::default() };
 
 #[derive(Default)]
 struct Jest {
@@ -15,7 +15,7 @@ struct Jest {
     recapping: bool,
 }
 
-impl Reader for Jest {
+impl Parser for Jest {
     fn read(&mut self, line: &str, run: &mut Run) {
         let text = line.strip_prefix(' ').unwrap_or(line);
         if let Some(file) = text.strip_prefix("FAIL ").or(text.strip_prefix("PASS ")) {

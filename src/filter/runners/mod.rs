@@ -15,18 +15,18 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 use memchr::memchr_iter;
 
-use super::window::{Stretch, search_for};
+use super::window::{Chunk, search_for};
 pub use run::{Failure, MAX_DETAILS, Run};
 
-trait Reader: Send {
+trait Parser: Send {
     fn read(&mut self, line: &str, run: &mut Run);
 }
 
 struct Runner {
     name: &'static str,
-    /// The reader sleeps, at no cost, until one of these is printed: with or before the first line that it needs.
-    wakes_on: &'static [&'static str],
-    reader: fn() -> Box<dyn Reader>,
+    /// The parser is started only when one of these is printed, which must be with or before the first line that it needs.
+    triggers: &'static [&'static str],
+    parser: fn() -> Box<dyn Parser>,
 }
 
 const RUNNERS: [Runner; 8] = [
@@ -40,59 +40,60 @@ const RUNNERS: [Runner; 8] = [
     go::RUNNER,
 ];
 
-static WAKING: LazyLock<AhoCorasick> = LazyLock::new(|| search_for(RUNNERS.iter().flat_map(|runner| runner.wakes_on)));
+static TRIGGERS: LazyLock<AhoCorasick> =
+    LazyLock::new(|| search_for(RUNNERS.iter().flat_map(|runner| runner.triggers)));
 
 #[derive(Default)]
 pub struct Runners {
-    awake: Vec<(Box<dyn Reader>, Run)>,
+    active: Vec<(Box<dyn Parser>, Run)>,
 }
 
 impl Runners {
     /// Whether `text` holds a test run that can be summed up.
-    pub fn sum_up(text: &str) -> bool {
+    pub fn has_test_run(text: &str) -> bool {
         let mut runners = Runners::default();
         let text = format!("{text}\n");
         // Plain searches spare short output the cost of building a searcher.
         RUNNERS
             .iter()
-            .flat_map(|runner| runner.wakes_on)
-            .filter(|sign| text.contains(*sign))
-            .for_each(|sign| runners.wake(sign));
+            .flat_map(|runner| runner.triggers)
+            .filter(|trigger| text.contains(*trigger))
+            .for_each(|trigger| runners.activate(trigger));
         runners.feed(&text, 0);
         !runners.finish().is_empty()
     }
 
-    pub fn read(&mut self, stretch: &Stretch) {
-        let mut signs: Vec<&str> = Vec::new();
-        for sign in WAKING.find_iter(stretch.body()).map(|found| &stretch.body()[found.range()]) {
-            if !signs.contains(&sign) {
-                signs.push(sign);
-                self.wake(sign);
+    pub fn read(&mut self, chunk: &Chunk) {
+        let mut triggered: Vec<&str> = Vec::new();
+        for trigger in TRIGGERS.find_iter(chunk.body()).map(|found| &chunk.body()[found.range()]) {
+            if !triggered.contains(&trigger) {
+                triggered.push(trigger);
+                self.activate(trigger);
             }
         }
-        self.feed(stretch.body(), stretch.number);
+        self.feed(chunk.body(), chunk.number);
     }
 
     /// The finished runs; none if the counts of any do not add up.
     pub fn finish(self) -> Vec<Run> {
-        let runs: Vec<Run> = self.awake.into_iter().map(|(_, run)| run).filter(|run| !run.spans.is_empty()).collect();
+        let runs: Vec<Run> = self.active.into_iter().map(|(_, run)| run).filter(|run| !run.spans.is_empty()).collect();
         if runs.iter().all(Run::adds_up) { runs } else { Vec::new() }
     }
 
-    fn wake(&mut self, sign: &str) {
-        for runner in RUNNERS.iter().filter(|runner| runner.wakes_on.contains(&sign)) {
-            if self.awake.iter().all(|(_, run)| run.runner != runner.name) {
-                self.awake.push(((runner.reader)(), Run::new(runner.name)));
+    fn activate(&mut self, trigger: &str) {
+        for runner in RUNNERS.iter().filter(|runner| runner.triggers.contains(&trigger)) {
+            if self.active.iter().all(|(_, run)| run.runner != runner.name) {
+                self.active.push(((runner.parser)(), Run::new(runner.name)));
             }
         }
     }
 
     fn feed(&mut self, text: &str, first_line: u64) {
-        for (reader, run) in &mut self.awake {
+        for (parser, run) in &mut self.active {
             let mut start = 0;
             for (end, number) in memchr_iter(b'\n', text.as_bytes()).zip(first_line..) {
                 run.number = number;
-                reader.read(text[start..end].trim_ascii_end(), run);
+                parser.read(text[start..end].trim_ascii_end(), run);
                 start = end + 1;
             }
         }

@@ -1,16 +1,16 @@
 //! node's own runner: the spec reporter of a terminal, and TAP.
 
 use super::run::Totals;
-use super::{Reader, Run, Runner, count};
+use super::{Parser, Run, Runner, count};
 
 pub const RUNNER: Runner = Runner {
     name: "node --test",
-    wakes_on: &["✔ ", "✖ ", "ℹ tests", "TAP version"],
-    reader: || Box::<Node>::default(),
+    triggers: &["✔ ", "✖ ", "ℹ tests", "TAP version"],
+    parser: || Box::<Node>::default(),
 };
 
 /// Fields of an error that repeat its message or say nothing.
-const DULL_FIELDS: [&str; 9] = [
+const NOISE_FIELDS: [&str; 9] = [
     "duration_ms:",
     "type:",
     "failureType:",
@@ -37,10 +37,10 @@ struct Node {
     state: State,
     totals: Totals,
     /// The `test at` line, which comes before a failure's name.
-    place: Option<String>,
+    location: Option<String>,
 }
 
-impl Reader for Node {
+impl Parser for Node {
     fn read(&mut self, line: &str, run: &mut Run) {
         let text = line.trim_ascii_start();
         match self.state {
@@ -92,11 +92,11 @@ impl Node {
 
     fn read_recap(&mut self, line: &str, run: &mut Run) {
         if line.starts_with("test at ") {
-            self.place = Some(line.to_owned());
+            self.location = Some(line.to_owned());
         } else if let Some(name) = line.strip_prefix("✖ ") {
             run.fail(name.rsplit_once(" (").map_or(name, |(name, _)| name));
-            if let Some(place) = self.place.take() {
-                run.detail_at(run.number - 1, &place, true);
+            if let Some(location) = self.location.take() {
+                run.detail_at(run.number - 1, &location, true);
             }
         } else if line.is_empty() || line.starts_with(' ') {
             detail(line, run);
@@ -111,6 +111,6 @@ impl Node {
 fn detail(line: &str, run: &mut Run) {
     let text = line.trim_ascii_start();
     // A file that crashed: its own output, further up, has the reason.
-    run.doubtful |= text.ends_with("'test failed'");
-    run.detail(line, text != "---" && !DULL_FIELDS.iter().any(|field| text.starts_with(field)));
+    run.unreliable |= text.ends_with("'test failed'");
+    run.detail(line, text != "---" && !NOISE_FIELDS.iter().any(|field| text.starts_with(field)));
 }

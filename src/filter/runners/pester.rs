@@ -1,12 +1,12 @@
 //! Pester 5, and the 3.4 that ships with Windows PowerShell.
 
 use super::run::Totals;
-use super::{Reader, Run, Runner, count, count_after, seconds};
+use super::{Parser, Run, Runner, count, count_after, seconds};
 
 pub const RUNNER: Runner = Runner {
     name: "Pester",
-    wakes_on: &["Starting discov", "Running tests", "Describing ", "[-] ", "Tests completed"],
-    reader: || Box::<Pester>::default(),
+    triggers: &["Starting discov", "Running tests", "Describing ", "[-] ", "Tests completed"],
+    parser: || Box::<Pester>::default(),
 };
 
 const STARTS: [&str; 4] = ["Pester v", "Starting discovery in ", "Running tests from ", "Describing "];
@@ -20,7 +20,7 @@ struct Pester {
     seconds: Option<f64>,
 }
 
-impl Reader for Pester {
+impl Parser for Pester {
     fn read(&mut self, line: &str, run: &mut Run) {
         let text = line.trim_ascii_start();
         if let Some(name) = text.strip_prefix("[-] ") {

@@ -1,12 +1,12 @@
 //! pytest, at any verbosity and `--tb` style.
 
 use super::run::Totals;
-use super::{Reader, Run, Runner, count, count_before, seconds};
+use super::{Parser, Run, Runner, count, count_before, seconds};
 
 pub const RUNNER: Runner = Runner {
     name: "pytest",
-    wakes_on: &["session starts", "= FAILURES", "= ERRORS", "short test summ", " passed"],
-    reader: || Box::<Pytest>::default(),
+    triggers: &["session starts", "= FAILURES", "= ERRORS", "short test summ", " passed"],
+    parser: || Box::<Pytest>::default(),
 };
 
 /// What a test printed is a hint, not the reason.
@@ -26,7 +26,7 @@ enum Part {
     Traceback,
     /// `--tb=native`: Python's own layout. Source lines follow their frame.
     Native {
-        foreign: bool,
+        in_library: bool,
     },
     Captured {
         lines: usize,
@@ -41,11 +41,11 @@ struct Pytest {
     reported: bool,
 }
 
-impl Reader for Pytest {
+impl Parser for Pytest {
     fn read(&mut self, line: &str, run: &mut Run) {
         let title = title(line, '=');
         if let Some(totals) = totals(title.unwrap_or(line)) {
-            run.doubtful |= totals.total + totals.errors < self.selected;
+            run.unreliable |= totals.total + totals.errors < self.selected;
             *self = Self::default();
             return run.end(totals);
         }
@@ -59,7 +59,7 @@ impl Reader for Pytest {
             // `-x`, Ctrl+C or a collection error: fewer tests ran than were collected.
             _ if line.starts_with("!!!") => {
                 self.selected = 0;
-                run.doubtful |= !line.contains("stopping after") && !line.contains("during collection");
+                run.unreliable |= !line.contains("stopping after") && !line.contains("during collection");
             }
             (_, Section::Reports) => self.read_report(line, run),
             (_, Section::ShortSummary) if !self.reported => {
@@ -93,31 +93,33 @@ impl Pytest {
             self.part = Part::Captured { lines: 0 };
             return;
         }
-        let telling = match &mut self.part {
+        let relevant = match &mut self.part {
             Part::Traceback if line.starts_with("Traceback (") => {
-                self.part = Part::Native { foreign: false };
+                self.part = Part::Native { in_library: false };
                 false
             }
             Part::Traceback => {
-                let place = line.split(':').nth(1).is_some_and(|number| count(number) > 0) && !line.starts_with(' ');
-                line.starts_with("E ") || line.starts_with('>') || (place && !is_foreign(line) && !line.contains(" = "))
+                let location = line.split(':').nth(1).is_some_and(|number| count(number) > 0) && !line.starts_with(' ');
+                line.starts_with("E ")
+                    || line.starts_with('>')
+                    || (location && !is_in_library(line) && !line.contains(" = "))
             }
-            Part::Native { foreign } => {
+            Part::Native { in_library } => {
                 if !line.starts_with("    ") {
-                    *foreign = line.starts_with("  File ") && is_foreign(line);
+                    *in_library = line.starts_with("  File ") && is_in_library(line);
                 }
-                !*foreign
+                !*in_library
             }
             Part::Captured { lines } => {
                 *lines += 1;
                 *lines <= MAX_CAPTURED_LINES
             }
         };
-        run.detail(line, telling);
+        run.detail(line, relevant);
     }
 }
 
-fn is_foreign(frame: &str) -> bool {
+fn is_in_library(frame: &str) -> bool {
     frame.contains("site-packages") || frame.contains("dist-packages")
 }
 

@@ -1,4 +1,4 @@
-//! What a reader has learned of one runner's tests.
+//! What a parser has learned of one runner's tests.
 
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ const LAST_DETAILS: usize = 8;
 const JOINED_LINES: u64 = 4;
 const MAX_SPANS: usize = 64;
 /// Frames in the runner and its libraries say nothing about the user's code.
-const FOREIGN_FRAMES: [&str; 9] = [
+const LIBRARY_FRAMES: [&str; 9] = [
     "node:internal",
     "node:async",
     "node_modules",
@@ -54,7 +54,7 @@ pub struct Run {
     /// One report may stand for several failed tests, as when their setup fails.
     pub shares_reports: bool,
     /// The output has something that a summary would hide.
-    pub doubtful: bool,
+    pub unreliable: bool,
     pub failures: Vec<Failure>,
     /// How many failures were reported, kept or not.
     pub found: u64,
@@ -77,13 +77,13 @@ impl Run {
 
     /// A run starts here. One that is still open never ended: it crashed.
     pub fn start_anew(&mut self) {
-        self.doubtful |= self.started.is_some();
+        self.unreliable |= self.started.is_some();
         self.start();
     }
 
     /// The run ends with this line.
     pub fn end(&mut self, totals: Totals) {
-        self.doubtful |= totals.failed + totals.passed + totals.skipped != totals.total;
+        self.unreliable |= totals.failed + totals.passed + totals.skipped != totals.total;
         let sum = &mut self.totals;
         sum.total += totals.total;
         sum.failed += totals.failed;
@@ -100,7 +100,7 @@ impl Run {
         }
     }
 
-    /// This line, though after the totals, is the runner's too.
+    /// Extends the last run to this line, which the runner printed after its totals.
     pub fn extend(&mut self) {
         if let Some(last) = self.spans.last_mut().filter(|last| self.number <= last.end + JOINED_LINES) {
             last.end = self.number + 1;
@@ -133,20 +133,20 @@ impl Run {
         self.describing = false;
     }
 
-    /// This line is part of the open failure's report, and is shown if `telling`.
-    pub fn detail(&mut self, text: &str, telling: bool) {
-        self.detail_at(self.number, text, telling);
+    /// This line is part of the open failure's report, and is shown if `relevant`.
+    pub fn detail(&mut self, text: &str, relevant: bool) {
+        self.detail_at(self.number, text, relevant);
     }
 
-    pub fn detail_at(&mut self, number: u64, text: &str, telling: bool) {
+    pub fn detail_at(&mut self, number: u64, text: &str, relevant: bool) {
         let Some(failure) = self.open_failure().filter(|_| !text.is_empty()) else { return };
         failure.lines = failure.lines.start.min(number)..failure.lines.end.max(number + 1);
         let is_frame = || text.trim_ascii_start().starts_with(['a', '❯']) || text.ends_with(')');
-        if telling && !(is_frame() && FOREIGN_FRAMES.iter().any(|frame| text.contains(frame))) {
+        if relevant && !(is_frame() && LIBRARY_FRAMES.iter().any(|frame| text.contains(frame))) {
             if failure.details.len() == MAX_DETAILS {
                 failure.details.remove(MAX_DETAILS - LAST_DETAILS);
             }
-            failure.details.push(Line::new(number, text, false).keep(MAX_DETAIL_BYTES));
+            failure.details.push(Line::new(number, text, false).to_owned_clipped(MAX_DETAIL_BYTES));
         }
     }
 
@@ -154,7 +154,7 @@ impl Run {
     pub fn adds_up(&self) -> bool {
         let Totals { failed, errors, .. } = self.totals;
         let least = if self.shares_reports { failed.min(1) } else { failed + errors };
-        !self.doubtful && self.started.is_none() && self.found >= least && (self.found == 0 || failed + errors > 0)
+        !self.unreliable && self.started.is_none() && self.found >= least && (self.found == 0 || failed + errors > 0)
     }
 
     /// `pytest: 42 tests, 3 failed, 39 passed (8.4s)`

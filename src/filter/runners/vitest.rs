@@ -2,10 +2,10 @@
 
 use super::jest::is_source_around;
 use super::run::Totals;
-use super::{Reader, Run, Runner, count, count_before, seconds};
+use super::{Parser, Run, Runner, count, count_before, seconds};
 
 pub const RUNNER: Runner =
-    Runner { name: "vitest", wakes_on: &[" RUN  v", "⎯ Failed", "Test Files"], reader: || Box::<Vitest>::default() };
+    Runner { name: "vitest", triggers: &[" RUN  v", "⎯ Failed", "Test Files"], parser: || Box::<Vitest>::default() };
 
 #[derive(Default)]
 struct Vitest {
@@ -14,7 +14,7 @@ struct Vitest {
     in_reports: bool,
 }
 
-impl Reader for Vitest {
+impl Parser for Vitest {
     fn read(&mut self, line: &str, run: &mut Run) {
         let text = line.trim_ascii_start();
         if text.starts_with("RUN  v") {
@@ -24,7 +24,7 @@ impl Reader for Vitest {
                 self.errors = count(suites);
             }
             self.in_reports |= text.contains(" Failed ");
-            run.doubtful |= text.contains("Unhandled");
+            run.unreliable |= text.contains("Unhandled");
             run.start();
             run.end_failure();
         } else if let Some(name) = text.strip_prefix("FAIL  ").filter(|_| self.in_reports) {

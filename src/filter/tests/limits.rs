@@ -1,5 +1,5 @@
 use super::{failing, numbered, succeeding};
-use crate::filter::kind::Kind;
+use crate::filter::kind::CommandKind;
 use crate::filter::{Reduced, Truncation};
 
 #[test]
@@ -21,14 +21,14 @@ fn each_kind_has_its_threshold_and_an_explicit_budget_lifts_it() {
 #[test]
 fn a_commands_kind_is_read_from_its_programs() {
     for (command, kind) in [
-        ("cd shop; .\\venv\\Scripts\\PIP.exe install flask", Kind::Install),
-        ("npm run test", Kind::Test),
-        ("npm test | Select-String fail", Kind::LogSearch),
-        ("gci -Recurse | Sort-Object Length", Kind::FileListing),
-        ("cat a.txt && ./job", Kind::Generic),
-        ("", Kind::Generic),
+        ("cd shop; .\\venv\\Scripts\\PIP.exe install flask", CommandKind::Install),
+        ("npm run test", CommandKind::Test),
+        ("npm test | Select-String fail", CommandKind::LogSearch),
+        ("gci -Recurse | Sort-Object Length", CommandKind::FileListing),
+        ("cat a.txt && ./job", CommandKind::Generic),
+        ("", CommandKind::Generic),
     ] {
-        assert_eq!(Kind::of(command), kind, "{command}");
+        assert_eq!(CommandKind::of(command), kind, "{command}");
     }
 }
 

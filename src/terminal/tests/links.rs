@@ -28,7 +28,7 @@ fn a_link_left_open_is_open_in_a_new_tab_until_it_is_tidied() {
     for bytes in [format!("{OPEN}a\x1b[m"), format!("\x1b7{OPEN}\x1b8"), format!("\x1b[?1049h{OPEN}\x1b[?1049l")] {
         let mut screen = showing(&bytes);
         assert!(snapshot(&mut screen, Replay::All).ends_with(OPEN), "{bytes:?}");
-        assert_eq!(screen.tidy().unwrap().bytes, CLOSE);
+        assert_eq!(screen.mode_reset().unwrap().bytes, CLOSE);
     }
 }
 

@@ -104,8 +104,8 @@ pub fn any_screen_can_be_resized_read_and_tidied(bytes: &[u8], size: Size) {
     let mut tab = Screen::new(SMALL, 20);
     show(&mut tab, &screen.snapshot(Replay::Prompt));
     assert_eq!(tab.cursor_row(), screen.cursor_row());
-    if let Some(undo) = screen.tidy() {
+    if let Some(undo) = screen.mode_reset() {
         screen.feed(&undo);
     }
-    assert!(screen.tidy().is_none() && screen.view().screen.is_none());
+    assert!(screen.mode_reset().is_none() && screen.view().screen.is_none());
 }

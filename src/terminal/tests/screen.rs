@@ -135,9 +135,9 @@ fn a_reader_gets_what_came_after_its_cursor() {
 
 #[test]
 fn tidying_undoes_what_a_program_left_on() {
-    assert!(showing("\x1b[?1h\x1b=\x1b[?2004hclean").tidy().is_none());
+    assert!(showing("\x1b[?1h\x1b=\x1b[?2004hclean").mode_reset().is_none());
     let mut screen = showing("a\x1b[?1049h\x1b[?1003h\x1b[2;3r\x1b[?6h\x1b[4h\x1b[?7;25l\x1b(0\x1b[41m");
-    let undo = screen.tidy().unwrap();
+    let undo = screen.mode_reset().unwrap();
     screen.feed(&undo);
     let clean = snapshot(&mut showing("a\x1b7"), Replay::All);
     assert_eq!(snapshot(&mut screen, Replay::All), clean);

@@ -28,7 +28,7 @@ pub fn any_split_gives_the_same_lines(bytes: &[u8], step: usize) {
 pub fn a_second_flush_gives_nothing(bytes: &[u8], step: usize, painted: bool) {
     let mut transcript = Transcript::new(SMALL, 2);
     if painted {
-        transcript = transcript.on_painting_console();
+        transcript = transcript.on_old_conpty();
     }
     for (index, text) in texts(bytes, step).iter().enumerate() {
         transcript.feed(text);

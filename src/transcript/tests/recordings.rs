@@ -82,7 +82,7 @@ fn a_painting_console_changes_no_line() {
         let mut painted: Vec<u8> =
             text.replace('\n', "\r\n").as_bytes().chunks(50).flat_map(|read| console.feed(read)).collect();
         painted.extend(console.frame());
-        let transcript = Transcript::new(RECORDED, 2).on_painting_console();
+        let transcript = Transcript::new(RECORDED, 2).on_old_conpty();
         assert_eq!(transcribe(transcript, texts(&painted, 100)).text, text, "seed {seed}");
     }
 }
@@ -93,7 +93,7 @@ fn a_repaint_after_a_resize_adds_nothing() {
     let own = |bytes: Vec<u8>| Text::own(&String::from_utf8(bytes).unwrap());
     console.feed(b"earlier output\r\nPS> command\r\n");
     console.frame();
-    let mut transcript = Transcript::new(RECORDED, 2).on_painting_console();
+    let mut transcript = Transcript::new(RECORDED, 2).on_old_conpty();
     transcript.feed(&own([console.feed(b"one\r\n"), console.frame()].concat()));
     assert_eq!(transcript.flush().text, "one\n");
     console.resize(size);

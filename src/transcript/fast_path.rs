@@ -1,21 +1,21 @@
-//! The fast way for plain lines that are sure to leave the screen: strip their colours, and skip the grid.
+//! The fast path for plain lines that are sure to leave the screen: strip their colours, and skip the grid.
 
 use memchr::{memchr, memchr3};
 
 use super::grid::Grid;
-use super::ink::is_red_after;
+use super::red_text::is_red_after;
 use crate::terminal::{ESC, parameter};
 
 /// Longer than this, an SGR may have more parameters than the parser takes, so the parser decides.
 const MAX_SGR_BYTES: usize = 32;
 
 /// `text` is whole lines, and a screenful of plain ones follows it.
-pub fn pass(mut text: &str, grid: &mut Grid) {
-    grid.outbox.lines.text.reserve(text.len());
+pub fn emit_lines(mut text: &str, grid: &mut Grid) {
+    grid.assembler.lines.text.reserve(text.len());
     while !text.is_empty() {
-        if grid.is_at_fresh_end() {
-            grid.give_screen();
-            while grid.outbox.is_flowing()
+        if grid.is_below_all_text() {
+            grid.emit_screen();
+            while !grid.assembler.awaits_echo()
                 && let Some(length) = strip_line(text, grid)
             {
                 text = &text[length..];
@@ -27,17 +27,17 @@ pub fn pass(mut text: &str, grid: &mut Grid) {
     }
 }
 
-/// Gives the first line and returns its length, unless it redraws itself.
+/// Emits the first line and returns its length, unless it redraws itself.
 #[inline]
 fn strip_line(text: &str, grid: &mut Grid) -> Option<usize> {
-    let out = &mut grid.outbox.lines.text;
+    let out = &mut grid.assembler.lines.text;
     let start = out.len();
     let Some((length, had_red, red)) = strip(text, grid.red, out) else {
         out.truncate(start);
         return None;
     };
     grid.red = red;
-    grid.outbox.end_written_line(start, had_red);
+    grid.assembler.end_written_line(start, had_red);
     Some(length)
 }
 

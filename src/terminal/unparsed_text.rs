@@ -1,4 +1,5 @@
-//! Plain text that the screen has not looked at yet. Most of a flood is dropped here, unread.
+//! Plain text that the emulator has not parsed yet. Parsing waits until the screen is read, so text that would have left
+//! the scrollback by then, which is most of a flood, is dropped unparsed.
 
 use std::collections::VecDeque;
 
@@ -7,7 +8,6 @@ use memchr::{memchr, memchr_iter, memrchr_iter};
 
 use super::ESC;
 use super::emulator::{Emulator, Parser};
-use super::shortcut::Shortcut;
 
 /// Text is dropped a block at a time; small blocks leave little extra to read.
 const BLOCK_BYTES: usize = 16 << 10;
@@ -24,26 +24,23 @@ pub struct UnparsedText {
     bytes: usize,
     line_feeds: usize,
     /// Text before the first block was dropped.
-    gap: bool,
+    dropped_text: bool,
 }
 
 impl UnparsedText {
     pub fn push(&mut self, text: &[u8], parser: &mut Parser, emulator: &mut Emulator) {
-        // Blocks end with a line where they can, which suits the shortcut.
-        let (rest_of_line, lines) = text.split_at(memchr(b'\n', text).map_or(0, |end| end + 1));
-        self.append(rest_of_line);
         if self.blocks.back().is_some_and(|last| last.bytes.len() >= BLOCK_BYTES) {
             self.blocks.push_back(Block::default());
         }
-        self.append(lines);
+        self.append(text);
         while self.blocks.len() > 2 {
             let full = self.bytes > emulator.scrollback.max_bytes();
             let kept_rows = if full { 0 } else { emulator.scrollback.max_rows };
-            // Reading resumes at a CR in the second block, where the column is known.
+            // Parsing resumes at a CR in the second block, where the column is known.
             let later_rows = self.line_feeds - self.blocks[0].line_feeds - self.blocks[1].line_feeds;
             if later_rows > kept_rows + 2 * emulator.rows() && memchr(b'\r', &self.blocks[1].bytes).is_some() {
-                keep_pen(&self.pop(), parser, emulator);
-                self.gap = true;
+                apply_sgr(&self.pop(), parser, emulator);
+                self.dropped_text = true;
             } else if full {
                 let block = self.next_block(parser, emulator);
                 parser.advance(emulator, &block);
@@ -63,24 +60,19 @@ impl UnparsedText {
         self.line_feeds += line_feeds;
     }
 
-    pub fn catch_up(&mut self, parser: &mut Parser, emulator: &mut Emulator) {
-        let mut shortcut = Shortcut::default();
+    pub fn parse_all(&mut self, parser: &mut Parser, emulator: &mut Emulator) {
         while !self.blocks.is_empty() {
             let block = self.next_block(parser, emulator);
-            if self.line_feeds > emulator.rows() {
-                shortcut.take(&block, parser, emulator);
-            } else {
-                parser.advance(emulator, &block);
-            }
+            parser.advance(emulator, &block);
         }
     }
 
-    /// After a gap, all that came before it would have left the scrollback.
+    /// Takes the next block. If text before it was dropped, clears the screen, since all of that would have scrolled away.
     fn next_block(&mut self, parser: &mut Parser, emulator: &mut Emulator) -> Vec<u8> {
         let mut block = self.pop();
-        if std::mem::take(&mut self.gap) {
+        if std::mem::take(&mut self.dropped_text) {
             let start = memchr(b'\r', &block).unwrap_or(0);
-            keep_pen(block.drain(..start).as_slice(), parser, emulator);
+            apply_sgr(block.drain(..start).as_slice(), parser, emulator);
             emulator.clear_screen(ClearMode::All);
             emulator.clear_screen(ClearMode::Saved);
             emulator.place(0, 0);
@@ -96,8 +88,8 @@ impl UnparsedText {
     }
 }
 
-/// Applies only the changes of pen in dropped text, from its last reset on.
-fn keep_pen(text: &[u8], parser: &mut Parser, emulator: &mut Emulator) {
+/// Applies the SGR sequences of dropped text, from its last reset on, so that later text has the right colours.
+fn apply_sgr(text: &[u8], parser: &mut Parser, emulator: &mut Emulator) {
     let is_reset = |&at: &usize| matches!(text[at + 2..], [b'm', ..] | [b'0', b'm' | b';', ..]);
     let text = &text[memrchr_iter(ESC, text).find(is_reset).unwrap_or(0)..];
     for at in memchr_iter(ESC, text) {

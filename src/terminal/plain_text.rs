@@ -9,9 +9,9 @@ use super::row::{self, Row};
 #[derive(Clone, Copy, Default)]
 struct TextPosition {
     line: u64,
-    /// In bytes. A reader further along a line than this can count gets the excess again.
+    /// In bytes. Of a line longer than 64 KiB, the part past that is returned again.
     offset: u16,
-    /// Of the line up to `offset`: a line that was redrawn is given again whole.
+    /// Of the line up to `offset`. If it differs, the line was redrawn, and is returned whole.
     checksum: u8,
 }
 

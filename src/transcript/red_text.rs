@@ -7,8 +7,8 @@ pub fn is_red_after(mut red: bool, mut params: impl Iterator<Item = u16>) -> boo
         match param {
             31 | 91 => red = true,
             0 | 30..=37 | 39 | 90..=97 => red = false,
-            38 => red = takes_red(&mut params),
-            48 | 58 => _ = takes_red(&mut params),
+            38 => red = is_extended_red(&mut params),
+            48 | 58 => _ = is_extended_red(&mut params),
             _ => {}
         }
     }
@@ -16,7 +16,7 @@ pub fn is_red_after(mut red: bool, mut params: impl Iterator<Item = u16>) -> boo
 }
 
 /// Takes an extended colour's parameters.
-fn takes_red(params: &mut impl Iterator<Item = u16>) -> bool {
+fn is_extended_red(params: &mut impl Iterator<Item = u16>) -> bool {
     let mut next = || params.next().unwrap_or(0);
     let [red, green, blue] = match next() {
         2 => [next(), next(), next()],
