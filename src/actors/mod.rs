@@ -23,7 +23,7 @@ pub use self::{
     hub::{Caller, Hub, HubGuard},
     mcp::{Admission, Denial, SessionOptions, Site},
     one_shot::OneShot,
-    replay_buffer::{Delivery, FromTab, Role, TabLink},
+    replay_buffer::{CloseCause, Delivery, FromTab, Role, TabLink},
     session::Session,
     session_config::{Console, Variables},
     status::SessionRow,

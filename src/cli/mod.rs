@@ -1,10 +1,12 @@
 //! The command line.
 
 mod announcement;
+mod attach;
 mod doctor;
 mod gateway;
 mod history;
 mod input;
+mod install;
 mod logs;
 mod mcp;
 mod options;
@@ -16,7 +18,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::options::Options;
-use crate::{install, platform};
+use crate::platform;
 
 /// One real, persistent PowerShell terminal that an AI and a person share.
 ///
@@ -36,15 +38,15 @@ enum Command {
     Mcp,
     /// Run the web terminal, with MCP over HTTP at /mcp, and print its address
     Serve,
+    /// Show a session of the running `serve` in this terminal; Ctrl+] leaves it running
+    Attach {
+        /// [default: main]
+        session: Option<String>,
+    },
     /// Add this program to an MCP client's settings, keeping all else there
     ///
     /// The client then starts it with any of --config, --shell, --port and --no-browser that are given here.
-    Install {
-        client: install::Client,
-        /// Only show the entry
-        #[arg(long)]
-        print: bool,
-    },
+    Install(install::Install),
     /// Test the shell, the port and the database, and say how to mend what fails
     Doctor,
     /// List or search past commands
@@ -86,7 +88,8 @@ fn run(command: Command, options: &Options) -> Result<()> {
         Command::Serve => in_system(serve::run(options.config()?)),
         Command::Doctor => in_system(doctor::run(options.config())),
         Command::History(search) => search.run(&options.config()?),
-        Command::Install { client, print } => install_in(client, &options.flags()?, print),
+        Command::Attach { session } => in_system(attach::run(options.config()?, session, options.port)),
+        Command::Install(install) => install.run(options),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
@@ -101,15 +104,4 @@ fn in_system(work: impl Future<Output = Result<()>>) -> Result<()> {
     // Dropping it would wait for each one-shot run that is still going.
     std::mem::forget(system);
     outcome
-}
-
-fn install_in(client: install::Client, flags: &[String], only_print: bool) -> Result<()> {
-    let (exe, mut out) = (dunce::canonicalize(std::env::current_exe()?)?, std::io::stdout());
-    if only_print {
-        return Ok(writeln!(out, "{}", install::entry(client, &exe, flags))?);
-    }
-    for file in install::install(client, &exe, flags)? {
-        writeln!(out, "pwsh-terminal is in {}", file.display())?;
-    }
-    Ok(writeln!(out, "Restart the client to use it.")?)
 }

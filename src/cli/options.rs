@@ -23,20 +23,28 @@ pub struct Options {
     shell: Option<String>,
     /// Port of the web terminal, or the next free one; 0 takes any [default: 8090]
     #[arg(long, global = true, value_name = "N")]
-    port: Option<u16>,
+    pub port: Option<u16>,
     /// Open no browser tab unasked
     #[arg(long, global = true)]
     no_browser: bool,
 }
 
 impl Options {
-    pub fn config(&self) -> Result<Config> {
+    pub fn home() -> Result<PathBuf> {
         let named = variable("PWSH_TERMINAL_HOME").or_else(|| variable("POWERSHELL_TERMINAL_HOME"));
         let home = named
             .map(|home| expand_tilde(home.as_ref()))
             .or_else(|| Some(env::home_dir()?.join(".powershell-terminal")));
-        let home = home.context("your home folder is not known; set PWSH_TERMINAL_HOME")?;
-        let mut config = Config::read(&home, self.config.as_deref())?;
+        home.context("your home folder is not known; set PWSH_TERMINAL_HOME")
+    }
+
+    /// Whether a file is named in place of the home's `config.yaml`.
+    pub fn has_settings_file(&self) -> bool {
+        self.config.is_some()
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        let mut config = Config::read(&Self::home()?, self.config.as_deref())?;
 
         let (shell, server) = (&mut config.settings.shell, &mut config.settings.server);
         shell.program = self.shell.clone().or_else(|| variable("PWSH_TERMINAL_SHELL")).or(shell.program.take());

@@ -1,7 +1,9 @@
 //! Adds this program to an MCP client's settings.
 
+mod codex;
+mod json;
 mod places;
-mod settings;
+mod recommended;
 #[cfg(test)]
 mod tests;
 
@@ -9,14 +11,15 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use serde_json::json;
+use anyhow::{Context, Result, ensure};
 
 use self::places::Host;
+pub use self::recommended::write_recommended_settings;
 use crate::atomic_file;
 
 /// Our key among a client's servers.
 const NAME: &str = "pwsh-terminal";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Client {
@@ -24,6 +27,9 @@ pub enum Client {
     ClaudeCode,
     Vscode,
     Cursor,
+    Codex,
+    Gemini,
+    Pi,
 }
 
 impl Client {
@@ -32,8 +38,8 @@ impl Client {
     }
 
     /// Claude Desktop's file holds stdio servers only, and has no `type`.
-    fn transport(self) -> Option<&'static str> {
-        (self != Client::ClaudeDesktop).then_some("stdio")
+    fn names_transport(self) -> bool {
+        self != Client::ClaudeDesktop
     }
 }
 
@@ -42,17 +48,15 @@ fn arguments(flags: &[String]) -> Vec<String> {
 }
 
 /// A whole settings file with only our entry, for a person to merge into theirs.
-pub fn entry(client: Client, exe: &Path, flags: &[String]) -> String {
-    let mut entry = client.transport().map_or(json!({}), |transport| json!({ "type": transport }));
-    entry["command"] = json!(exe.to_string_lossy());
-    entry["args"] = json!(arguments(flags));
-    format!("{:#}", json!({ client.servers_key(): { NAME: entry } }))
+pub fn entry(client: Client, exe: &Path, flags: &[String]) -> Result<String> {
+    with_entry("", &Host::this(), client, &exe.to_string_lossy(), flags)
 }
 
 /// Returns the files that now hold the entry.
 pub fn install(client: Client, exe: &Path, flags: &[String]) -> Result<Vec<PathBuf>> {
-    let home = std::env::home_dir().context("your home folder is not known; add the entry of `--print` by hand")?;
-    install_on(&Host { os: std::env::consts::OS, home, variables: std::env::vars_os().collect() }, client, exe, flags)
+    let host = Host::this();
+    ensure!(host.home != Path::new(""), "your home folder is not known; add the entry of `--print` by hand");
+    install_on(&host, client, exe, flags)
 }
 
 fn install_on(host: &Host, client: Client, exe: &Path, flags: &[String]) -> Result<Vec<PathBuf>> {
@@ -60,7 +64,7 @@ fn install_on(host: &Host, client: Client, exe: &Path, flags: &[String]) -> Resu
     let files = host.settings_files(client);
     // All are edited before any is written, so that one broken file changes nothing.
     let edits = files.iter().map(|file| {
-        edit(file, client, exe, flags)
+        edit(file, host, client, exe, flags)
             .with_context(|| format!("{} is left as it is; mend it and try again", file.display()))
     });
     for (file, text) in files.iter().zip(edits.collect::<Result<Vec<_>>>()?) {
@@ -73,10 +77,19 @@ fn install_on(host: &Host, client: Client, exe: &Path, flags: &[String]) -> Resu
 }
 
 /// The file's new text, unless it is right already.
-fn edit(file: &Path, client: Client, exe: &str, flags: &[String]) -> Result<Option<String>> {
+fn edit(file: &Path, host: &Host, client: Client, exe: &str, flags: &[String]) -> Result<Option<String>> {
     let before = match fs::read_to_string(file) {
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
         read => read?,
     };
-    Ok(Some(settings::with_entry(&before, client, exe, flags)?).filter(|after| *after != before))
+    Ok(Some(with_entry(&before, host, client, exe, flags)?).filter(|after| *after != before))
+}
+
+fn with_entry(text: &str, host: &Host, client: Client, exe: &str, flags: &[String]) -> Result<String> {
+    let body = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+    let edited = match client {
+        Client::Codex => codex::with_entry(body, exe, flags)?,
+        _ => json::with_entry(body, host, client, exe, flags)?,
+    };
+    Ok(format!("{}{edited}", &text[..text.len() - body.len()]))
 }

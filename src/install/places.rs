@@ -17,12 +17,20 @@ pub struct Host {
 }
 
 impl Host {
+    pub fn this() -> Self {
+        let home = std::env::home_dir().unwrap_or_default();
+        Self { os: std::env::consts::OS, home, variables: std::env::vars_os().collect() }
+    }
+
     pub fn settings_files(&self, client: Client) -> Vec<PathBuf> {
         vec![match client {
             Client::ClaudeDesktop => return self.claude_desktop_files(),
             Client::ClaudeCode => self.folder("CLAUDE_CONFIG_DIR", &[]).join(".claude.json"),
             Client::Vscode => self.app_data().join("Code").join("User").join("mcp.json"),
             Client::Cursor => self.home.join(".cursor").join("mcp.json"),
+            Client::Codex => self.folder("CODEX_HOME", &[".codex"]).join("config.toml"),
+            Client::Gemini => self.folder("GEMINI_CLI_HOME", &[]).join(".gemini").join("settings.json"),
+            Client::Pi => self.folder("PI_CODING_AGENT_DIR", &[".pi", "agent"]).join("mcp.json"),
         }]
     }
 
@@ -62,7 +70,11 @@ impl Host {
 
     /// The folder that a variable names, or else the one under the home folder.
     fn folder(&self, variable: &str, under_home: &[&str]) -> PathBuf {
-        let named = self.variables.get(OsStr::new(variable)).filter(|value| !value.is_empty());
-        named.map_or_else(|| under_home.iter().fold(self.home.clone(), |path, name| path.join(name)), PathBuf::from)
+        let usual = || under_home.iter().fold(self.home.clone(), |path, name| path.join(name));
+        self.variable(variable).map_or_else(usual, PathBuf::from)
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&OsString> {
+        self.variables.get(OsStr::new(name)).filter(|value| !value.is_empty())
     }
 }

@@ -1,7 +1,7 @@
 //! Installing into real files, in each OS's layout.
 
 use clap::ValueEnum;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::*;
 
@@ -13,8 +13,13 @@ fn host(os: &'static str, home: &Path) -> Host {
 }
 
 fn edited(text: &str) -> String {
-    let once = settings::with_entry(text, Client::Cursor, EXE, &[]).unwrap();
-    assert_eq!(settings::with_entry(&once, Client::Cursor, EXE, &[]).unwrap(), once);
+    edited_for(Client::Cursor, text)
+}
+
+fn edited_for(client: Client, text: &str) -> String {
+    let edit = |text: &str| with_entry(text, &host("linux", Path::new("home")), client, EXE, &[]).unwrap();
+    let once = edit(text);
+    assert_eq!(edit(&once), once);
     once
 }
 
@@ -26,7 +31,7 @@ fn parsed(text: &str) -> Value {
 }
 
 #[test]
-fn each_client_gets_the_printed_entry_in_its_own_place() {
+fn each_client_gets_the_entry_in_its_own_place() {
     for (os, app_data) in
         [("windows", "AppData/Roaming"), ("macos", "Library/Application Support"), ("linux", ".config")]
     {
@@ -36,16 +41,18 @@ fn each_client_gets_the_printed_entry_in_its_own_place() {
             ".claude.json".into(),
             format!("{app_data}/Code/User/mcp.json"),
             ".cursor/mcp.json".into(),
+            ".codex/config.toml".into(),
+            ".gemini/settings.json".into(),
+            ".pi/agent/mcp.json".into(),
         ];
         for (&client, place) in Client::value_variants().iter().zip(places) {
             let files = install_on(&host(os, home.path()), client, Path::new(EXE), &[]).unwrap();
             assert_eq!(files, [home.path().join(place)]);
-            let saved: Value = serde_json::from_slice(&fs::read(&files[0]).unwrap()).unwrap();
-            assert_eq!(saved, parsed(&entry(client, Path::new(EXE), &[])));
+            assert!(fs::read_to_string(&files[0]).unwrap().contains("Zoë's tools"));
         }
     }
     let expected = json!({"servers": {"pwsh-terminal": {"type": "stdio", "command": "x", "args": ["mcp"]}}});
-    assert_eq!(parsed(&entry(Client::Vscode, Path::new("x"), &[])), expected);
+    assert_eq!(parsed(&entry(Client::Vscode, Path::new("x"), &[]).unwrap()), expected);
 }
 
 #[test]
@@ -54,6 +61,9 @@ fn variables_move_the_settings() {
         ("linux", "XDG_CONFIG_HOME", Client::Vscode, "moved/Code/User/mcp.json"),
         ("windows", "APPDATA", Client::ClaudeDesktop, "moved/Claude/claude_desktop_config.json"),
         ("macos", "CLAUDE_CONFIG_DIR", Client::ClaudeCode, "moved/.claude.json"),
+        ("linux", "CODEX_HOME", Client::Codex, "moved/config.toml"),
+        ("linux", "GEMINI_CLI_HOME", Client::Gemini, "moved/.gemini/settings.json"),
+        ("linux", "PI_CODING_AGENT_DIR", Client::Pi, "moved/mcp.json"),
     ] {
         let mut host = host(os, Path::new("home"));
         host.variables.insert(variable.into(), "moved".into());
@@ -132,4 +142,43 @@ fn a_broken_file_is_untouched_and_the_fault_is_named() {
         assert!(error.contains(named) && error.contains(".claude.json"), "{error}");
         assert_eq!(fs::read(&file).unwrap(), text);
     }
+}
+
+#[test]
+fn codexs_settings_stay_as_written_in_every_way_of_writing_a_table() {
+    for before in [
+        "",
+        "# only a comment",
+        "\u{feff}# mine\r\nmodel = 'm' # exact\r\n\r\n[mcp_servers.other]\r\ncommand = \"x\"\r\n",
+        "[mcp_servers]\nother = { command = 'x' }\n",
+        "mcp_servers = { other = { command = 'x' } }\n",
+        "mcp_servers.other.command = 'x'\n\n[tui]\nnotifications = true\n",
+    ] {
+        let after = edited_for(Client::Codex, before);
+        let settings: toml_edit::DocumentMut = after.parse().unwrap();
+        assert_eq!(settings["mcp_servers"][NAME]["command"].as_str(), Some(EXE), "{after}");
+        assert!(settings["mcp_servers"][NAME]["env_vars"].to_string().contains("SSH_AUTH_SOCK"));
+        assert!(before.lines().all(|line| after.contains(line.trim_end_matches(" }"))), "{after}");
+        assert_eq!(before.contains('\r'), !after.replace("\r\n", "").contains('\n'), "{after:?}");
+    }
+}
+
+#[test]
+fn codexs_entry_keeps_the_users_arguments_and_variables() {
+    let before = "[mcp_servers.pwsh-terminal]\ncommand = 'old'\nargs = ['mcp', '--no-browser']\nenv_vars = ['MINE', 'DISPLAY']\n";
+    let after = edited_for(Client::Codex, before);
+    assert!(after.contains("args = ['mcp', '--no-browser']\nenv_vars = ['MINE', 'DISPLAY', "), "{after}");
+    assert_eq!((after.matches("'DISPLAY").count(), after.matches("\"DISPLAY").count()), (1, 0));
+    for broken in ["model = ", "mcp_servers = 1"] {
+        assert!(codex::with_entry(broken, EXE, &[]).is_err());
+    }
+}
+
+#[test]
+fn gemini_passes_on_the_ssh_agent_and_pi_shows_the_tools() {
+    let entry = |client, text| parsed(&edited_for(client, text))["mcpServers"][NAME].take();
+    assert_eq!(entry(Client::Gemini, "")["env"], json!({ "SSH_AUTH_SOCK": "${SSH_AUTH_SOCK:-}" }));
+    assert_eq!(entry(Client::Pi, "")["exposure"], "direct");
+    let own = r#"{"mcpServers": {"pwsh-terminal": {"exposure": "deferred"}}}"#;
+    assert_eq!(entry(Client::Pi, own)["exposure"], "deferred");
 }

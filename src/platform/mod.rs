@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod helper;
 mod input;
+mod own_terminal;
 mod private;
 mod pty;
 mod stats;
@@ -29,6 +30,7 @@ pub use os::{
     OS_NAME, create_private_file, default_shells, describe_console, drop_core_modules, find_program, fresh_environment,
     is_system_folder, open_browser, open_pty, paints_frames, run_piped, set_variable, shutdown_signal,
 };
+pub use own_terminal::{RawMode, read_keys, window_size};
 pub use private::private_dir;
 pub use pty::{Backend, Echo, Probe, Pty, PtyEvent, Reading, Sink};
 pub use stats::{ProcessStats, process_stats};

@@ -7,6 +7,7 @@ mod handler;
 mod keys;
 mod link;
 mod mark;
+mod mirror;
 #[cfg(test)]
 pub mod old_conpty;
 mod plain_text;
@@ -29,6 +30,7 @@ use bytes::Bytes;
 pub use framer::{Frame, Framer};
 pub use keys::Key;
 pub use mark::Mark;
+pub use mirror::{Mirror, Picture};
 pub use query::Query;
 pub use screen::{Screen, View};
 pub use sequence::parameter;
@@ -52,6 +54,12 @@ impl Size {
             ensure!(range.contains(&value), "`{name}` must be from {} to {}, not {value}", range.start(), range.end());
         }
         Ok(Size { cols: cols as u16, rows: rows as u16 })
+    }
+
+    /// The nearest size that a session can have.
+    pub fn clamped(self) -> Size {
+        let clamp = |value: u16, range: RangeInclusive<i64>| value.clamp(*range.start() as u16, *range.end() as u16);
+        Size { cols: clamp(self.cols, COLS), rows: clamp(self.rows, ROWS) }
     }
 }
 

@@ -58,22 +58,46 @@ fn serve_names_a_missing_shell_and_prints_no_address() {
 /// Every client's settings are under the scratch folder, on every OS.
 fn installer() -> Terminal {
     let mut t = Terminal::new();
-    let folders = ["USERPROFILE", "APPDATA", "LOCALAPPDATA", "CLAUDE_CONFIG_DIR"];
+    let folders = [
+        "USERPROFILE",
+        "APPDATA",
+        "LOCALAPPDATA",
+        "CLAUDE_CONFIG_DIR",
+        "GEMINI_CLI_HOME",
+        "PI_CODING_AGENT_DIR",
+        "CODEX_HOME",
+    ];
     t.env.extend(folders.map(|name| (name, t.user.display().to_string())));
     t
 }
 
 #[test]
 fn each_client_is_given_the_printed_entry() {
-    for client in ["claude-desktop", "claude-code", "vscode", "cursor"] {
+    for client in ["claude-desktop", "claude-code", "vscode", "cursor", "codex", "gemini", "pi"] {
         let t = installer();
-        let entry: Value = serde_json::from_str(&t.prints(&["install", client, "--print"])).unwrap();
-        assert!(!t.has_stored("\"args\""));
+        let entry = t.prints(&["install", client, "--print"]);
+        assert!(entry.contains("args") && !t.has_stored("args"));
         let said = t.prints(&["install", client]);
         let file = said.lines().next().unwrap().strip_prefix("pwsh-terminal is in ").unwrap();
         assert!(file.starts_with(t.user.to_str().unwrap()), "{file}");
-        assert_eq!(serde_json::from_slice::<Value>(&fs::read(file).unwrap()).unwrap(), entry);
+        assert_eq!(fs::read_to_string(file).unwrap().trim(), entry.trim());
     }
+}
+
+#[test]
+fn install_writes_the_recommended_settings_only_where_there_are_none() {
+    let mut t = installer();
+    t.config = Value::Null;
+    let file = t.home.join("config.yaml");
+    t.prints(&["install", "pi", "--print"]);
+    t.prints(&["install", "pi", "--config", "mine.yaml"]);
+    assert!(!file.exists());
+    assert_has(&t.prints(&["install", "codex"]).into(), "server.keep_minutes: 60");
+    let written: Value = serde_yaml::from_slice(&fs::read(&file).unwrap()).unwrap();
+    assert_eq!(written, json!({ "secrets": { "mask": true }, "server": { "keep_minutes": 60 } }));
+    fs::write(&file, "# mine").unwrap();
+    assert_lacks(&t.prints(&["install", "codex"]).into(), "Wrote");
+    assert_eq!(fs::read_to_string(&file).unwrap(), "# mine");
 }
 
 #[test]

@@ -5,6 +5,8 @@
 #[macro_use]
 mod harness;
 
+#[cfg(unix)]
+mod attach;
 mod cli;
 mod compatibility;
 #[cfg(target_os = "linux")]

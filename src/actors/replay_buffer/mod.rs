@@ -12,7 +12,7 @@ use bytes::Bytes;
 
 pub use self::{
     from_tab::FromTab,
-    protocol::{Delivery, Role},
+    protocol::{CloseCause, Delivery, Role},
     tabs::{TabLink, Tabs},
 };
 use self::{protocol::ToTab, subscribers::Subscribers, tabs::commands_for};

@@ -1,12 +1,10 @@
-//! Puts our entry into the text of a settings file, and leaves all else as it was written.
+//! Puts our entry into the text of a JSON settings file, and leaves all else as it was written.
 
 use anyhow::{Context, Result};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 
-use super::{Client, NAME, arguments};
-
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+use super::{Client, Host, NAME, arguments};
 
 /// JSON with comments and trailing commas. The parser's other liberties would pass files that no client reads.
 const SYNTAX: ParseOptions = ParseOptions {
@@ -22,15 +20,12 @@ const SYNTAX: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-pub fn with_entry(text: &str, client: Client, exe: &str, flags: &[String]) -> Result<String> {
-    let json = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
-    let root = CstRootNode::parse(json, &SYNTAX)?;
+pub fn with_entry(text: &str, host: &Host, client: Client, exe: &str, flags: &[String]) -> Result<String> {
+    let root = CstRootNode::parse(text, &SYNTAX)?;
     let settings = root.object_value_or_create().context("it does not hold a JSON object")?;
     let entry = object(&object(&settings, client.servers_key())?, NAME)?;
-    if let Some(transport) = client.transport()
-        && entry.get("type").is_none()
-    {
-        entry.append("type", transport.into());
+    if client.names_transport() {
+        add_if_missing(&entry, "type", "stdio");
     }
     match entry.get("command") {
         Some(command) if command.value().and_then(|value| value.to_serde_value()) == Some(exe.into()) => {}
@@ -44,7 +39,28 @@ pub fn with_entry(text: &str, client: Client, exe: &str, flags: &[String]) -> Re
         Some(earlier) => earlier.set_value(args),
         None => drop(entry.append("args", args)),
     }
-    Ok(format!("{}{root}", &text[..text.len() - json.len()]))
+    match client {
+        // Otherwise pi's model could reach the tools only from scripts.
+        Client::Pi => add_if_missing(&entry, "exposure", "direct"),
+        Client::Gemini if host.os != "windows" => pass_on_to_gemini(&object(&entry, "env")?, host),
+        _ => {}
+    }
+    Ok(root.to_string())
+}
+
+/// Gemini CLI withholds every variable with `AUTH` in its name, unless the entry asks for it.
+fn pass_on_to_gemini(env: &CstObject, host: &Host) {
+    add_if_missing(env, "SSH_AUTH_SOCK", "${SSH_AUTH_SOCK:-}");
+    // An unset variable would arrive empty. ssh takes that for unset, and X11 does not.
+    if host.variable("XAUTHORITY").is_some() {
+        add_if_missing(env, "XAUTHORITY", "${XAUTHORITY:-}");
+    }
+}
+
+fn add_if_missing(object: &CstObject, name: &str, value: &str) {
+    if object.get(name).is_none() {
+        object.append(name, value.into());
+    }
 }
 
 /// The object under `name`, made if it is missing or null. Of two with that name, clients read the last.
