@@ -130,8 +130,6 @@ pub enum Captured {
         exit_code: Option<i32>,
         duration: Duration,
     },
-    /// The next prompt has shown, so nobody waits on this thread.
-    Prompted,
     Watch(Watch),
     Unwatch(CallId),
     Answer {
@@ -157,7 +155,6 @@ impl Handler<Captured> for Filter {
             }
             Captured::Input(text) => self.current.iter_mut().for_each(|capture| capture.note_input(&text)),
             Captured::Ended { exit_code, duration } => self.end(exit_code, duration),
-            Captured::Prompted => self.current.iter_mut().for_each(Capture::shelve),
             Captured::Watch(watch) => {
                 match watch.command.as_ref().and_then(|id| self.capture(id)) {
                     Some(capture) => capture.watch(watch),

@@ -25,7 +25,7 @@ pub struct Announcement {
 impl Announcement {
     /// It stands until the returned file is closed.
     pub fn publish(&self, home: &Path) -> Result<File> {
-        let _turn = store::take_turn(home)?;
+        let _turn = store::lock_home(home)?;
         ensure!(Self::find(home).is_none(), "another `serve` is running with the same home");
         // Written first, so that nobody pairs our lock with a dead server's address.
         atomic_file::write(&home.join(FILE), &serde_json::to_vec(self)?, false)?;

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::{CallId, CommandResult, Started, Take, Watch};
 use crate::{
     filter::{Reducer, Rules},
-    output::{Found, OutputStore, Position, Spool, StoredOutput, Written},
+    output::{Found, OutputStore, Position, StoredOutput, Writer, Written},
     terminal::{Size, Text},
     transcript::{Lines, Transcript},
 };
@@ -25,7 +25,7 @@ pub struct Capture {
     outputs: OutputStore,
     /// Present until the command ends.
     transcript: Option<Transcript>,
-    spool: Spool,
+    writer: Writer,
     reducer: Option<Reducer>,
     lines: u64,
     bytes: u64,
@@ -45,7 +45,7 @@ impl Capture {
     pub fn new(started: Started, transcript: Transcript, rules: Arc<Rules>, outputs: OutputStore) -> Self {
         Self {
             transcript: Some(transcript),
-            spool: Spool::new(outputs.clone(), started.id.as_str()),
+            writer: outputs.writer(started.id.as_str()),
             started,
             rules,
             outputs,
@@ -92,7 +92,7 @@ impl Capture {
     pub fn end(&mut self, exit_code: Option<i32>) -> Option<Written> {
         let lines = self.transcript.take()?.finish();
         self.push(lines);
-        let written = self.spool.finish(exit_code != Some(0) || self.started.request.script.is_some());
+        let written = self.writer.finish(exit_code != Some(0) || self.started.request.script.is_some());
         self.fault.clone_from(&written.fault);
         Some(written)
     }
@@ -109,11 +109,6 @@ impl Capture {
                 (reduced.text, Some(reduced.omitted_lines).filter(|lines| *lines > 0));
         }
         self.fault.take().into_iter().for_each(|fault| result.add_notice(&fault));
-    }
-
-    /// Writes what has been held back from the disk.
-    pub fn shelve(&mut self) {
-        self.spool.flush();
     }
 
     /// All of it so far.
@@ -166,7 +161,7 @@ impl Capture {
     }
 
     fn kept_with(&mut self, pending: String) -> StoredOutput {
-        self.shelve();
+        self.writer.flush();
         self.outputs
             .open(self.started.id.as_str())
             .unwrap_or_else(|| StoredOutput::from_text(String::new()))
@@ -181,7 +176,7 @@ impl Capture {
     }
 
     fn push(&mut self, lines: Lines) {
-        self.spool.push(&lines.text);
+        self.writer.push(&lines.text);
         self.reduce(lines);
     }
 

@@ -1,15 +1,15 @@
 //! The owner's settings: `config.yaml`, and the folder that holds it.
 
 mod sections;
-mod tidy;
 mod values;
+mod yaml;
 
 use std::{
     fs, io,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 
 pub(crate) use self::{
     sections::*,
@@ -40,7 +40,7 @@ impl Config {
             Err(fault) if fault.kind() == io::ErrorKind::NotFound && file.is_none() => Vec::new(),
             read => read.with_context(|| format!("could not read {}", path.display()))?,
         };
-        let (settings, unknown) = parse(&bytes).with_context(|| path.display().to_string())?;
+        let (settings, unknown) = yaml::parse(&bytes).with_context(|| path.display().to_string())?;
         let warnings =
             unknown.iter().map(|key| format!("{}: unknown key `{key}` is ignored", path.display())).collect();
         Ok(Self { home, settings, warnings })
@@ -79,22 +79,6 @@ pub(crate) fn expand_tilde(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.into(),
-    }
-}
-
-/// The settings, and the unknown keys.
-fn parse(bytes: &[u8]) -> anyhow::Result<(Settings, Vec<String>)> {
-    let (text, mut unknown) = (tidy::tidy(bytes)?, Vec::new());
-    let settings: serde_yaml::Result<Option<Settings>> =
-        serde_ignored::deserialize(serde_yaml::Deserializer::from_str(&text), |key| {
-            unknown.push(key.to_string().replace("?.", ""));
-        });
-    match settings {
-        Ok(settings) => Ok((settings.unwrap_or_default(), unknown)),
-        Err(fault) if fault.to_string().contains("while parsing a quoted scalar") => {
-            bail!("{fault}; write {}", values::PATH)
-        }
-        Err(fault) => Err(fault.into()),
     }
 }
 

@@ -1,4 +1,4 @@
-use super::*;
+use super::{yaml::parse, *};
 
 const SHIPPED: &str = include_str!("../../config.yaml");
 const CLEAN: &str =
@@ -97,7 +97,9 @@ fn a_wrong_value_is_named_with_its_line() {
         assert!(message.contains(&key) && message.contains("line 4"), "{message}");
     }
     assert!(refusal("shell: bash").contains("`key: value`"));
-    assert!(refusal("server:\n  port: 1\n  port: 2").contains("duplicate field `port`"));
+    for twice in ["server:\n  port: 1\n  port: 2", "server:\n  port: 1\n  Port: 2"] {
+        assert!(refusal(twice).contains("duplicate") && refusal(twice).contains("port"));
+    }
 }
 
 #[test]
@@ -106,7 +108,10 @@ fn a_path_is_never_misread() {
         let message = refusal(format!("database:\n  path: {path}"));
         assert!(message.contains("single quotes") && message.contains("line 2"), "{message}");
     }
-    assert!(refusal(b"database:\n  path: caf\xe9.db").contains("line 2 is not UTF-8"));
+    for latin1 in [&b"database:\n  path: caf\xe9.db"[..], b"claude:\n  error_patterns: [\xe9chec]"] {
+        let message = refusal(latin1);
+        assert!(message.contains("UTF-8") && message.contains("line 2"), "{message}");
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use serde::{
     de::{Error, Unexpected, Visitor},
 };
 
-/// Any scalar, read as text and then by `read`.
+/// Reads any scalar as text. Holds what is expected, for the error, and the function that parses the text.
 struct Scalar<F>(String, F);
 
 impl<T, F: FnOnce(&str) -> Option<T>> Visitor<'_> for Scalar<F> {
@@ -44,7 +44,7 @@ fn is_unset(text: &str) -> bool {
     matches!(text, "" | "null")
 }
 
-/// A key of the earlier product that means nothing here. `IgnoredAny` would have it reported as unknown.
+/// A key of powershell-terminal-mcp that has no effect here.
 pub fn accepted<'de, D: Deserializer<'de>>(from: D) -> Result<(), D::Error> {
     scalar(from, "a single value", |_| Some(()))
 }
@@ -72,7 +72,7 @@ pub fn seconds<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D::Error>
     scalar(from, "seconds, from 0 to 86400", |text| text.parse().ok().and_then(wait_of))
 }
 
-/// YAML 1.1's words too, which the earlier product read.
+/// YAML 1.1's words too, which powershell-terminal-mcp read.
 pub fn flag<'de, D: Deserializer<'de>>(from: D) -> Result<bool, D::Error> {
     scalar(from, "true or false", |text| match text {
         "true" | "yes" | "on" => Some(true),

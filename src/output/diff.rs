@@ -9,7 +9,7 @@ use anyhow::Result;
 use similar::{Algorithm, DiffOp, DiffTag};
 
 use super::line_reader::{Line, LineReader};
-use super::page::{Page, RESULT_LINE_BYTES, Sheet, checked_limit};
+use super::page::{Page, PageBuilder, RESULT_LINE_BYTES, checked_limit};
 use super::stored_output::{BLOCK_BYTES, StoredOutput};
 
 /// The lines of each side that are compared, from the first difference on: a few megabytes of hashes.
@@ -21,26 +21,26 @@ const MAX_CONTEXT: usize = 10_000;
 
 /// One side's lines, held as hashes, and read again only to be shown.
 struct Side<'a> {
-    kept: &'a StoredOutput,
+    output: &'a StoredOutput,
     reader: LineReader<'a>,
     lines: VecDeque<Line>,
     hashes: VecDeque<u64>,
 }
 
 impl<'a> Side<'a> {
-    fn new(kept: &'a StoredOutput) -> Self {
-        Side { kept, reader: LineReader::new(kept), lines: VecDeque::new(), hashes: VecDeque::new() }
+    fn new(output: &'a StoredOutput) -> Self {
+        Side { output, reader: LineReader::new(output), lines: VecDeque::new(), hashes: VecDeque::new() }
     }
 
     /// Takes in one more line, and returns its hash.
     fn advance(&mut self) -> io::Result<Option<u64>> {
         let Some(line) = self.reader.next_line()? else { return Ok(None) };
         let mut hasher = DefaultHasher::new();
-        if let Some(bytes) = self.reader.held(&line) {
+        if let Some(bytes) = self.reader.buffered(&line) {
             hasher.write(bytes);
         } else {
             for at in line.span.clone().step_by(BLOCK_BYTES as usize) {
-                hasher.write(&self.kept.bytes(at..line.span.end.min(at + BLOCK_BYTES))?.1);
+                hasher.write(&self.output.bytes(at..line.span.end.min(at + BLOCK_BYTES))?.1);
             }
         }
         self.lines.push_back(line);
@@ -66,7 +66,7 @@ impl<'a> Side<'a> {
     }
 
     fn row(&self, sign: char, index: usize) -> io::Result<String> {
-        Ok(format!("{sign}{}", self.kept.excerpt(self.lines[index].span.clone(), RESULT_LINE_BYTES, None)?))
+        Ok(format!("{sign}{}", self.output.excerpt(self.lines[index].span.clone(), RESULT_LINE_BYTES, None)?))
     }
 }
 
@@ -99,7 +99,7 @@ impl StoredOutput {
             }
             notes.push(format!("[... only {MAX_LINES} lines from the first difference on were compared]"));
         }
-        if [older, self].iter().any(|kept| kept.stretch_from(0).is_some_and(|stretch| stretch.end < kept.end())) {
+        if [older, self].iter().any(|output| output.contiguous_from(0).is_some_and(|range| range.end < output.end())) {
             notes.push("[... the middle of the output was not kept, and so was not compared]".into());
         }
         let hunks = similar::group_diff_ops(changes, context);
@@ -111,7 +111,7 @@ impl StoredOutput {
 
         let total_lines = rows().count() as u64;
         let limit = checked_limit(offset, limit, total_lines)?;
-        let (mut sheet, mut next) = (Sheet::default(), offset);
+        let (mut page, mut next) = (PageBuilder::default(), offset);
         for row in rows().skip(offset as usize) {
             let text = match row {
                 Row::Text(text) => text,
@@ -119,12 +119,12 @@ impl StoredOutput {
                 Row::New(index) => new.row('+', index)?,
                 Row::Both(index) => new.row(' ', index)?,
             };
-            if next - offset == limit || !sheet.add(text) {
+            if next - offset == limit || !page.add(text) {
                 break;
             }
             next += 1;
         }
-        Ok(Page { output: sheet.into_text(), total_lines, next_offset: (next < total_lines).then_some(next) })
+        Ok(Page { output: page.into_text(), total_lines, next_offset: (next < total_lines).then_some(next) })
     }
 }
 

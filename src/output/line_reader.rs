@@ -17,22 +17,24 @@ pub struct Line {
 }
 
 pub struct LineReader<'a> {
-    kept: &'a StoredOutput,
+    output: &'a StoredOutput,
     next: Offset,
     block: Vec<u8>,
     block_start: u64,
 }
 
 impl<'a> LineReader<'a> {
-    pub fn new(kept: &'a StoredOutput) -> Self {
-        LineReader { kept, next: Offset::default(), block: Vec::new(), block_start: 0 }
+    pub fn new(output: &'a StoredOutput) -> Self {
+        LineReader { output, next: Offset::default(), block: Vec::new(), block_start: 0 }
     }
 
     /// Goes to the start of a later line, or as near past it as was kept.
     pub fn skip_to(&mut self, line: u64) -> io::Result<Offset> {
-        // A mark may lie inside its line, so only one in an earlier line will do.
-        if let Some(mark) = self.kept.marks.iter().rfind(|mark| mark.line < line && mark.byte > self.next.byte) {
-            self.next = *mark;
+        // An indexed offset may lie inside its line, so only one in an earlier line will do.
+        if let Some(known) =
+            self.output.line_index.iter().rfind(|known| known.line < line && known.byte > self.next.byte)
+        {
+            self.next = *known;
         }
         while self.next.line < line && self.fill()? {
             // Stepping over dropped lines may have gone far enough.
@@ -73,17 +75,17 @@ impl<'a> LineReader<'a> {
         }
     }
 
-    /// The bytes of a line that was just read, if they are still at hand.
-    pub fn held(&self, line: &Line) -> Option<&[u8]> {
+    /// The bytes of a line that was just read, if they are still in the block.
+    pub fn buffered(&self, line: &Line) -> Option<&[u8]> {
         let start = line.span.start.checked_sub(self.block_start)?;
         self.block.get(start as usize..(line.span.end - self.block_start) as usize)
     }
 
     /// A line's text in at most `most` bytes; see [`StoredOutput::excerpt`].
     pub fn text(&self, line: &Line, most: usize, focus: Option<u64>) -> io::Result<Cow<'_, str>> {
-        match self.held(line).filter(|bytes| bytes.len() <= most).and_then(|bytes| str::from_utf8(bytes).ok()) {
+        match self.buffered(line).filter(|bytes| bytes.len() <= most).and_then(|bytes| str::from_utf8(bytes).ok()) {
             Some(text) => Ok(text.into()),
-            None => self.kept.excerpt(line.span.clone(), most, focus).map(Cow::from),
+            None => self.output.excerpt(line.span.clone(), most, focus).map(Cow::from),
         }
     }
 
@@ -94,11 +96,11 @@ impl<'a> LineReader<'a> {
     /// Reads on if need be, stepping over what was dropped. False at the end.
     fn fill(&mut self) -> io::Result<bool> {
         if self.rest().is_empty() {
-            let Some(stretch) = self.kept.stretch_from(self.next.byte) else { return Ok(false) };
-            if stretch.start > self.next.byte {
-                self.next = self.kept.mark_at(stretch.start);
+            let Some(range) = self.output.contiguous_from(self.next.byte) else { return Ok(false) };
+            if range.start > self.next.byte {
+                self.next = self.output.indexed_offset(range.start);
             }
-            (self.block_start, self.block) = self.kept.bytes(self.next.byte..self.next.byte + BLOCK_BYTES)?;
+            (self.block_start, self.block) = self.output.bytes(self.next.byte..self.next.byte + BLOCK_BYTES)?;
         }
         Ok(true)
     }

@@ -6,7 +6,6 @@ mod output_store;
 mod page;
 mod quota;
 mod search;
-mod spool;
 mod stored_output;
 #[cfg(test)]
 mod tests;
@@ -16,6 +15,5 @@ pub use self::output_store::OutputStore;
 pub use self::page::{PAGE_BYTES, Page};
 pub use self::quota::Quota;
 pub use self::search::{Found, Position};
-pub use self::spool::Spool;
 pub use self::stored_output::StoredOutput;
-pub use self::writer::Written;
+pub use self::writer::{Writer, Written};

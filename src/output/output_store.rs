@@ -17,16 +17,16 @@ const LATER: &str = "more";
 
 #[derive(Clone, Debug)]
 pub struct OutputStore {
-    passing: PathBuf,
-    lasting: PathBuf,
+    temporary: PathBuf,
+    permanent: PathBuf,
     /// The ids that are still being written, which the quota leaves alone.
     running: Arc<Mutex<HashSet<String>>>,
 }
 
 impl OutputStore {
-    /// `passing` holds output for this server's life, `lasting` that of failed commands and scripts.
-    pub fn new(passing: PathBuf, lasting: PathBuf) -> Self {
-        OutputStore { passing, lasting, running: Arc::default() }
+    /// `temporary` holds output for this server's life, `permanent` that of failed commands and scripts.
+    pub fn new(temporary: PathBuf, permanent: PathBuf) -> Self {
+        OutputStore { temporary, permanent, running: Arc::default() }
     }
 
     pub fn writer(&self, id: &str) -> Writer {
@@ -52,7 +52,7 @@ impl OutputStore {
     }
 
     pub(super) fn folders(&self) -> [&Path; 2] {
-        [&self.passing, &self.lasting]
+        [&self.temporary, &self.permanent]
     }
 
     pub(super) fn running(&self) -> MutexGuard<'_, HashSet<String>> {
@@ -68,8 +68,8 @@ impl OutputStore {
         })
     }
 
-    pub(super) fn make_lasting(&self, id: &str) -> io::Result<()> {
-        fs::create_dir_all(&self.lasting)?;
+    pub(super) fn make_permanent(&self, id: &str) -> io::Result<()> {
+        fs::create_dir_all(&self.permanent)?;
         for kind in [LATER, FIRST] {
             if let [from, to] = &self.paths(id, kind).collect::<Vec<_>>()[..]
                 && from.exists()
@@ -80,14 +80,14 @@ impl OutputStore {
         Ok(())
     }
 
-    /// The passing path, then the lasting one; none for an id that we could not have made.
+    /// The temporary path, then the permanent one; none for an id that we could not have made.
     fn paths(&self, id: &str, kind: &str) -> impl Iterator<Item = PathBuf> {
         let valid = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
         self.folders().into_iter().filter(move |_| valid).map(move |folder| folder.join(format!("{id}.{kind}")))
     }
 }
 
-/// The id of the command that a file or folder on the shelf belongs to.
+/// The id of the command that a file or folder in the output folders belongs to.
 pub(super) fn id_of(path: &Path) -> Option<&str> {
     path.extension().filter(|&kind| kind == FIRST || kind == LATER).and(path.file_stem()?.to_str())
 }

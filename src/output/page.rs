@@ -7,7 +7,7 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 
 use super::line_reader::LineReader;
-use super::stored_output::{StoredOutput, dropped};
+use super::stored_output::{StoredOutput, gap_note};
 
 /// About ten thousand tokens, which MCP clients pass on without cutting.
 pub const PAGE_BYTES: usize = 40_000;
@@ -23,26 +23,26 @@ pub struct Page {
     pub next_offset: Option<u64>,
 }
 
-/// The rows of a page in the making.
+/// Collects rows up to the size of a page.
 #[derive(Default)]
-pub struct Sheet {
+pub struct PageBuilder {
     rows: VecDeque<String>,
     /// With a line end after each row.
     bytes: usize,
 }
 
-impl Sheet {
+impl PageBuilder {
     /// False, and nothing is added, when the row does not fit.
     pub fn add(&mut self, row: String) -> bool {
         let fits = self.bytes + row.len() <= PAGE_BYTES;
         if fits {
-            self.scroll(row);
+            self.add_dropping_first(row);
         }
         fits
     }
 
     /// Adds a row, pushing the first ones out if need be.
-    pub fn scroll(&mut self, row: String) {
+    pub fn add_dropping_first(&mut self, row: String) {
         while self.bytes + row.len() > PAGE_BYTES
             && let Some(first) = self.rows.pop_front()
         {
@@ -73,20 +73,20 @@ impl StoredOutput {
         let limit = checked_limit(offset, limit, total_lines)?;
         let mut reader = LineReader::new(self);
         reader.skip_to(offset)?;
-        let (mut sheet, mut next, mut shown) = (Sheet::default(), offset, 0);
+        let (mut page, mut next, mut shown) = (PageBuilder::default(), offset, 0);
         while shown < limit
             && let Some(line) = reader.next_line()?
         {
-            if line.number > next && !sheet.add(dropped(next..line.number)) {
+            if line.number > next && !page.add(gap_note(next..line.number)) {
                 break;
             }
             next = line.number;
-            if !sheet.add(reader.text(&line, PAGE_BYTES, None)?.into_owned()) {
+            if !page.add(reader.text(&line, PAGE_BYTES, None)?.into_owned()) {
                 break;
             }
             (next, shown) = (next + 1, shown + 1);
         }
-        Ok(Page { output: sheet.into_text(), total_lines, next_offset: (next < total_lines).then_some(next) })
+        Ok(Page { output: page.into_text(), total_lines, next_offset: (next < total_lines).then_some(next) })
     }
 
     /// Dropped lines count too, and so does a last one with no line end.
@@ -106,7 +106,7 @@ impl StoredOutput {
         if span.end - span.start <= most as u64 {
             Ok(self.text(span)?.1)
         } else if let Some(focus) = focus {
-            let kept_from = self.stretch_from(focus).unwrap_or_default().start;
+            let kept_from = self.contiguous_from(focus).unwrap_or_default().start;
             let start = focus.saturating_sub(half).max(span.start).max(kept_from);
             let (shown, text) = self.text(start..span.end.min(start + 2 * half))?;
             Ok(note(span.start..shown.start) + &text + &note(shown.end..span.end))

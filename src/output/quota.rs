@@ -14,7 +14,7 @@ const BLOCK_BYTES: u64 = 4096;
 pub struct Quota {
     outputs: OutputStore,
     pub(super) limit: u64,
-    /// What may be added before the shelf is measured again.
+    /// What may be added before the output folders are measured again.
     allowance: u64,
 }
 
@@ -23,14 +23,14 @@ impl Quota {
         Quota { outputs, limit: MAX_BYTES, allowance: 0 }
     }
 
-    /// Tells of a finished command's output.
+    /// Counts a finished command's output.
     pub fn add(&mut self, bytes: u64) {
         let bytes = bytes.next_multiple_of(BLOCK_BYTES);
         self.allowance = self.allowance.checked_sub(bytes).unwrap_or_else(|| self.make_room());
     }
 
     /// Frees a sixteenth of the limit, so that measuring is rare, and returns it as the next allowance.
-    /// No more is allowed even when there is room, because a twin may be filling the same folder.
+    /// No more is allowed even when there is room, because another server may be filling the same folder.
     fn make_room(&self) -> u64 {
         let room = self.limit / 16;
         // Summed first, since a list of every command's output takes megabytes, which the allocator then keeps.
@@ -57,7 +57,7 @@ impl Quota {
         }
     }
 
-    /// Each file or folder on the shelf: its command's id, when it last changed, and its size.
+    /// Each file or folder in the output folders: its command's id, when it last changed, and its size.
     fn files(&self) -> impl Iterator<Item = (String, SystemTime, u64)> {
         self.outputs.folders().into_iter().flat_map(fs::read_dir).flatten().flatten().filter_map(|entry| {
             let path = entry.path();

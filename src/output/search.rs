@@ -7,8 +7,8 @@ use anyhow::Result;
 use regex::Regex;
 
 use super::line_reader::LineReader;
-use super::page::{PAGE_BYTES, Page, RESULT_LINE_BYTES, Sheet, checked_limit};
-use super::stored_output::{BLOCK_BYTES, StoredOutput, count_lines, dropped};
+use super::page::{PAGE_BYTES, Page, PageBuilder, RESULT_LINE_BYTES, checked_limit};
+use super::stored_output::{BLOCK_BYTES, StoredOutput, count_lines, gap_note};
 
 /// Where a line is longer than a block, the longest match that is sure to be found across the cut.
 const OVERLAP_BYTES: usize = 4096;
@@ -86,13 +86,13 @@ impl StoredOutput {
         let total_lines = self.total_lines()?;
         let limit = checked_limit(offset, limit, total_lines)?.min(MAX_HITS) as usize;
         let (hits, skipped) = self.hits(pattern, offset, limit + 1)?;
-        let mut sheet = Sheet::default();
-        let shown = self.show_hits(&hits, limit, context as u64, &mut sheet)?;
+        let mut page = PageBuilder::default();
+        let shown = self.show_hits(&hits, limit, context as u64, &mut page)?;
         let next_offset = hits.get(shown).map(|hit| hit.line);
         if let Some(lines) = skipped.filter(|lines| next_offset.is_none_or(|next| next >= lines.end)) {
-            sheet.add(dropped(lines));
+            page.add(gap_note(lines));
         }
-        Ok(Page { output: sheet.into_text(), total_lines, next_offset })
+        Ok(Page { output: page.into_text(), total_lines, next_offset })
     }
 
     /// The first match at or after `from`, or else where to go on from when there is more output.
@@ -107,18 +107,19 @@ impl StoredOutput {
             at = window.next;
         }
         // A match may yet begin in an unfinished line.
-        let (start, last) = self.bytes(self.settled.saturating_sub(OVERLAP_BYTES as u64).max(from.0)..self.settled)?;
+        let (start, last) =
+            self.bytes(self.final_bytes.saturating_sub(OVERLAP_BYTES as u64).max(from.0)..self.final_bytes)?;
         let line_start = start + memchr::memrchr(b'\n', &last).map_or(0, |at| at as u64 + 1);
         Ok(Err(Position(line_start)))
     }
 
     fn window(&self, at: u64) -> io::Result<Option<Window>> {
-        let Some(stretch) = self.stretch_from(at) else { return Ok(None) };
-        let at = at.max(stretch.start);
-        let (span, mut text) = self.text(at.saturating_sub(LOOK_BEHIND_BYTES).max(stretch.start)..at + BLOCK_BYTES)?;
+        let Some(range) = self.contiguous_from(at) else { return Ok(None) };
+        let at = at.max(range.start);
+        let (span, mut text) = self.text(at.saturating_sub(LOOK_BEHIND_BYTES).max(range.start)..at + BLOCK_BYTES)?;
         let from = text.ceil_char_boundary(at.saturating_sub(span.start) as usize);
         let (cut, next) = match text[from..].rfind('\n') {
-            _ if at + BLOCK_BYTES >= stretch.end => (false, stretch.end),
+            _ if at + BLOCK_BYTES >= range.end => (false, range.end),
             Some(last) => {
                 text.truncate(from + last + 1);
                 (false, span.start + text.len() as u64)
@@ -130,41 +131,41 @@ impl StoredOutput {
 
     /// Up to `most` matching lines, and the dropped lines that the search passed over.
     fn hits(&self, pattern: &Regex, offset: u64, most: usize) -> io::Result<(Vec<Hit>, Option<Range<u64>>)> {
-        let mut place = LineReader::new(self).skip_to(offset)?;
-        let mut skipped = (place.line > offset).then_some(offset..place.line);
+        let mut position = LineReader::new(self).skip_to(offset)?;
+        let mut skipped = (position.line > offset).then_some(offset..position.line);
         let mut hits: Vec<Hit> = Vec::new();
-        while let Some(window) = self.window(place.byte)? {
-            if window.start > place.byte {
-                let resumed = self.mark_at(window.start);
-                skipped = Some(place.line..resumed.line);
-                place = resumed;
+        while let Some(window) = self.window(position.byte)? {
+            if window.start > position.byte {
+                let resumed = self.indexed_offset(window.start);
+                skipped = Some(position.line..resumed.line);
+                position = resumed;
             }
             let mut counted = window.from;
             for at in window.matching_lines(pattern) {
-                place.line += count_lines(&window.text.as_bytes()[counted..at]);
+                position.line += count_lines(&window.text.as_bytes()[counted..at]);
                 counted = at;
-                if hits.last().is_none_or(|last| last.line < place.line) {
-                    hits.push(Hit { line: place.line, byte: window.start + at as u64 });
+                if hits.last().is_none_or(|last| last.line < position.line) {
+                    hits.push(Hit { line: position.line, byte: window.start + at as u64 });
                 }
                 if hits.len() == most {
                     return Ok((hits, skipped));
                 }
             }
-            place.line += count_lines(&window.text.as_bytes()[counted..]);
-            place.byte = window.next;
+            position.line += count_lines(&window.text.as_bytes()[counted..]);
+            position.byte = window.next;
         }
         Ok((hits, skipped))
     }
 
     /// Writes the first `limit` hits with their context, and returns how many of them fitted.
-    fn show_hits(&self, hits: &[Hit], limit: usize, context: u64, sheet: &mut Sheet) -> io::Result<usize> {
+    fn show_hits(&self, hits: &[Hit], limit: usize, context: u64, page: &mut PageBuilder) -> io::Result<usize> {
         let context = context.min(MAX_HITS);
         let mut reader = LineReader::new(self);
         let mut unwritten = 0;
         for (index, hit) in hits.iter().enumerate().take(limit) {
             let first = hit.line.saturating_sub(context).max(unwritten);
             let end = (hit.line + context + 1).min(hits.get(index + 1).map_or(u64::MAX, |next| next.line));
-            if index > 0 && context > 0 && first > unwritten && !sheet.add("--".into()) {
+            if index > 0 && context > 0 && first > unwritten && !page.add("--".into()) {
                 return Ok(index);
             }
             reader.skip_to(first)?;
@@ -174,8 +175,8 @@ impl StoredOutput {
                 let row = format!("{}{separator}{}", line.number, reader.text(&line, RESULT_LINE_BYTES, focus)?);
                 if index == 0 && line.number <= hit.line {
                     // However much context comes before it, the first hit is shown, so that paging advances.
-                    sheet.scroll(row);
-                } else if !sheet.add(row) {
+                    page.add_dropping_first(row);
+                } else if !page.add(row) {
                     return Ok(index + usize::from(line.number > hit.line));
                 }
             }
@@ -186,10 +187,9 @@ impl StoredOutput {
 
     /// The lines that a match touches, with `context` more on each side, as far as they are near it.
     fn surroundings(&self, found: Range<u64>, context: usize) -> io::Result<String> {
-        let stretch = self.stretch_from(found.start.min(self.end() - 1)).unwrap_or_default();
-        let (early, before) =
-            self.text(found.start.saturating_sub(FOUND_SIDE_BYTES).max(stretch.start)..found.start)?;
-        let (late, after) = self.text(found.start..stretch.end.min(found.start + FOUND_SIDE_BYTES))?;
+        let range = self.contiguous_from(found.start.min(self.end() - 1)).unwrap_or_default();
+        let (early, before) = self.text(found.start.saturating_sub(FOUND_SIDE_BYTES).max(range.start)..found.start)?;
+        let (late, after) = self.text(found.start..range.end.min(found.start + FOUND_SIDE_BYTES))?;
         let last = ((found.end - found.start) as usize).saturating_sub(1).min(after.len());
         let start = memchr::memrchr_iter(b'\n', before.as_bytes()).nth(context).map(|at| at + 1);
         let end = memchr::memchr_iter(b'\n', &after.as_bytes()[last..]).nth(context).map(|at| last + at);

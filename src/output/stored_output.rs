@@ -30,31 +30,31 @@ struct Part {
 pub struct StoredOutput {
     /// In order. A hole between two is output that was dropped.
     parts: Vec<Part>,
-    /// The places whose line is known without counting: the start, and that of each segment.
-    pub(super) marks: Vec<Offset>,
+    /// The offsets whose line is known without counting: the start, and that of each segment.
+    pub(super) line_index: Vec<Offset>,
     /// Where the text that may still change begins.
-    pub(super) settled: u64,
+    pub(super) final_bytes: u64,
 }
 
 impl StoredOutput {
     pub fn from_text(text: String) -> StoredOutput {
-        let settled = text.len() as u64;
+        let final_bytes = text.len() as u64;
         StoredOutput {
-            parts: vec![Part { span: 0..settled, source: Content::Memory(text) }],
-            marks: vec![Offset::default()],
-            settled,
+            parts: vec![Part { span: 0..final_bytes, source: Content::Memory(text) }],
+            line_index: vec![Offset::default()],
+            final_bytes,
         }
     }
 
     pub(super) fn from_segments(mut segments: Vec<(Offset, File)>) -> io::Result<StoredOutput> {
         segments.sort_unstable_by_key(|(start, _)| start.byte);
-        let mut kept = StoredOutput { parts: Vec::new(), marks: Vec::new(), settled: 0 };
+        let mut output = StoredOutput { parts: Vec::new(), line_index: Vec::new(), final_bytes: 0 };
         for (start, file) in segments {
-            kept.settled = start.byte + file.metadata()?.len();
-            kept.marks.push(start);
-            kept.parts.push(Part { span: start.byte..kept.settled, source: Content::File(file) });
+            output.final_bytes = start.byte + file.metadata()?.len();
+            output.line_index.push(start);
+            output.parts.push(Part { span: start.byte..output.final_bytes, source: Content::File(file) });
         }
-        Ok(kept)
+        Ok(output)
     }
 
     /// Adds the lines of a running command that are not on disk yet.
@@ -66,23 +66,24 @@ impl StoredOutput {
 
     /// All of it, in batches of whole lines where they fit. One line says what was dropped.
     pub fn each_batch(&self, mut take: impl FnMut(&str)) -> Result<()> {
-        let mut place = Offset::default();
+        let mut position = Offset::default();
         let mut in_line = false;
-        while let Some(stretch) = self.stretch_from(place.byte) {
-            if stretch.start > place.byte {
-                let resumed = self.mark_at(stretch.start);
-                take(&format!("{}{}\n", if in_line { "\n" } else { "" }, dropped(place.line..resumed.line)));
-                place = resumed;
+        while let Some(range) = self.contiguous_from(position.byte) {
+            if range.start > position.byte {
+                let resumed = self.indexed_offset(range.start);
+                take(&format!("{}{}\n", if in_line { "\n" } else { "" }, gap_note(position.line..resumed.line)));
+                position = resumed;
             }
-            let (span, mut text) = self.text(place.byte..place.byte + BLOCK_BYTES)?;
+            let (span, mut text) = self.text(position.byte..position.byte + BLOCK_BYTES)?;
             if span.is_empty() {
-                place.byte = stretch.end;
+                position.byte = range.end;
                 continue;
             }
             text.truncate(text.rfind('\n').map_or(text.len(), |at| at + 1));
             take(&text);
             in_line = !text.ends_with('\n');
-            place = Offset { byte: span.start + text.len() as u64, line: place.line + count_lines(text.as_bytes()) };
+            position =
+                Offset { byte: span.start + text.len() as u64, line: position.line + count_lines(text.as_bytes()) };
         }
         if in_line {
             take("\n");
@@ -95,23 +96,23 @@ impl StoredOutput {
     }
 
     /// The unbroken bytes around `byte`, or else the next such.
-    pub(super) fn stretch_from(&self, byte: u64) -> Option<Range<u64>> {
-        let mut stretches = self.parts.chunk_by(|part, next| part.span.end == next.span.start);
-        stretches.find_map(|parts| {
-            let stretch = parts.first()?.span.start..parts.last()?.span.end;
-            (byte < stretch.end && !stretch.is_empty()).then_some(stretch)
+    pub(super) fn contiguous_from(&self, byte: u64) -> Option<Range<u64>> {
+        let mut ranges = self.parts.chunk_by(|part, next| part.span.end == next.span.start);
+        ranges.find_map(|parts| {
+            let range = parts.first()?.span.start..parts.last()?.span.end;
+            (byte < range.end && !range.is_empty()).then_some(range)
         })
     }
 
-    /// The last mark at or before `byte`.
-    pub(super) fn mark_at(&self, byte: u64) -> Offset {
-        self.marks.iter().rfind(|mark| mark.byte <= byte).copied().unwrap_or_default()
+    /// The last indexed offset at or before `byte`.
+    pub(super) fn indexed_offset(&self, byte: u64) -> Offset {
+        self.line_index.iter().rfind(|known| known.byte <= byte).copied().unwrap_or_default()
     }
 
     /// The first unbroken bytes within `span`, and where they start.
     pub(super) fn bytes(&self, span: Range<u64>) -> io::Result<(u64, Vec<u8>)> {
-        let stretch = self.stretch_from(span.start).unwrap_or_default();
-        let span = span.start.max(stretch.start)..span.end.min(stretch.end);
+        let range = self.contiguous_from(span.start).unwrap_or_default();
+        let span = span.start.max(range.start)..span.end.min(range.end);
         let mut bytes = vec![0; span.end.saturating_sub(span.start) as usize];
         for part in &self.parts {
             let shared = span.start.max(part.span.start)..span.end.min(part.span.end);
@@ -151,7 +152,7 @@ pub fn count_lines(bytes: &[u8]) -> u64 {
 }
 
 /// Stands in for the lines that the writer dropped.
-pub fn dropped(lines: Range<u64>) -> String {
+pub fn gap_note(lines: Range<u64>) -> String {
     let what = match lines.is_empty() {
         true => format!("the middle of line {} was", lines.start),
         false => format!("lines {} to {} were", lines.start, lines.end - 1),

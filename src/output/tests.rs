@@ -14,7 +14,7 @@ use super::*;
 
 fn outputs() -> (TempDir, OutputStore) {
     let folder = tempfile::tempdir().unwrap();
-    let outputs = OutputStore::new(folder.path().join("passing"), folder.path().join("lasting"));
+    let outputs = OutputStore::new(folder.path().join("temporary"), folder.path().join("permanent"));
     (folder, outputs)
 }
 
@@ -220,27 +220,27 @@ fn a_diff_is_unified_and_says_when_there_is_none_or_it_stopped() {
 }
 
 #[test]
-fn only_lasting_output_outlives_the_passing_folder() {
+fn only_permanent_output_outlives_the_passing_folder() {
     let (folder, outputs) = outputs();
-    for (id, output, lasting) in [("failed", "why\n", true), ("fine", "ok\n", false), ("silent", "", true)] {
+    for (id, output, permanent) in [("failed", "why\n", true), ("fine", "ok\n", false), ("silent", "", true)] {
         let mut writer = outputs.writer(id);
         writer.push(output);
-        assert_eq!(writer.finish(lasting).fault, None);
+        assert_eq!(writer.finish(permanent).fault, None);
     }
-    fs::remove_dir_all(folder.path().join("passing")).unwrap();
+    fs::remove_dir_all(folder.path().join("temporary")).unwrap();
     assert_eq!(["failed", "fine", "silent"].map(|id| outputs.open(id).is_some()), [true, false, false]);
-    assert!(outputs.open("../lasting/failed").is_none());
+    assert!(outputs.open("../permanent/failed").is_none());
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;
-        assert_eq!(fs::metadata(folder.path().join("lasting/failed.out")).unwrap().permissions().mode() & 0o077, 0);
+        assert_eq!(fs::metadata(folder.path().join("permanent/failed.out")).unwrap().permissions().mode() & 0o077, 0);
     }
 }
 
 #[test]
 fn a_fault_is_remembered_and_lines_are_still_counted() {
     let (folder, outputs) = outputs();
-    fs::write(folder.path().join("passing"), "a file in the way").unwrap();
+    fs::write(folder.path().join("temporary"), "a file in the way").unwrap();
     let mut writer = outputs.writer("a1");
     writer.push("one\ntwo\n");
     assert!(writer.finish(false).fault.unwrap().contains("could be kept"));
@@ -255,7 +255,7 @@ fn the_quota_removes_the_oldest_but_not_what_still_runs() {
     running.push("quiet\n");
     running.flush();
     let age = |file: &str, seconds| {
-        let file = File::options().write(true).open(folder.path().join("passing").join(file)).unwrap();
+        let file = File::options().write(true).open(folder.path().join("temporary").join(file)).unwrap();
         file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
     };
     age("running.out", 0);

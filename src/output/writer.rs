@@ -74,16 +74,17 @@ impl Writer {
         self.attempt(|writer| writer.segment.as_mut().map_or(Ok(()), |(file, _)| file.flush()));
     }
 
-    /// Output that is `lasting` outlives the server.
-    pub fn finish(mut self, lasting: bool) -> Written {
+    /// Output that is `permanent` outlives the server.
+    pub fn finish(&mut self, permanent: bool) -> Written {
         self.flush();
         self.segment = None;
-        if lasting
+        if permanent
             && self.end.byte > 0
-            && let Err(error) = self.outputs.make_lasting(&self.id)
+            && let Err(error) = self.outputs.make_permanent(&self.id)
         {
             self.fault.get_or_insert(format!("the output is kept only until the server exits: {error}"));
         }
+        self.outputs.running().remove(&self.id);
         Written { lines: self.end.line + u64::from(self.in_line), bytes: self.bytes_on_disk, fault: self.fault.take() }
     }
 

@@ -26,9 +26,9 @@ pub fn copy(path: &Path) -> Result<PathBuf> {
     Ok(copy)
 }
 
-/// Renames a damaged file. `None` means that the file there now is sound: a twin has replaced it already.
+/// Renames a damaged file. `None` means that the file there now is sound: another server has replaced it already.
 pub fn move_damaged(path: &Path, home: &Path) -> Result<Option<PathBuf>> {
-    let _turn = run_dir::take_turn(home)?;
+    let _home_lock = run_dir::lock_home(home)?;
     if !is_damaged(path) {
         return Ok(None);
     }

@@ -35,25 +35,25 @@ impl Store {
             conversations::started_at.eq(time::now()),
             conversations::run_dir.eq(&self.run_dir),
         );
-        let id = self.link.keep(|db| {
+        let id = self.database.save(|db| {
             diesel::insert_into(conversations::table).values(values).execute(db)?;
             conversations::table.select(conversations::id).order(conversations::id.desc()).first(db)
         })?;
-        self.link.conversation = Some(id);
+        self.database.conversation = Some(id);
         Ok(id)
     }
 
     /// With no `id`, ends this server's conversation, or else the newest that was left open before a restart.
     pub fn end_conversation(&mut self, id: Option<i64>, status: &str) -> Result<i64> {
         check_length("status", status)?;
-        let id = match id.or(self.link.conversation) {
+        let id = match id.or(self.database.conversation) {
             Some(id) => id,
             None => self.left_open()?.context("no conversation is active; start one with start_conversation")?,
         };
         let values = (conversations::status.eq(status), conversations::ended_at.eq(time::now()));
-        let changed = self.link.keep(|db| diesel::update(conversations::table.find(id)).set(values).execute(db))?;
+        let changed = self.database.save(|db| diesel::update(conversations::table.find(id)).set(values).execute(db))?;
         ensure!(changed > 0, unknown(id));
-        self.link.conversation.take_if(|current| *current == id);
+        self.database.conversation.take_if(|current| *current == id);
         Ok(id)
     }
 
@@ -62,13 +62,13 @@ impl Store {
         use conversations::{ended_at, id, label, started_at, status, table};
         let newest =
             table.select((id, label, status, started_at, ended_at)).order(id.desc()).limit(checked_limit(limit)?);
-        let rows: Vec<(_, Option<AnyText>, Option<AnyText>, _, _)> = self.link.run(|db| newest.load(db))?;
+        let rows: Vec<(_, Option<AnyText>, Option<AnyText>, _, _)> = self.database.run(|db| newest.load(db))?;
         let shown = rows.into_iter().map(|row| Conversation {
             id: row.0,
             label: row.1.map(String::from),
             status: row.2.map(String::from),
-            started_at: time::shown(row.3),
-            ended_at: time::shown(row.4),
+            started_at: time::format(row.3),
+            ended_at: time::format(row.4),
         });
         Ok(shown.collect())
     }
@@ -81,19 +81,19 @@ impl Store {
             rows.order((commands::sequence_num, commands::id)).offset(offset).limit(limit).into_boxed()
         })?;
         if rows.is_empty() {
-            let count: i64 = self.link.run(|db| conversations::table.find(id).count().get_result(db))?;
+            let count: i64 = self.database.run(|db| conversations::table.find(id).count().get_result(db))?;
             ensure!(count > 0, unknown(id));
         }
         Ok(rows)
     }
 
-    /// The newest active conversation that is not a live twin's.
+    /// The newest active conversation that is not another running server's.
     fn left_open(&mut self) -> Result<Option<i64>> {
         let active = conversations::table.filter(conversations::status.eq(ACTIVE)).order(conversations::id.desc());
         let active: Vec<(i64, Option<String>)> =
-            self.link.run(|db| active.select((conversations::id, conversations::run_dir)).load(db))?;
-        let is_twins = |dir: &String| *dir != self.run_dir && run_dir::is_alive(dir);
-        Ok(active.into_iter().find(|(_, dir)| !dir.as_ref().is_some_and(is_twins)).map(|(id, _)| id))
+            self.database.run(|db| active.select((conversations::id, conversations::run_dir)).load(db))?;
+        let is_another_servers = |dir: &String| *dir != self.run_dir && run_dir::is_alive(dir);
+        Ok(active.into_iter().find(|(_, dir)| !dir.as_ref().is_some_and(is_another_servers)).map(|(id, _)| id))
     }
 }
 

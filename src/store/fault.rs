@@ -3,7 +3,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// A lock or a full disk: the same call may work later.
-    Passing,
+    Temporary,
     Damaged,
     ReadOnly,
     Other,
@@ -17,7 +17,7 @@ impl Fault {
         if says(&["disk image is malformed", "file is not a database", "malformed database schema"]) {
             Fault::Damaged
         } else if says(&["database is locked", "database or disk is full", "disk I/O error", "locking protocol"]) {
-            Fault::Passing
+            Fault::Temporary
         } else if says(&["readonly database"]) {
             Fault::ReadOnly
         } else {

@@ -135,13 +135,13 @@ impl Record {
             },
             command_id: self.command_id.unwrap_or_else(|| self.id.to_string()),
             command_text: self.command_text.map(String::from).unwrap_or_default(),
-            // The earlier product had one session, and recorded only the AI's commands.
+            // powershell-terminal-mcp had one session, and recorded only the AI's commands.
             source: if self.source.as_deref() == Some(Author::Person.as_str()) { Author::Person } else { Author::Ai },
             session: self.session.unwrap_or_else(|| "main".into()),
             cwd: self.cwd.filter(|cwd| !cwd.is_empty()),
             exit_code: self.exit_code,
             success: self.success,
-            executed_at: time::shown(self.executed_at),
+            executed_at: time::format(self.executed_at),
             duration_ms: self.duration_ms,
         }
     }
@@ -156,10 +156,10 @@ pub fn shortened(text: String) -> String {
 
 impl Store {
     pub fn command(&mut self, id: &str) -> Result<Option<StoredCommand>> {
-        self.catch_up();
+        self.write_pending();
         let number = id.parse::<i64>().ok().filter(|number| number.to_string() == id);
         let moved_in = commands::id.nullable().eq(number).and(commands::command_id.is_null());
-        let found = self.link.run(|db| {
+        let found = self.database.run(|db| {
             commands::table
                 .filter(commands::command_id.eq(id).or(moved_in))
                 .select((Record::as_select(), commands::line_count, commands::output_text))
@@ -182,8 +182,8 @@ impl Store {
 
     /// Cuts each command as it is read, so that only one is ever in memory whole.
     pub(super) fn list(&mut self, rows: impl Fn() -> commands::BoxedQuery<'static, Sqlite>) -> Result<Vec<HistoryRow>> {
-        self.catch_up();
-        self.link.run(|db| {
+        self.write_pending();
+        self.database.run(|db| {
             let records = rows().select(Record::as_select()).load_iter::<Record, DefaultLoadingMode>(db)?;
             let rows = records.map(|record| record.map(|record| record.into_row(&self.run_dir)));
             rows.map(|row| row.map(|row| HistoryRow { command_text: shortened(row.command_text), ..row })).collect()

@@ -2,10 +2,11 @@
 
 mod backup;
 mod conversations;
+mod database;
 mod fault;
 mod history;
-mod link;
 mod open;
+mod reader;
 mod record;
 mod retention;
 mod run_dir;
@@ -21,17 +22,19 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 pub use self::conversations::Conversation;
+use self::database::Database;
 pub use self::history::{HistoryQuery, HistoryRow};
-use self::link::Link;
+pub use self::reader::Reader;
 use self::record::PendingWrites;
 pub use self::record::{Author, CommandEnd, NewCommand};
 use self::retention::Retention;
-pub use self::run_dir::{RunDir, take_turn};
+pub use self::run_dir::{RunDir, lock_home};
 pub use self::scripts::Script;
 
 /// Rows in one answer, whatever `limit` asks for: with long commands that is already tens of megabytes.
 const MAX_ROWS: i64 = 20_000;
 
+#[derive(Clone)]
 pub struct StoreOptions {
     pub path: PathBuf,
     pub home: PathBuf,
@@ -42,8 +45,8 @@ pub struct StoreOptions {
 }
 
 pub struct Store {
-    link: Link,
-    /// Stored whole in our rows, since a twin that reads them may have another home.
+    database: Database,
+    /// Stored whole in our rows, since another server that reads them may have another home.
     run_dir: String,
     pending: PendingWrites,
     /// Those that have ended since the last checkpoint.
@@ -54,7 +57,7 @@ pub struct Store {
 impl Store {
     /// Never fails: the terminal must work without its history. [`Store::take_notice`] tells what went wrong.
     pub fn open(options: StoreOptions) -> Store {
-        let mut store = Store::with_link(Link::new(options));
+        let mut store = Store::with_database(Database::new(options));
         store.expire_if_due();
         store
     }
@@ -63,18 +66,24 @@ impl Store {
     pub fn read_only(path: &Path, home: &Path) -> Result<Store> {
         let options =
             StoreOptions { path: path.into(), home: home.into(), server_id: String::new(), retention_days: None };
-        Link::read_only(options).map(Store::with_link)
+        Database::read_only(options).map(Store::with_database)
     }
 
-    fn with_link(link: Link) -> Store {
-        let run_dir = run_dir::parent(&link.options.home).join(&link.options.server_id);
+    fn with_database(database: Database) -> Store {
+        let run_dir = run_dir::parent(&database.options.home).join(&database.options.server_id);
         let run_dir = std::path::absolute(&run_dir).unwrap_or(run_dir).to_string_lossy().into_owned();
-        Store { link, run_dir, pending: PendingWrites::default(), commands_in_log: 0, retention: Retention::default() }
+        Store {
+            database,
+            run_dir,
+            pending: PendingWrites::default(),
+            commands_in_log: 0,
+            retention: Retention::default(),
+        }
     }
 
-    /// What has happened to the database unasked, once.
+    /// Takes the notices of faults and repairs since the last call.
     pub fn take_notice(&mut self) -> Option<String> {
-        self.link.take_notice()
+        self.database.take_notice()
     }
 }
 

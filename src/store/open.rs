@@ -19,19 +19,19 @@ use crate::platform::create_private_file;
 
 const MIGRATIONS: EmbeddedMigrations = embed_migrations!();
 
-/// How long a call waits for another program's lock: far longer than a twin holds one, short enough not to stall a command.
+/// How long a call waits for another program's lock: far longer than another server holds one, short enough not to stall a command.
 pub const LOCK_WAIT: Duration = Duration::from_secs(1);
-/// Between tries for a lock that SQLite does not wait for: about as long as a twin holds it.
+/// Between tries for a lock that SQLite does not wait for: about as long as another server holds it.
 const RETRY_PAUSE: Duration = Duration::from_millis(2);
 /// Holds the pages that writes touch. A search reads each page once, so a larger cache would only fill and stay full.
 const CACHE_KIB: u32 = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Contents {
-    Nothing,
+    Empty,
     /// The tables of powershell-terminal-mcp.
-    Earlier,
-    Behind,
+    Predecessor,
+    Outdated,
     Current,
 }
 
@@ -42,9 +42,9 @@ pub struct Opened {
 }
 
 pub fn for_writing(options: &StoreOptions, wait: Duration) -> Result<Opened> {
-    // SQLite finds a file's log by name at the first read. Were a twin to replace a damaged file just before that,
-    // we would pair the old file with the new one's log. Without a turn to take, no twin can replace it either.
-    let _turn = run_dir::take_turn(&options.home);
+    // SQLite finds a file's log by name at the first read. Were another server to replace a damaged file just before that,
+    // we would pair the old file with the new one's log. If the home cannot be locked, no other server can replace it.
+    let _home_lock = run_dir::lock_home(&options.home);
     if !options.path.exists() {
         // SQLite would make it readable by all. Its own error says more than these would.
         let _ = options.path.parent().map(fs::create_dir_all);
@@ -57,14 +57,14 @@ pub fn for_writing(options: &StoreOptions, wait: Duration) -> Result<Opened> {
     let mut copy = None;
     match db.transaction(inspect)? {
         Contents::Current => {}
-        Contents::Nothing => {
+        Contents::Empty => {
             // There is nothing to lose yet, and waiting for the disk would be most of the start-up time.
             db.batch_execute("PRAGMA synchronous = OFF")?;
             use_write_ahead_log(&mut db, wait)?;
             db.immediate_transaction(migrate)?;
         }
-        Contents::Behind => db.immediate_transaction(migrate)?,
-        Contents::Earlier => copy = move_in(&mut db, options)?,
+        Contents::Outdated => db.immediate_transaction(migrate)?,
+        Contents::Predecessor => copy = move_in(&mut db, options)?,
     }
     use_write_ahead_log(&mut db, wait)?;
     db.batch_execute(&format!("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -{CACHE_KIB}"))?;
@@ -77,9 +77,9 @@ pub fn for_reading(path: &Path) -> Result<SqliteConnection> {
     }
     let mut db = connect(&uri(path, "ro"))?;
     match db.transaction(inspect)? {
-        Contents::Nothing => return in_memory(),
-        Contents::Behind => bail!("it is from an older release; run one command with this release to update it"),
-        Contents::Earlier => db.batch_execute(
+        Contents::Empty => return in_memory(),
+        Contents::Outdated => bail!("it is from an older release; run one command with this release to update it"),
+        Contents::Predecessor => db.batch_execute(
             "CREATE TEMP VIEW commands AS SELECT *, NULL AS command_id, NULL AS source, NULL AS session,
              NULL AS cwd, NULL AS duration_ms, NULL AS run_dir FROM main.commands",
         )?,
@@ -111,7 +111,7 @@ pub fn uri(path: &Path, mode: &str) -> String {
 fn inspect(db: &mut SqliteConnection) -> Result<Contents> {
     let tables: Vec<String> = sql::<Text>("SELECT name FROM sqlite_schema WHERE type = 'table'").load(db)?;
     if tables.is_empty() {
-        return Ok(Contents::Nothing);
+        return Ok(Contents::Empty);
     }
     let known = MigrationSource::<Sqlite>::migrations(&MIGRATIONS).map_err(|error| anyhow!(error))?;
     let is_known = |version: &String| known.iter().any(|known| known.name().version().to_string() == *version);
@@ -129,9 +129,9 @@ fn inspect(db: &mut SqliteConnection) -> Result<Contents> {
              output_text, executed_at FROM commands LIMIT 0",
         )
         .context("it belongs to another program; set `database.path` to another file")?;
-        return Ok(Contents::Earlier);
+        return Ok(Contents::Predecessor);
     }
-    Ok(if applied.len() < known.len() { Contents::Behind } else { Contents::Current })
+    Ok(if applied.len() < known.len() { Contents::Outdated } else { Contents::Current })
 }
 
 fn migrate(db: &mut SqliteConnection) -> Result<()> {
@@ -143,7 +143,7 @@ fn migrate(db: &mut SqliteConnection) -> Result<()> {
 fn move_in(db: &mut SqliteConnection, options: &StoreOptions) -> Result<Option<PathBuf>> {
     let mut copy = None;
     let outcome = db.immediate_transaction(|db| {
-        if inspect(db)? == Contents::Earlier {
+        if inspect(db)? == Contents::Predecessor {
             copy = Some(backup::copy(&options.path)?);
             migrate(db)?;
             retention::spare_moved_in(db, options.retention_days)?;
@@ -157,12 +157,12 @@ fn move_in(db: &mut SqliteConnection, options: &StoreOptions) -> Result<Option<P
     outcome.map(|()| copy)
 }
 
-/// SQLite does not wait for a lock here, as that could deadlock with a twin doing the same.
+/// SQLite does not wait for a lock here, as that could deadlock with another server doing the same.
 fn use_write_ahead_log(db: &mut SqliteConnection, wait: Duration) -> Result<()> {
     let deadline = Instant::now() + wait;
     loop {
         match db.batch_execute("PRAGMA journal_mode = WAL").map_err(anyhow::Error::from) {
-            Err(error) if Fault::of(&error) == Fault::Passing && Instant::now() < deadline => {
+            Err(error) if Fault::of(&error) == Fault::Temporary && Instant::now() < deadline => {
                 std::thread::sleep(RETRY_PAUSE);
             }
             outcome => return outcome,

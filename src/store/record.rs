@@ -14,7 +14,7 @@ use super::writes::Write;
 use super::{Store, history, time};
 
 /// Memory for writes that wait; past it the oldest is dropped.
-const MAX_BACKLOG_BYTES: usize = 8 << 20;
+const MAX_PENDING_BYTES: usize = 8 << 20;
 /// What a waiting write is counted as, beside its command's text.
 const WRITE_BYTES: usize = 512;
 /// Once a lock is known to be held for long, commands must not each wait for it again.
@@ -83,13 +83,13 @@ impl PendingWrites {
 
 impl Store {
     pub fn begin_command(&mut self, mut command: NewCommand) {
-        if self.link.why_in_memory().is_some() {
+        if self.database.why_in_memory().is_some() {
             command.text = history::shortened(command.text);
             let newest = diesel::dsl::sql::<diesel::sql_types::BigInt>("last_insert_rowid()");
             let oldest = commands::table.filter((commands::id + MAX_ROWS_IN_MEMORY).le(newest));
-            let _ = self.link.run(|db| diesel::delete(oldest.clone()).execute(db));
+            let _ = self.database.run(|db| diesel::delete(oldest.clone()).execute(db));
         }
-        self.record(Write::Begin { command, at: time::now(), conversation: self.link.conversation });
+        self.record(Write::Begin { command, at: time::now(), conversation: self.database.conversation });
     }
 
     pub fn end_command(&mut self, end: CommandEnd) {
@@ -106,26 +106,39 @@ impl Store {
         self.commands_in_log = (self.commands_in_log + 1) % COMMANDS_PER_CHECKPOINT;
         if self.commands_in_log == 0 && !self.pending.stalled {
             // The write that follows meets any fault again, and reports it.
-            let _ = self.link.run(|db| db.wal_checkpoint(None, WalCheckpointMode::Passive));
+            let _ = self.database.run(|db| db.wal_checkpoint(None, WalCheckpointMode::Passive));
         }
     }
 
     fn record(&mut self, write: Write) {
         self.pending.bytes += write.bytes();
         self.pending.writes.push_back(write);
-        self.catch_up();
-        while self.pending.bytes > MAX_BACKLOG_BYTES {
+        self.write_pending();
+        while self.pending.bytes > MAX_PENDING_BYTES {
             self.pending.pop();
         }
     }
 
+    /// After a panic: drops the connection, which may be in mid-transaction, and the write that may have caused it.
+    pub fn restart(&mut self) {
+        self.database.close();
+        if !self.pending.stalled {
+            self.pending.pop();
+        }
+    }
+
+    pub fn has_pending_writes(&self) -> bool {
+        !self.pending.writes.is_empty()
+    }
+
     /// Tries the waiting writes, in order. False if some still wait.
-    pub(super) fn catch_up(&mut self) -> bool {
+    pub fn write_pending(&mut self) -> bool {
         let wait = if self.pending.stalled { RETRY_WAIT } else { LOCK_WAIT };
         while let Some(write) = self.pending.writes.front() {
-            if let Err(error) = self.link.run_within(wait, |db| write.apply(db, &self.run_dir)) {
+            if let Err(error) = self.database.run_within(wait, |db| write.apply(db, &self.run_dir)) {
                 if !std::mem::replace(&mut self.pending.stalled, true) {
-                    self.link.notify(format!("{error}; commands still run, and are recorded once it can be written"));
+                    self.database
+                        .notify(format!("{error:#}; commands still run, and are recorded once it can be written"));
                 }
                 return false;
             }
@@ -140,6 +153,6 @@ impl Drop for Store {
     fn drop(&mut self) {
         // There is no later try, so this one gets the whole wait.
         self.pending.stalled = false;
-        self.catch_up();
+        self.write_pending();
     }
 }

@@ -31,15 +31,15 @@ impl Store {
         if now < self.retention.due_at {
             return;
         }
-        let (days, current) = (self.link.options.retention_days, self.link.conversation);
-        match self.link.run(|db| expire(db, days, now, current)) {
+        let (days, current) = (self.database.options.retention_days, self.database.conversation);
+        match self.database.run(|db| expire(db, days, now, current)) {
             Ok(ids) => self.retention = Retention { due_at: now + INTERVAL_SECONDS, expired: ids },
-            Err(error) => tracing::warn!("old history was not removed: {error}"),
+            Err(error) => tracing::warn!("old history was not removed: {error:#}"),
         }
     }
 }
 
-/// Notes where the moved-in rows end. The earlier product wrote `retention_days` into every `config.yaml` itself,
+/// Notes where the moved-in rows end. powershell-terminal-mcp wrote `retention_days` into every `config.yaml` itself,
 /// so the value in force at the move does not count as the owner's choice.
 pub fn spare_moved_in(db: &mut SqliteConnection, days: Option<u32>) -> QueryResult<usize> {
     let last: Option<i64> = commands::table.select(max(commands::id)).first(db)?;

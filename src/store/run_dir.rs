@@ -19,8 +19,8 @@ pub struct RunDir {
 impl RunDir {
     /// Makes this server's folder, and removes those of dead servers.
     pub fn claim(home: &Path) -> io::Result<RunDir> {
-        // Without the turn, a twin could sweep our folder between its making and its locking.
-        let _turn = take_turn(home)?;
+        // Without this lock, another server could sweep our folder between its making and its locking.
+        let _home_lock = lock_home(home)?;
         for entry in fs::read_dir(parent(home))?.flatten() {
             if entry.file_name() != LOCK && !is_alive(entry.path()) {
                 let _ = fs::remove_dir_all(entry.path());
@@ -48,7 +48,7 @@ pub(super) fn parent(home: &Path) -> PathBuf {
 }
 
 /// Keeps the other servers of this home waiting until the file is dropped.
-pub fn take_turn(home: &Path) -> io::Result<File> {
+pub fn lock_home(home: &Path) -> io::Result<File> {
     fs::create_dir_all(parent(home))?;
     let file = File::options().create(true).truncate(false).write(true).open(parent(home).join(LOCK))?;
     file.lock()?;

@@ -45,10 +45,10 @@ impl Record {
     fn into_script(self, content: Option<String>) -> Script {
         Script {
             name: self.name.map(String::from).unwrap_or_default(),
-            created_at: time::shown(self.created_at),
-            updated_at: time::shown(self.updated_at),
+            created_at: time::format(self.created_at),
+            updated_at: time::format(self.updated_at),
             times_used: self.times_used.unwrap_or_default(),
-            last_used_at: time::shown(self.last_used_at),
+            last_used_at: time::format(self.last_used_at),
             content,
         }
     }
@@ -68,7 +68,7 @@ impl Store {
         let now = time::now();
         let changes = (scripts::content.eq(content), scripts::updated_at.eq(now));
         let first = (scripts::name.eq(name), scripts::created_at.eq(now), scripts::times_used.eq(0));
-        self.link.keep(|db| {
+        self.database.save(|db| {
             diesel::insert_or_ignore_into(scripts::table).values(first).execute(db)?;
             diesel::update(scripts::table.filter(scripts::name.eq(name))).set(changes).execute(db).map(drop)
         })
@@ -79,33 +79,34 @@ impl Store {
         if let Some(name) = name {
             return Ok(vec![self.script(name)?]);
         }
-        let records = self.link.run(|db| scripts::table.select(Record::as_select()).order(scripts::name).load(db))?;
+        let records =
+            self.database.run(|db| scripts::table.select(Record::as_select()).order(scripts::name).load(db))?;
         Ok(records.into_iter().map(|record| record.into_script(None)).collect())
     }
 
     /// The content. The use is counted if the database can be written; the script runs either way.
     pub fn use_script(&mut self, name: &str) -> Result<String> {
         let script = self.script(name)?;
-        let counted = self.link.run(|db| {
+        let counted = self.database.run(|db| {
             let once_more = sql::<Nullable<BigInt>>("coalesce(times_used, 0) + 1");
             let changes = (scripts::times_used.eq(once_more), scripts::last_used_at.eq(time::now()));
             diesel::update(scripts::table.filter(scripts::name.eq(name))).set(changes).execute(db)
         });
         if let Err(error) = counted {
-            tracing::warn!("a script's use was not counted: {error}");
+            tracing::warn!("a script's use was not counted: {error:#}");
         }
         Ok(script.content.unwrap_or_default())
     }
 
     pub fn delete_script(&mut self, name: &str) -> Result<()> {
-        match self.link.keep(|db| diesel::delete(scripts::table.filter(scripts::name.eq(name))).execute(db))? {
+        match self.database.save(|db| diesel::delete(scripts::table.filter(scripts::name.eq(name))).execute(db))? {
             0 => Err(self.unknown_script(name)),
             _ => Ok(()),
         }
     }
 
     fn script(&mut self, name: &str) -> Result<Script> {
-        let found: Option<(Record, Option<AnyText>)> = self.link.run(|db| {
+        let found: Option<(Record, Option<AnyText>)> = self.database.run(|db| {
             scripts::table
                 .filter(scripts::name.eq(name))
                 .select((Record::as_select(), scripts::content))
@@ -118,9 +119,9 @@ impl Store {
 
     fn unknown_script(&mut self, name: &str) -> anyhow::Error {
         let newest = scripts::table.select(scripts::name).order(scripts::updated_at.desc()).limit(NAMES_IN_ERROR);
-        let known: Vec<Option<String>> = self.link.run(|db| newest.load(db)).unwrap_or_default();
+        let known: Vec<Option<String>> = self.database.run(|db| newest.load(db)).unwrap_or_default();
         let known: Vec<String> = known.into_iter().flatten().map(|name| format!("\"{name}\"")).collect();
-        let hint = match self.link.why_in_memory() {
+        let hint = match self.database.why_in_memory() {
             Some(reason) => reason.to_owned(),
             None if known.is_empty() => "none is saved yet".to_owned(),
             None => format!("saved ones include {}", known.join(", ")),

@@ -14,7 +14,7 @@ fn seconds(time: &DateTime<impl TimeZone>) -> f64 {
 }
 
 /// In the local zone, so that the day shown is the day that a search by date means.
-pub fn shown(seconds: Option<f64>) -> Option<String> {
+pub fn format(seconds: Option<f64>) -> Option<String> {
     let time = DateTime::from_timestamp(seconds?.floor() as i64, 0).filter(|time| (1..9999).contains(&time.year()))?;
     Some(time.with_timezone(&Local).to_rfc3339_opts(SecondsFormat::Secs, true))
 }

@@ -72,7 +72,7 @@ impl Tool for ListConversations {
 
     async fn run(self, hub: &Hub) -> Result<Conversations> {
         Ok(Conversations {
-            conversations: hub.store(move |store| store.conversations(self.limit.unwrap_or(CONVERSATIONS))).await?,
+            conversations: hub.read(move |store| store.conversations(self.limit.unwrap_or(CONVERSATIONS))).await?,
         })
     }
 }
@@ -97,7 +97,7 @@ impl Tool for GetConversationCommands {
 
     async fn run(self, hub: &Hub) -> Result<Commands> {
         let Self { conversation_id, offset, limit } = self;
-        let rows = hub.store(move |store| {
+        let rows = hub.read(move |store| {
             store.conversation_commands(conversation_id, offset, limit.unwrap_or(CONVERSATION_ROWS))
         });
         Ok(Commands { commands: rows.await? })
@@ -125,6 +125,6 @@ impl Tool for GetCommandHistory {
     async fn run(self, hub: &Hub) -> Result<Commands> {
         let (from, to, text) = (self.from_date.as_deref(), self.to_date.as_deref(), self.query.as_deref());
         let query = HistoryQuery::parse(from, to, text, self.failed_only, self.limit.unwrap_or(HISTORY_ROWS))?;
-        Ok(Commands { commands: hub.store(move |store| store.history(&query)).await? })
+        Ok(Commands { commands: hub.read(move |store| store.history(&query)).await? })
     }
 }

@@ -22,7 +22,7 @@ pub fn load(home: &Path) -> String {
 
 fn read_or_keep(home: &Path, fresh: &str) -> io::Result<String> {
     // Two servers that start together must end up with the same one.
-    let _turn = store::take_turn(home);
+    let _turn = store::lock_home(home);
     let path = home.join("token");
     let bytes = fs::read(&path).unwrap_or_default();
     let kept = encoding_rs::UTF_8.decode(&bytes).0.trim().to_owned();

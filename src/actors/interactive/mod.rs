@@ -105,7 +105,6 @@ impl Interactive {
             Event::Query(_) => self.machine.note_activity(now),
             Event::Shell(ShellEvent::Ready) => {
                 self.machine.prompt_shown(now);
-                self.session.filter.do_send(Captured::Prompted);
             }
             Event::Shell(ShellEvent::AiStarted(id)) => self.machine.ai_started(&id, now),
             Event::Shell(ShellEvent::PersonStarted(id, command)) => self.machine.person_started(id, &command, now),

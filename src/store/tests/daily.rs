@@ -1,9 +1,6 @@
 //! History, conversations and scripts on a sound database.
 
-use std::sync::mpsc;
-
 use chrono::{Local, TimeZone};
-use diesel::connection::InstrumentationEvent;
 use diesel::sqlite::WalCheckpointMode;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -38,30 +35,11 @@ fn a_command_that_is_cut_off_has_neither_succeeded_nor_failed() {
 }
 
 #[test]
-fn both_writes_of_a_command_are_prepared_once() {
-    let home = Home::new();
-    let mut server = home.start(None);
-    let (sender, cached) = mpsc::channel();
-    let note = move |event: InstrumentationEvent<'_>| {
-        if let InstrumentationEvent::CacheQuery { sql, .. } = event {
-            sender.send(sql[..6].to_owned()).unwrap();
-        }
-    };
-    let listen = |db: &mut SqliteConnection| {
-        db.set_instrumentation(note.clone());
-        Ok(())
-    };
-    server.store.link.run(listen).unwrap();
-    (0..3).for_each(|code| drop(server.run("x", code)));
-    assert_eq!(cached.try_iter().collect::<Vec<_>>(), ["INSERT", "UPDATE"]);
-}
-
-#[test]
 fn the_log_is_emptied_at_the_end_of_a_command_and_never_before_one() {
     let home = Home::new();
     let mut server = home.start(None);
     let log =
-        |server: &mut Server| server.store.link.run(|db| db.wal_checkpoint(None, WalCheckpointMode::Noop)).unwrap();
+        |server: &mut Server| server.store.database.run(|db| db.wal_checkpoint(None, WalCheckpointMode::Noop)).unwrap();
     for _ in 0..400 {
         let before = log(&mut server).log_frames;
         let id = server.begin("git status");

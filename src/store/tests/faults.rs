@@ -1,4 +1,4 @@
-//! Twins, locks, damage, and files that are not ours to write.
+//! Several servers, locks, damage, and files that are not ours to write.
 
 use std::sync::Barrier;
 use std::time::{Duration, Instant};
@@ -20,9 +20,9 @@ fn servers_that_start_together_make_move_in_or_replace_the_database_once() {
                     together.wait();
                     let mut server = home.start(None);
                     (0..5).for_each(|_| drop(server.run("x", 0)));
-                    // On a loaded machine a twin may hold its lock for longer than a write waits.
+                    // On a loaded machine another server may hold its lock for longer than a write waits.
                     let began = Instant::now();
-                    while !server.store.catch_up() {
+                    while !server.store.write_pending() {
                         assert!(began.elapsed() < Duration::from_secs(60), "{:?}", server.store.take_notice());
                     }
                 });
@@ -73,10 +73,10 @@ fn a_server_that_ends_gives_its_waiting_commands_the_whole_wait() {
 fn a_full_database_holds_a_bounded_backlog() {
     let home = Home::new();
     let mut server = home.start(None);
-    server.store.link.run(|db| db.batch_execute("PRAGMA max_page_count = 1")).unwrap();
+    server.store.database.run(|db| db.batch_execute("PRAGMA max_page_count = 1")).unwrap();
     (0..12).for_each(|_| drop(server.run(&"x".repeat(1 << 20), 0)));
     assert!(server.store.take_notice().unwrap().contains("full"));
-    server.store.link.run(|db| db.batch_execute("PRAGMA max_page_count = 100000")).unwrap();
+    server.store.database.run(|db| db.batch_execute("PRAGMA max_page_count = 100000")).unwrap();
     assert_eq!(server.rows().len(), 7);
 }
 
@@ -86,7 +86,7 @@ fn a_read_only_database_still_gives_its_scripts() {
     let mut server = home.start(None);
     server.store.save_script("old", "1").unwrap();
     // Permissions would not stop a test that runs as root; SQLite's error is the same.
-    server.store.link.run(|db| db.batch_execute("PRAGMA query_only = ON")).unwrap();
+    server.store.database.run(|db| db.batch_execute("PRAGMA query_only = ON")).unwrap();
     assert!(refusal(server.store.save_script("new", "2")).contains("readonly"));
     server.run("still runs", 0);
     assert_eq!(server.texts(), ["still runs"]);

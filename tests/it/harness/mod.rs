@@ -42,7 +42,8 @@ pub fn assert_has(value: &serde_json::Value, part: &str) {
 
 #[track_caller]
 pub fn assert_lacks(value: &serde_json::Value, part: &str) {
-    assert!(!value.as_str().unwrap_or_default().contains(part), "{part:?} is in {:.2000}", value.to_string());
+    let text = value.as_str().unwrap_or_else(|| panic!("{:.2000} is not text", value.to_string()));
+    assert!(!text.contains(part), "{part:?} is in {text:.2000}");
 }
 
 /// For what sends no event, such as a file's appearing or a process's end.

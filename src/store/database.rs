@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use diesel::prelude::*;
 
 use super::fault::Fault;
@@ -16,7 +16,7 @@ enum State {
     /// Not opened yet, or locked at the last try.
     Closed,
     File(SqliteConnection),
-    /// For `history` and `doctor`, which mend nothing.
+    /// For readers, which repair nothing.
     ReadOnly(SqliteConnection),
     Memory {
         db: SqliteConnection,
@@ -24,25 +24,26 @@ enum State {
     },
 }
 
-pub struct Link {
+pub struct Database {
     pub options: StoreOptions,
     /// The conversation that this server's commands join. Its number means nothing in a replaced database.
     pub conversation: Option<i64>,
     state: State,
-    /// How long the call in hand may wait for a lock.
+    /// How long the current call may wait for a lock.
     wait: Duration,
     notices: Vec<String>,
 }
 
-impl Link {
-    pub fn new(options: StoreOptions) -> Link {
-        Link { options, conversation: None, state: State::Closed, wait: open::LOCK_WAIT, notices: Vec::new() }
+impl Database {
+    pub fn new(options: StoreOptions) -> Database {
+        Database { options, conversation: None, state: State::Closed, wait: open::LOCK_WAIT, notices: Vec::new() }
     }
 
-    pub fn read_only(options: StoreOptions) -> Result<Link> {
-        let mut link = Link::new(options);
-        link.state = State::ReadOnly(open::for_reading(&link.options.path).with_context(|| link.trouble())?);
-        Ok(link)
+    pub fn read_only(options: StoreOptions) -> Result<Database> {
+        let mut database = Database::new(options);
+        database.state =
+            State::ReadOnly(open::for_reading(&database.options.path).with_context(|| database.unusable())?);
+        Ok(database)
     }
 
     /// Runs `work`, and once more if the database had to be replaced.
@@ -59,17 +60,28 @@ impl Link {
         self.wait = wait;
         self.attempt(&work)
             .or_else(|error| self.recover(error).and_then(|()| self.attempt(&work)))
-            .map_err(|error| anyhow!("{}: {error:#}", self.trouble()))
+            .with_context(|| self.unusable())
     }
 
     /// Like `run`, for a change that the caller is promised will last.
-    pub fn keep<T>(&mut self, work: impl Fn(&mut SqliteConnection) -> QueryResult<T>) -> Result<T> {
+    pub fn save<T>(&mut self, work: impl Fn(&mut SqliteConnection) -> QueryResult<T>) -> Result<T> {
         // Taking the write lock is what shows that a file is read-only.
         self.run(|db| db.immediate_transaction(|_| Ok(())))?;
         if let Some(reason) = self.why_in_memory() {
             bail!("nothing can be saved: {reason}");
         }
         self.run(|db| db.immediate_transaction(&work))
+    }
+
+    /// The next call opens the file again. A database in memory stays, since it could not be opened again.
+    pub fn close(&mut self) {
+        if matches!(self.state, State::File(_)) {
+            self.state = State::Closed;
+        }
+    }
+
+    pub fn is_file_open(&self) -> bool {
+        matches!(self.state, State::File(_))
     }
 
     /// Why the file is not in use, if it is not.
@@ -91,7 +103,7 @@ impl Link {
         (!self.notices.is_empty()).then(|| std::mem::take(&mut self.notices).join("; "))
     }
 
-    fn trouble(&self) -> String {
+    fn unusable(&self) -> String {
         format!("the database {} cannot be used", self.options.path.display())
     }
 
@@ -120,11 +132,11 @@ impl Link {
     /// Gives the error back unless another database has taken this one's place.
     fn recover(&mut self, error: anyhow::Error) -> Result<()> {
         match (&self.state, Fault::of(&error)) {
-            (State::ReadOnly(_) | State::Memory { .. }, _) | (_, Fault::Passing) | (State::File(_), Fault::Other) => {
+            (State::ReadOnly(_) | State::Memory { .. }, _) | (_, Fault::Temporary) | (State::File(_), Fault::Other) => {
                 Err(error)
             }
             (_, Fault::Damaged) => self.replace_damaged().or_else(|error| match Fault::of(&error) {
-                Fault::Passing => Err(error),
+                Fault::Temporary => Err(error),
                 _ => self.use_memory(&error),
             }),
             (_, Fault::ReadOnly) => {
@@ -158,7 +170,7 @@ impl Link {
     }
 
     fn use_memory(&mut self, cause: &anyhow::Error) -> Result<()> {
-        let reason = format!("{}: {cause:#}", self.trouble());
+        let reason = format!("{}: {cause:#}", self.unusable());
         self.notify(format!("history lasts only until this server exits, since {reason}"));
         self.conversation = None;
         self.state = State::Memory { db: open::in_memory()?, reason };
