@@ -18,6 +18,7 @@
 
 mod actors;
 mod atomic_file;
+mod caller;
 mod cli;
 mod command;
 mod config;
@@ -26,6 +27,7 @@ mod filter;
 mod id;
 mod install;
 mod mcp;
+mod order;
 mod output;
 mod platform;
 mod server;

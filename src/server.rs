@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use tokio::sync::mpsc;
 
 use crate::{
-    actors::{self, Delivery, Hub, HubGuard, Role, TabLink},
+    actors::{self, Console, Delivery, Hub, HubGuard, Role, TabLink},
     command::{Call, CommandResult, Input, Request, Wait},
     config::Config,
     error::Result,
@@ -16,7 +16,16 @@ use crate::{
 /// Starts the actors on the console that the settings name, with the web terminal at hand.
 pub(crate) fn start_hub(config: Arc<Config>) -> anyhow::Result<(Hub, HubGuard)> {
     let console = Arc::new(config.settings.shell.backend);
-    Hub::start(config, console, web::listen)
+    start_hub_on(console, config)
+}
+
+pub(crate) fn start_hub_on(console: Arc<dyn Console>, config: Arc<Config>) -> anyhow::Result<(Hub, HubGuard)> {
+    let (access, run_access) = actors::mailbox();
+    let (hub, guard) = Hub::start(config, console, access.into())?;
+    let actor = web::Access::new(hub.clone());
+    // An actor starts only in its thread's own task set, and a call from rmcp is outside that.
+    actix::Arbiter::current().spawn_fn(move || run_access(actor));
+    Ok((hub, guard))
 }
 
 /// A set of sessions with one history. Dropping it ends every process that they started.

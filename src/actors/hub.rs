@@ -5,27 +5,24 @@ use std::sync::Arc;
 use actix::prelude::*;
 use anyhow::Context as _;
 use tempfile::TempDir;
-use tokio::{
-    sync::{Semaphore, SemaphorePermit},
-    task::spawn_blocking,
-};
+use tokio::{sync::Semaphore, task::spawn_blocking};
 
 use super::{
     Console, Role, Session,
     db_writer::{DbWriter, Query},
-    mcp::{
-        Admission, Admit, Close, CountTabs, Deliver, Denial, List, Listen, Mcp, Open, Recall, Route, SessionOptions,
-        Share, Show, Site, Stop,
-    },
+    mcp::{AddNews, Close, List, Mcp, Open, Recall, Route, SessionOptions, Stop, Turn},
     replay_buffer::Tabs,
     session::mailbox,
+    web_terminal::{CountTabs, Share, Show, Site, WebTerminal},
 };
 use crate::{
+    caller::Caller,
     command::CommandResult,
     config::Config,
     error::{Error, Result},
     filter::Rules,
     id::{CommandId, Serial, SessionName},
+    order::Slot,
     output::OutputStore,
     platform,
     shell::Shell,
@@ -35,27 +32,16 @@ use crate::{
 /// Each one-shot run holds a process tree and a thread. More wait their turn.
 const MAX_ONE_SHOTS: usize = 32;
 
-/// Who is calling a tool.
-#[derive(Clone, Copy, Default, PartialEq, serde::Deserialize, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Caller {
-    #[default]
-    Page,
-    Ai,
-}
-
 #[derive(Clone)]
 pub struct Hub {
     pub config: Arc<Config>,
     pub outputs: OutputStore,
     pub rules: Arc<Rules>,
-    pub caller: Caller,
     shell: Result<Shell>,
-    doorway: Arc<Semaphore>,
-    routing: Arc<Semaphore>,
     pub(super) one_shots: Arc<Semaphore>,
     pub(super) db: Addr<DbWriter>,
     pub(super) mcp: Addr<Mcp>,
+    pub(super) web: WebTerminal,
 }
 
 /// What a server holds until it stops. Dropping it stops the server without waiting.
@@ -68,7 +54,7 @@ pub struct HubGuard {
 
 impl Hub {
     /// Must be called on a thread of an actix system.
-    pub fn start(config: Arc<Config>, console: Arc<dyn Console>, listen: Listen) -> anyhow::Result<(Self, HubGuard)> {
+    pub fn start(config: Arc<Config>, console: Arc<dyn Console>, web: WebTerminal) -> anyhow::Result<(Self, HubGuard)> {
         let mut notices = config.warnings.clone();
         let (run_dir, stand_in_home) = match RunDir::claim(&config.home) {
             Ok(run_dir) => (run_dir, None),
@@ -95,30 +81,24 @@ impl Hub {
             shell: Shell::choose(config.settings.shell.program.as_deref()).map_err(Error::from),
             rules: Arc::new(Rules::new(config.settings.claude.filter())),
             outputs: outputs.clone(),
-            caller: Caller::Ai,
-            doorway: Arc::new(Semaphore::new(1)),
-            routing: Arc::new(Semaphore::new(1)),
             one_shots: Arc::new(Semaphore::new(MAX_ONE_SHOTS)),
             config,
             db,
             mcp,
+            web,
         };
         let (db_thread, mcp, own) = (Arbiter::new(), hub.mcp.clone(), hub.clone());
         db_thread.spawn_fn(move || run_db(DbWriter::new(options, outputs, mcp)));
-        Arbiter::current().spawn_fn(move || run_mcp(Mcp::new(own, console, listen, notices)));
+        Arbiter::current().spawn_fn(move || run_mcp(Mcp::new(own, console, notices)));
         Ok((
             hub.clone(),
             HubGuard { hub, db_thread: Some(db_thread), _run_dir: run_dir, _stand_in_home: stand_in_home },
         ))
     }
 
-    pub fn for_caller(&self, caller: Caller) -> Self {
-        Self { caller, ..self.clone() }
-    }
-
-    /// Commands pass here in the order of their calls. One that must fetch its text first holds up those behind it.
-    pub async fn doorway(&self) -> Option<SemaphorePermit<'_>> {
-        self.doorway.acquire().await.ok()
+    /// Puts a call behind the caller's earlier ones.
+    pub fn request_turn(&self, caller: Caller, tool: &'static str, slot: Slot) -> Turn {
+        Turn::request(&self.mcp, caller, tool, slot)
     }
 
     /// The default shell, chosen once.
@@ -126,19 +106,18 @@ impl Hub {
         self.shell.clone()
     }
 
+    /// The shell that a command for this session would run in.
+    pub async fn shell_of(&self, name: &SessionName) -> Result<Shell> {
+        self.find(name).await?.map_or_else(|| self.shell(), |session| Ok(session.shell))
+    }
+
     /// An unknown name is an error that lists the live ones, except for `main`, which is opened.
     pub async fn session(&self, name: SessionName) -> Result<Session> {
-        self.route(Route { name, open_unknown: false }).await
+        self.mcp.send(Route { name, open_unknown: false }).await?
     }
 
     pub async fn session_or_new(&self, name: SessionName) -> Result<Session> {
-        self.route(Route { name, open_unknown: true }).await
-    }
-
-    /// One at a time: a call whose answer is ready at once would overtake an earlier one that has yet to be woken.
-    async fn route(&self, route: Route) -> Result<Session> {
-        let _turn = self.routing.acquire().await;
-        self.mcp.send(route).await?
+        self.mcp.send(Route { name, open_unknown: true }).await?
     }
 
     /// Opens nothing.
@@ -157,10 +136,12 @@ impl Hub {
         self.mcp.send(Open { options, done }).await?
     }
 
+    /// Those whose command has ended, and that no tab shows.
     async fn done_sessions(&self) -> Result<Vec<Serial>> {
         let mut done = Vec::new();
         for session in self.sessions().await? {
-            if session.describe().await.is_ok_and(|row| !row.busy && row.last_command.is_some()) {
+            let has_ended = session.describe().await.is_ok_and(|row| !row.busy && row.last_command.is_some());
+            if has_ended && self.tabs(session.name).await? == 0 {
                 done.push(session.serial);
             }
         }
@@ -179,8 +160,8 @@ impl Hub {
     }
 
     /// Adds what the AI has yet to hear.
-    pub async fn deliver(&self, result: CommandResult) -> Result<CommandResult> {
-        Ok(self.mcp.send(Deliver(result)).await?)
+    pub async fn add_news(&self, result: CommandResult) -> Result<CommandResult> {
+        Ok(self.mcp.send(AddNews(result)).await?)
     }
 
     pub async fn recall(&self, command_id: CommandId) -> Result<Vec<CommandResult>> {
@@ -200,35 +181,25 @@ impl Hub {
 
     /// Starts the web terminal if it is not listening yet.
     pub async fn site(&self) -> Result<Site> {
-        Ok(self.mcp.send(Show::NoTab).await??.0)
+        Ok(self.web.show.send(Show::NoTab).await??.0)
     }
 
     /// Lets the person see a session that is about to start a shell.
     pub fn show_once(&self, name: &SessionName) {
-        self.mcp.do_send(Show::FirstTab(name.clone()));
+        self.web.show.do_send(Show::FirstTab(name.clone()));
     }
 
     /// Gives the site, and why no tab opened if none did.
     pub async fn open_tab(&self, name: SessionName) -> Result<(Site, Option<String>)> {
-        self.mcp.send(Show::Tab(name)).await?
+        self.web.show.send(Show::Tab(name)).await?
     }
 
     pub async fn share(&self, session: Session, role: Option<Role>) -> Result<Option<String>> {
-        self.mcp.send(Share(session, role)).await?
+        self.web.share.send(Share(session, role)).await?
     }
 
     pub async fn tabs(&self, name: SessionName) -> Result<usize> {
-        Ok(self.mcp.send(CountTabs(name)).await?)
-    }
-
-    pub async fn admit<T: Send + 'static>(
-        &self,
-        token: String,
-        name: SessionName,
-        enter: impl FnOnce(Admission) -> T + Send + 'static,
-    ) -> std::result::Result<T, Denial> {
-        let admitted = self.mcp.send(Admit { token, name, enter: Box::new(enter) }).await;
-        admitted.unwrap_or_else(|_| Err(Denial::NoSession("the server is stopping".into())))
+        Ok(self.web.count_tabs.send(CountTabs(name)).await?)
     }
 }
 

@@ -18,13 +18,15 @@ mod session_config;
 mod status;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
+mod web_terminal;
 
 pub use self::{
-    hub::{Caller, Hub, HubGuard},
-    mcp::{Admission, Denial, SessionOptions, Site},
+    hub::{Hub, HubGuard},
+    mcp::{SessionOptions, Turn},
     one_shot::OneShot,
     replay_buffer::{CloseCause, Delivery, FromTab, Role, TabLink},
-    session::Session,
+    session::{Session, mailbox},
     session_config::{Console, Variables},
-    status::SessionRow,
+    status::{SessionRow, SessionSummary},
+    web_terminal::{CountTabs, SessionsChanged, Share, Show, Site},
 };

@@ -1,6 +1,6 @@
 //! The handle to one session's four actors.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use actix::{dev::channel, prelude::*};
 use tokio::sync::oneshot;
@@ -10,9 +10,9 @@ use super::{
     filter::{Filter, Peek},
     interactive::{Calls, Describe, Interactive, Locate, PersonActed},
     pty_session::{ListProcesses, PtySession, Resize},
-    replay_buffer::{Delivery, ReadScreen, ReplayBuffer, Role, TabLink},
+    replay_buffer::{Announce, Delivery, ReadScreen, ReplayBuffer, Role, TabLink, Tabs},
     session_config::SessionConfig,
-    status::SessionRow,
+    status::{SessionRow, SessionSummary},
 };
 use crate::{
     command::{Call, CallId, CommandResult, Holder, State},
@@ -28,7 +28,7 @@ pub struct Session {
     pub name: SessionName,
     pub shell: Shell,
     /// Tells it from an earlier session of the same name.
-    pub(super) serial: Serial,
+    pub serial: Serial,
     pub(super) pty: Addr<PtySession>,
     pub(super) replay: Addr<ReplayBuffer>,
     pub(super) interactive: Addr<Interactive>,
@@ -39,7 +39,7 @@ pub struct Session {
 ///
 /// The mailbox takes every message at once, which keeps them in order. What bounds it is on the senders' side:
 /// the reader's permits, the tabs' windows, and the limit on calls.
-pub(super) fn mailbox<A: Actor<Context = Context<A>>>() -> (Addr<A>, impl FnOnce(A) + Send) {
+pub fn mailbox<A: Actor<Context = Context<A>>>() -> (Addr<A>, impl FnOnce(A) + Send) {
     let (sender, receiver) = channel::channel(0);
     (Addr::new(sender), |actor| drop(Context::with_receiver(receiver).run(actor)))
 }
@@ -62,18 +62,20 @@ impl Session {
         session
     }
 
-    /// Dropping the future cancels the call.
-    pub async fn call(&self, call: Call) -> Result<CommandResult> {
+    /// The session has the call when this returns. Dropping the future cancels it.
+    pub fn call(&self, call: Call) -> impl Future<Output = Result<CommandResult>> {
         let (id, (reply, answer)) = (CallId::next(), oneshot::channel());
         self.interactive.do_send(Calls::Make(id, call, reply));
-        let mut guard = CancelOnDrop(Some(id), &self.interactive);
-        let answer = answer.await;
-        guard.0 = None;
-        let mut result = answer.map_err(|_| Error::session_gone())??;
-        if result.state != State::Exited {
-            result.add_screen(self.read_screen(Screen::view).await?);
+        let mut cancel = CancelOnDrop(Some(id), &self.interactive);
+        async move {
+            let answer = answer.await;
+            cancel.disarm();
+            let mut result = answer.map_err(|_| Error::session_gone())??;
+            if result.state != State::Exited {
+                result.add_screen(self.read_screen(Screen::view).await?);
+            }
+            Ok(result)
         }
-        Ok(result)
     }
 
     pub fn wake(&self) {
@@ -112,6 +114,15 @@ impl Session {
         self.filter.send(Peek(id)).await.ok()?
     }
 
+    /// Tells the owner's tabs of all sessions.
+    pub fn show_sessions(&self, summaries: Arc<[SessionSummary]>) {
+        self.replay.do_send(Announce::Roster(summaries));
+    }
+
+    pub fn disconnect_guests(&self) {
+        self.replay.do_send(Tabs::DismissGuests);
+    }
+
     /// `outlet` gets a snapshot, and then everything as it happens.
     pub fn join(&self, role: Role, outlet: impl Fn(Delivery) + Send + 'static) -> TabLink {
         TabLink::join(self.replay.clone(), role, Box::new(outlet))
@@ -119,6 +130,12 @@ impl Session {
 }
 
 struct CancelOnDrop<'a>(Option<CallId>, &'a Addr<Interactive>);
+
+impl CancelOnDrop<'_> {
+    fn disarm(&mut self) {
+        self.0 = None;
+    }
+}
 
 impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
@@ -128,9 +145,7 @@ impl Drop for CancelOnDrop<'_> {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::{path::Path, sync::Arc, time::Duration};
-
-    use futures_util::FutureExt;
+    use std::{path::Path, time::Duration};
 
     use super::*;
     use crate::{
@@ -147,23 +162,8 @@ mod tests {
 
     async fn execute(hub: &Hub, session: &str, command: &str) -> Result<CommandResult> {
         let session = hub.session_or_new(SessionName::parse(session)?).await?;
-        hub.deliver(session.call(Call::Execute(Request::new(command), Wait::up_to(Duration::from_secs(60)))).await?)
+        hub.add_news(session.call(Call::Execute(Request::new(command), Wait::up_to(Duration::from_secs(60)))).await?)
             .await
-    }
-
-    #[actix::test]
-    async fn a_call_gets_its_session_only_after_the_calls_before_it() {
-        let home = tempfile::tempdir().unwrap();
-        let (hub, guard) = start(home.path());
-        let [mut first, mut second] = [(); 2].map(|()| Box::pin(hub.session(SessionName::main())));
-        assert!((&mut first).now_or_never().is_none() && (&mut second).now_or_never().is_none());
-
-        // `Mcp` has now answered all that it was asked, and the first call has not woken yet.
-        hub.sessions().await.unwrap();
-        assert!((&mut second).now_or_never().is_none());
-        first.await.unwrap();
-        second.await.unwrap();
-        guard.stop().await;
     }
 
     #[actix::test]

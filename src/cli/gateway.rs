@@ -9,11 +9,12 @@ use tokio::sync::{Mutex, oneshot};
 use super::announcement::Announcement;
 use crate::{
     actors::{Hub, HubGuard},
+    caller::{Caller, Client},
     config::{Config, ToolSet},
     mcp::Backend,
     server::start_hub,
     shell::Shell,
-    tools::{Answer, MAX_CALL_BYTES, ToolCall},
+    tools::{Answer, MAX_CALL_BYTES, PostedCall, ToolCall},
     web,
 };
 
@@ -51,19 +52,19 @@ impl Gateway {
         }
     }
 
-    async fn carry(&self, call: ToolCall) -> anyhow::Result<Answer> {
+    async fn carry(&self, call: ToolCall, client: Client) -> anyhow::Result<Answer> {
         let config =
             self.config.as_ref().map_err(|fault| anyhow!("{fault}; mend the settings, and restart the client"))?;
         let mut link = self.link.lock().await;
         let lost = link.renew(config)?;
         let mut answer = match &*link {
             Link::Alone(hub, _) => {
-                let hub = hub.clone();
+                let answer = call.run(hub, Caller::Ai(client));
                 drop(link);
-                call.run(&hub).await
+                answer.await
             }
             Link::Joined { server, token } => {
-                let (taken, answer) = self.post(server, token, call);
+                let (taken, answer) = self.post(server, token, call, client);
                 let _ = taken.await;
                 drop(link);
                 answer.await.context("this call was lost")?.context(
@@ -85,6 +86,7 @@ impl Gateway {
         server: &Announcement,
         token: &str,
         call: ToolCall,
+        client: Client,
     ) -> (oneshot::Receiver<()>, oneshot::Receiver<anyhow::Result<Answer>>) {
         let (url, token) = (format!("http://{}/call", server.address), token.to_owned());
         let ((taken, was_taken), (mut reply, answer)) = (oneshot::channel(), oneshot::channel());
@@ -92,8 +94,10 @@ impl Gateway {
         self.thread.spawn_fn(|| {
             actix::spawn(async move {
                 let exchange = async {
-                    let client = awc::Client::builder().timeout(TIME_TO_TAKE).bearer_auth(token).finish();
-                    let mut response = client.post(url).send_json(&call).await.map_err(|fault| anyhow!("{fault}"))?;
+                    let http = awc::Client::builder().timeout(TIME_TO_TAKE).bearer_auth(token).finish();
+                    let posted = PostedCall { call, caller: Some(PostedCall::AI.into()) };
+                    let mut response =
+                        http.post(url).query(&client)?.send_json(&posted).await.map_err(|fault| anyhow!("{fault}"))?;
                     drop(taken);
                     anyhow::ensure!(response.status().is_success(), "it answered {}", response.status());
                     Ok(response.json().limit(MAX_CALL_BYTES).await?)
@@ -128,8 +132,8 @@ impl Link {
 }
 
 impl Backend for Arc<Gateway> {
-    async fn call(&self, call: ToolCall) -> Answer {
-        self.carry(call).await.unwrap_or_else(Answer::refusal)
+    async fn call(&self, call: ToolCall, client: Client) -> Answer {
+        self.carry(call, client).await.unwrap_or_else(Answer::refusal)
     }
 
     fn shell_guide(&self) -> Option<String> {

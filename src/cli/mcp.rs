@@ -24,7 +24,7 @@ pub async fn run(config: Result<Config>) -> Result<()> {
 async fn speak(gateway: Arc<Gateway>) -> Result<()> {
     let (input, output) = platform::standard_streams();
     let transport = AsyncRwTransport::new_server(input::requests(input), output).with_max_line_length(MAX_CALL_BYTES);
-    match Handler(gateway).serve(transport).await {
+    match Handler::new(gateway).serve(transport).await {
         Ok(service) => Ok(service.waiting().await.map(drop)?),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(fault) => Err(fault.into()),

@@ -33,7 +33,7 @@ pub enum Call {
     Restart,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Request {
     pub command: Arc<str>,
     pub script: Option<Arc<ScriptCall>>,
@@ -41,11 +41,33 @@ pub struct Request {
     /// If it fails, it is sent again after this long, and nothing else may run in between.
     pub retry_after: Option<Duration>,
     pub is_retry: bool,
+    pub on_start: Option<StartSignal>,
+}
+
+/// Tells whoever sent a command that the shell has begun it.
+#[derive(Clone)]
+pub struct StartSignal(Arc<dyn Fn() + Send + Sync>);
+
+impl StartSignal {
+    pub fn new(send: impl Fn() + Send + Sync + 'static) -> Self {
+        Self(Arc::new(send))
+    }
+
+    pub fn send(&self) {
+        (self.0)();
+    }
 }
 
 impl Request {
     pub fn new(command: &str) -> Self {
-        Self { command: command.into(), script: None, max_output_bytes: None, retry_after: None, is_retry: false }
+        Self {
+            command: command.into(),
+            script: None,
+            max_output_bytes: None,
+            retry_after: None,
+            is_retry: false,
+            on_start: None,
+        }
     }
 
     /// For text from outside.

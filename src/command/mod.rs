@@ -10,7 +10,7 @@ mod result;
 mod stream;
 
 pub use self::{
-    call::{Call, CallId, Input, Request, Wait, calls_for_retry},
+    call::{Call, CallId, Input, Request, StartSignal, Wait, calls_for_retry},
     capture::Capture,
     detect::Observation,
     holder::Holder,

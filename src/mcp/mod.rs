@@ -13,7 +13,8 @@ use rmcp::{
 use tokio::time::{Instant, sleep};
 
 use crate::{
-    actors::{Caller, Hub},
+    actors::Hub,
+    caller::{Caller, Client},
     config::ToolSet,
     platform,
     tools::{self, Answer, ToolCall},
@@ -24,15 +25,20 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Where tool calls are carried out.
 pub trait Backend: Send + Sync + 'static {
-    fn call(&self, call: ToolCall) -> impl Future<Output = Answer> + Send;
+    /// Whether its clients come over HTTP, and not over standard input.
+    const IS_HTTP: bool = false;
+
+    fn call(&self, call: ToolCall, client: Client) -> impl Future<Output = Answer> + Send;
     /// How the default shell is described to a model.
     fn shell_guide(&self) -> Option<String>;
     fn tool_set(&self) -> ToolSet;
 }
 
 impl Backend for Hub {
-    fn call(&self, call: ToolCall) -> impl Future<Output = Answer> + Send {
-        call.run(self)
+    const IS_HTTP: bool = true;
+
+    fn call(&self, call: ToolCall, client: Client) -> impl Future<Output = Answer> + Send {
+        call.run(self, Caller::Ai(client))
     }
 
     fn shell_guide(&self) -> Option<String> {
@@ -44,12 +50,31 @@ impl Backend for Hub {
     }
 }
 
-pub struct Handler<B>(pub B);
+/// One client's connection.
+pub struct Handler<B> {
+    backend: B,
+    id: String,
+}
+
+impl<B: Backend> Handler<B> {
+    pub fn new(backend: B) -> Self {
+        Self { backend, id: Client::random_id() }
+    }
+
+    fn client(&self, context: &RequestContext<RoleServer>) -> Client {
+        let name = context.client_info().map(|info| info.name).unwrap_or_default();
+        // Stateless HTTP makes a handler for each request, so there only the name tells clients apart.
+        let is_stateless = B::IS_HTTP && context.meta.client_info().is_some();
+        Client::new(if is_stateless { &name } else { &self.id }, &name)
+    }
+}
 
 impl<B: Backend> ServerHandler for Handler<B> {
     fn get_info(&self) -> ServerConfig {
-        let shell =
-            self.0.shell_guide().unwrap_or_else(|| "a shell that could not be started (any call says why)".into());
+        let shell = self
+            .backend
+            .shell_guide()
+            .unwrap_or_else(|| "a shell that could not be started (any call says why)".into());
         let instructions = format!(
             "One real, persistent terminal that you share with the user, who sees it live in a browser tab and can type too. \
              It runs {shell} on {}: write commands in that dialect. Use execute_command. Its state says what to do next: \
@@ -69,7 +94,7 @@ impl<B: Backend> ServerHandler for Handler<B> {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::list(self.0.tool_set())))
+        Ok(ListToolsResult::with_all_items(tools::list(self.backend.tool_set())))
     }
 
     async fn call_tool(
@@ -77,18 +102,14 @@ impl<B: Backend> ServerHandler for Handler<B> {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        if !tools::is_offered(self.0.tool_set(), &request.name) {
+        if !tools::is_offered(self.backend.tool_set(), &request.name) {
             return Err(ErrorData::invalid_params(format!("there is no tool `{:.80}`", request.name), None));
         }
-        let call = ToolCall {
-            tool: request.name.into(),
-            arguments: request.arguments.unwrap_or_default(),
-            caller: Caller::Ai,
-        };
+        let call = ToolCall { tool: request.name.into(), arguments: request.arguments.unwrap_or_default() };
         let Answer { is_error, result } = tokio::select! {
             biased;
             () = context.ct.cancelled() => Answer::refusal(anyhow::anyhow!("the call was cancelled")),
-            answer = self.0.call(call) => answer,
+            answer = self.backend.call(call, self.client(&context)) => answer,
             never = report_progress(&context) => match never {},
         };
         Ok(if is_error { CallToolResult::structured_error(result) } else { CallToolResult::structured(result) }.into())

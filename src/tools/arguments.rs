@@ -47,9 +47,9 @@ macro_rules! waiting_arguments {
         }
 
         impl $name {
-            fn wait(&self, default_limit: std::time::Duration) -> crate::command::Wait {
+            fn wait(&self, call: &super::CallContext, default_limit: std::time::Duration) -> crate::command::Wait {
                 crate::command::Wait {
-                    limit: self.max_s.map_or(default_limit, |seconds| seconds.0),
+                    limit: call.time_left(self.max_s.map_or(default_limit, |seconds| seconds.0)),
                     idle: self.idle_ms.map(|millis| millis.0),
                     expect: self.expect.clone().map(|pattern| pattern.0),
                 }

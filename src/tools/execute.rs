@@ -10,12 +10,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    Result, Tool,
+    Action, CallContext, Kind, Result, Slot, Tool,
     arguments::{Millis, Seconds, waiting_arguments},
 };
 use crate::{
     actors::{Hub, OneShot, Session, SessionOptions, Variables},
-    command::{Call, CommandResult, Request, Wait, calls_for_retry},
+    command::{CommandResult, Request, Wait, calls_for_retry},
     error::{self, Error},
     id::SessionName,
 };
@@ -64,16 +64,31 @@ enum IfBusy {
 impl Tool for ExecuteCommand {
     type Output = CommandResult;
 
-    async fn run(self, hub: &Hub) -> Result<CommandResult> {
-        let (request, wait) = (self.request()?, self.first_wait(hub));
-        drop(hub.doorway().await);
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::Command, &self.session)
+    }
+
+    fn time_limit(&self) -> Option<Duration> {
+        self.timeout.map(|seconds| seconds.0)
+    }
+
+    fn has_fallback(&self) -> bool {
+        self.if_busy == Some(IfBusy::OneShot) && !self.background
+    }
+
+    async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
+        let (text, shell) = (self.request()?.command, call.hub.shell_of(&self.session).await?);
+        Ok(Action::Run { session: Some(self.session.clone()), shell, text })
+    }
+
+    async fn run(self, call: &CallContext) -> Result<CommandResult> {
+        let (request, wait) = (self.request()?, self.first_wait(call));
         let session = match self.background {
-            true => beside(hub, &self.session).await?,
-            false => hub.session_or_new(self.session.clone()).await?,
+            true => open_background_session(&call.hub, &self.session).await?,
+            false => call.hub.session_or_new(self.session.clone()).await?,
         };
-        hub.show_once(&session.name);
-        let result = self.attempts(hub, &session, request, wait).await?;
-        Ok(hub.deliver(result).await?)
+        call.hub.show_once(&session.name);
+        Ok(self.attempts(call, &session, request, wait).await?)
     }
 }
 
@@ -93,14 +108,14 @@ impl ExecuteCommand {
         Ok(Request { max_output_bytes, ..Request::checked(&self.command)? })
     }
 
-    fn first_wait(&self, hub: &Hub) -> Wait {
-        let (settings, timeout) = (&hub.config.settings, self.timeout.map(|seconds| seconds.0));
+    fn first_wait(&self, call: &CallContext) -> Wait {
+        let (settings, timeout) = (&call.hub.config.settings, self.time_limit());
         let default = match (self.background && self.expect.is_none(), self.interactive) {
             (true, _) => Duration::ZERO,
             (false, true) => timeout.unwrap_or(settings.interactive.max_s),
             (false, false) => timeout.unwrap_or(settings.shell.timeout),
         };
-        let Wait { limit, idle, expect } = self.wait(default);
+        let Wait { limit, idle, expect } = self.wait(call, default);
         let idle = idle.or(self.interactive.then(|| settings.interactive.idle()));
         Wait { limit: limit.min(timeout.unwrap_or(limit)), idle, expect }
     }
@@ -108,14 +123,14 @@ impl ExecuteCommand {
     /// All of them within the one wait, which is set to end before the client gives up.
     async fn attempts(
         &self,
-        hub: &Hub,
+        call: &CallContext,
         session: &Session,
         mut request: Request,
         mut wait: Wait,
     ) -> error::Result<CommandResult> {
         let (delay, deadline) = (self.retry_delay_ms.map_or(RETRY_DELAY, |delay| delay.0), Instant::now() + wait.limit);
         request.retry_after = (self.retries > 0).then_some(delay);
-        let (mut result, mut attempts) = (self.attempt(hub, session, &request, &wait).await?, 1);
+        let (mut result, mut attempts) = (self.attempt(call, session, &request, &wait).await?, 1);
         while attempts <= self.retries && calls_for_retry(result.exit_code) {
             let Some(left) = deadline.checked_duration_since(Instant::now() + delay) else {
                 result.add_notice("It was not tried again, since the timeout would pass first.");
@@ -124,7 +139,7 @@ impl ExecuteCommand {
             tokio::time::sleep(delay).await;
             (wait.limit, request.is_retry, request.retry_after) =
                 (left, true, (attempts < self.retries).then_some(delay));
-            match self.attempt(hub, session, &request, &wait).await {
+            match self.attempt(call, session, &request, &wait).await {
                 Ok(next) => (result, attempts) = (next.after(result), attempts + 1),
                 Err(refusal) => {
                     result.add_notice(&format!("It was not tried again: {refusal}."));
@@ -137,22 +152,20 @@ impl ExecuteCommand {
 
     async fn attempt(
         &self,
-        hub: &Hub,
+        call: &CallContext,
         session: &Session,
         request: &Request,
         wait: &Wait,
     ) -> error::Result<CommandResult> {
-        match session.call(Call::Execute(request.clone(), wait.clone())).await {
-            Err(Error::Busy(_)) if self.if_busy == Some(IfBusy::OneShot) => {
-                fall_back(hub, session, request, wait.limit).await
-            }
+        match call.execute(session, request.clone(), wait.clone()).await {
+            Err(Error::Busy(_)) if self.has_fallback() => fall_back(&call.hub, session, request, wait.limit).await,
             answer => answer,
         }
     }
 }
 
-/// A new session where the named one stands.
-async fn beside(hub: &Hub, name: &SessionName) -> error::Result<Session> {
+/// A new session with the directory and environment of the named one.
+async fn open_background_session(hub: &Hub, name: &SessionName) -> error::Result<Session> {
     let Some(session) = hub.find(name).await? else { return hub.open(SessionOptions::default()).await };
     let place = session.place().await?;
     let (cwd, variables) = (Some(place.cwd), Some(Variables::Exactly(place.env)));

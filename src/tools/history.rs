@@ -3,11 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Result, Tool};
-use crate::{
-    actors::Hub,
-    store::{Conversation, HistoryQuery, HistoryRow},
-};
+use super::{Action, CallContext, Kind, Result, Slot, Tool};
+use crate::store::{Conversation, HistoryQuery, HistoryRow};
 
 const CONVERSATIONS: i64 = 20;
 const HISTORY_ROWS: i64 = 50;
@@ -28,8 +25,18 @@ pub struct Begun {
 impl Tool for StartConversation {
     type Output = Begun;
 
-    async fn run(self, hub: &Hub) -> Result<Begun> {
-        Ok(Begun { conversation_id: hub.store(move |store| store.start_conversation(self.label.as_deref())).await? })
+    fn slot(&self) -> Slot {
+        Slot::anywhere(Kind::Store)
+    }
+
+    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
+        Ok(Action::Manage)
+    }
+
+    async fn run(self, call: &CallContext) -> Result<Begun> {
+        Ok(Begun {
+            conversation_id: call.hub.store(move |store| store.start_conversation(self.label.as_deref())).await?,
+        })
     }
 }
 
@@ -49,9 +56,17 @@ pub struct Ended {
 impl Tool for EndConversation {
     type Output = Ended;
 
-    async fn run(self, hub: &Hub) -> Result<Ended> {
+    fn slot(&self) -> Slot {
+        Slot::anywhere(Kind::Store)
+    }
+
+    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
+        Ok(Action::Manage)
+    }
+
+    async fn run(self, call: &CallContext) -> Result<Ended> {
         let status = self.status.unwrap_or_else(|| "completed".into());
-        Ok(Ended { ended: hub.store(move |store| store.end_conversation(self.conversation_id, &status)).await? })
+        Ok(Ended { ended: call.hub.store(move |store| store.end_conversation(self.conversation_id, &status)).await? })
     }
 }
 
@@ -70,9 +85,9 @@ pub struct Conversations {
 impl Tool for ListConversations {
     type Output = Conversations;
 
-    async fn run(self, hub: &Hub) -> Result<Conversations> {
+    async fn run(self, call: &CallContext) -> Result<Conversations> {
         Ok(Conversations {
-            conversations: hub.read(move |store| store.conversations(self.limit.unwrap_or(CONVERSATIONS))).await?,
+            conversations: call.hub.read(move |store| store.conversations(self.limit.unwrap_or(CONVERSATIONS))).await?,
         })
     }
 }
@@ -95,9 +110,9 @@ pub struct Commands {
 impl Tool for GetConversationCommands {
     type Output = Commands;
 
-    async fn run(self, hub: &Hub) -> Result<Commands> {
+    async fn run(self, call: &CallContext) -> Result<Commands> {
         let Self { conversation_id, offset, limit } = self;
-        let rows = hub.read(move |store| {
+        let rows = call.hub.read(move |store| {
             store.conversation_commands(conversation_id, offset, limit.unwrap_or(CONVERSATION_ROWS))
         });
         Ok(Commands { commands: rows.await? })
@@ -122,9 +137,9 @@ pub struct GetCommandHistory {
 impl Tool for GetCommandHistory {
     type Output = Commands;
 
-    async fn run(self, hub: &Hub) -> Result<Commands> {
+    async fn run(self, call: &CallContext) -> Result<Commands> {
         let (from, to, text) = (self.from_date.as_deref(), self.to_date.as_deref(), self.query.as_deref());
         let query = HistoryQuery::parse(from, to, text, self.failed_only, self.limit.unwrap_or(HISTORY_ROWS))?;
-        Ok(Commands { commands: hub.read(move |store| store.history(&query)).await? })
+        Ok(Commands { commands: call.hub.read(move |store| store.history(&query)).await? })
     }
 }

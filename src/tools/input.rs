@@ -1,14 +1,15 @@
 //! Talking to a command that is running.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Result, Tool,
+    Action, CallContext, Kind, Result, Slot, Tool,
     arguments::{check_size, waiting_arguments},
 };
 use crate::{
-    actors::Hub,
     command::{Call, CommandResult, Input, State},
     id::SessionName,
     terminal::Key,
@@ -17,9 +18,8 @@ use crate::{
 /// Each key is a write of its own; longer text belongs in `send_input`.
 const MAX_KEYS: usize = 10_000;
 
-async fn converse(hub: &Hub, session: SessionName, call: Call) -> Result<CommandResult> {
-    let result = hub.session(session).await?.call(call).await?;
-    Ok(hub.deliver(result).await?)
+async fn send(call: &CallContext, session: SessionName, message: Call) -> Result<CommandResult> {
+    Ok(call.send(&call.hub.session(session).await?, message).await?)
 }
 
 waiting_arguments! {
@@ -35,15 +35,23 @@ waiting_arguments! {
 impl Tool for SendInput {
     type Output = CommandResult;
 
-    async fn run(self, hub: &Hub) -> Result<CommandResult> {
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::Input, &self.session)
+    }
+
+    fn time_limit(&self) -> Option<Duration> {
+        self.max_s.map(|seconds| seconds.0)
+    }
+
+    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
         check_size("text", &self.text)?;
-        let wait = self.wait(hub.config.settings.interactive.max_s);
-        converse(
-            hub,
-            self.session,
-            Call::Type(Input::Text { text: self.text, enter: self.enter.unwrap_or(true) }, wait),
-        )
-        .await
+        Ok(Action::Type { session: self.session.clone(), text: self.text.clone() })
+    }
+
+    async fn run(self, call: &CallContext) -> Result<CommandResult> {
+        let wait = self.wait(call, call.hub.config.settings.interactive.max_s);
+        send(call, self.session, Call::Type(Input::Text { text: self.text, enter: self.enter.unwrap_or(true) }, wait))
+            .await
     }
 }
 
@@ -58,13 +66,25 @@ waiting_arguments! {
 impl Tool for SendKeys {
     type Output = CommandResult;
 
-    async fn run(self, hub: &Hub) -> Result<CommandResult> {
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::Input, &self.session)
+    }
+
+    fn time_limit(&self) -> Option<Duration> {
+        self.max_s.map(|seconds| seconds.0)
+    }
+
+    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
+        Ok(Action::Type { session: self.session.clone(), text: self.keys.join(" ") })
+    }
+
+    async fn run(self, call: &CallContext) -> Result<CommandResult> {
         if !(1..=MAX_KEYS).contains(&self.keys.len()) {
             return Err(anyhow::anyhow!("`keys` must hold 1 to {MAX_KEYS} keys").into());
         }
         let keys = self.keys.iter().map(|name| Key::parse(name)).collect::<anyhow::Result<_>>()?;
-        let wait = self.wait(hub.config.settings.interactive.max_s);
-        converse(hub, self.session, Call::Type(Input::Keys(keys), wait)).await
+        let wait = self.wait(call, call.hub.config.settings.interactive.max_s);
+        send(call, self.session, Call::Type(Input::Keys(keys), wait)).await
     }
 }
 
@@ -77,9 +97,17 @@ waiting_arguments! {
 impl Tool for Poll {
     type Output = CommandResult;
 
-    async fn run(self, hub: &Hub) -> Result<CommandResult> {
-        let wait = self.wait(hub.config.settings.interactive.max_s);
-        converse(hub, self.session, Call::Poll(wait)).await
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::Wait, &self.session)
+    }
+
+    fn time_limit(&self) -> Option<Duration> {
+        self.max_s.map(|seconds| seconds.0)
+    }
+
+    async fn run(self, call: &CallContext) -> Result<CommandResult> {
+        let wait = self.wait(call, call.hub.config.settings.interactive.max_s);
+        send(call, self.session, Call::Poll(wait)).await
     }
 }
 
@@ -101,8 +129,16 @@ pub struct Interrupted {
 impl Tool for SendInterrupt {
     type Output = Interrupted;
 
-    async fn run(self, hub: &Hub) -> Result<Interrupted> {
-        let CommandResult { state, exit_code, .. } = hub.session(self.session).await?.call(Call::Interrupt).await?;
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::Interrupt, &self.session)
+    }
+
+    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
+        Ok(Action::Control { session: Some(self.session.clone()) })
+    }
+
+    async fn run(self, call: &CallContext) -> Result<Interrupted> {
+        let CommandResult { state, exit_code, .. } = send(call, self.session, Call::Interrupt).await?;
         Ok(Interrupted { status: "interrupt_sent", state, exit_code })
     }
 }

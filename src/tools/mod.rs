@@ -6,13 +6,14 @@ mod history;
 mod input;
 mod one_shot;
 mod output;
+mod pipeline;
 mod reading;
 mod schema;
 mod scripts;
 mod sessions;
 mod terminal;
 
-use std::panic::AssertUnwindSafe;
+use std::{panic::AssertUnwindSafe, time::Duration};
 
 use futures_util::{FutureExt, future::BoxFuture};
 use rmcp::model::{JsonObject, ToolAnnotations};
@@ -20,10 +21,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
+use self::pipeline::{Action, CallContext};
 use crate::{
-    actors::{Caller, Hub},
+    actors::Hub,
+    caller::Caller,
     config::ToolSet,
     error::Error,
+    order::{Kind, Slot},
 };
 
 /// A call's largest JSON form: a script of 8 MiB, with room for escapes and for refusing a larger one by name.
@@ -64,10 +68,31 @@ static TOOLS: [Entry; 27] = [
 
 static PAGE_TOOLS: [Entry; 1] = [entry::<output::GetAiView>("get_ai_view", Effect::Reads)];
 
-trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
-    type Output: Serialize + JsonSchema;
+/// What the [`pipeline`] asks of a tool, in this order. The defaults fit one that only reads.
+trait Tool: DeserializeOwned + JsonSchema + Send + Sync + 'static {
+    type Output: Serialize + JsonSchema + Send;
 
-    fn run(self, hub: &Hub) -> impl Future<Output = Result<Self::Output>> + Send;
+    /// Which earlier calls it waits for.
+    fn slot(&self) -> Slot {
+        Slot::anywhere(Kind::Status)
+    }
+
+    /// The call's own time limit, if it names one. It may wait that long for its turn.
+    fn time_limit(&self) -> Option<Duration> {
+        None
+    }
+
+    /// Whether it has another way to run if its turn never comes.
+    fn has_fallback(&self) -> bool {
+        false
+    }
+
+    /// Says what the call would do, and does none of it. It keeps what it looks up, so that `run` does just that.
+    fn resolve(&mut self, _call: &CallContext) -> impl Future<Output = Result<Action>> + Send {
+        async { Ok(Action::Read) }
+    }
+
+    fn run(self, call: &CallContext) -> impl Future<Output = Result<Self::Output>> + Send;
 }
 
 type Result<T> = std::result::Result<T, Refusal>;
@@ -87,7 +112,7 @@ struct Entry {
     name: &'static str,
     effect: Effect,
     schemas: fn() -> (JsonObject, JsonObject),
-    run: for<'a> fn(&'a Hub, JsonObject) -> BoxFuture<'a, Result<Value>>,
+    start: fn(Hub, Caller, &'static str, JsonObject) -> BoxFuture<'static, Result<Value>>,
 }
 
 const fn entry<T: Tool>(name: &'static str, effect: Effect) -> Entry {
@@ -95,7 +120,7 @@ const fn entry<T: Tool>(name: &'static str, effect: Effect) -> Entry {
         name,
         effect,
         schemas: || (schema::input::<T>(), schema::output::<T::Output>()),
-        run: |hub, given| Box::pin(async move { Ok(json!(arguments::parse::<T>(given)?.run(hub).await?)) }),
+        start: pipeline::start::<T>,
     }
 }
 
@@ -118,14 +143,24 @@ pub fn list(set: ToolSet) -> Vec<rmcp::model::Tool> {
     offered(set).iter().map(describe).collect()
 }
 
-/// A tool call, as the page and a joined `mcp` process send it.
 #[derive(Clone, Deserialize, Serialize)]
 pub struct ToolCall {
     pub tool: String,
     #[serde(default)]
     pub arguments: JsonObject,
-    #[serde(default)]
-    pub caller: Caller,
+}
+
+/// The body of `POST /call`, from the page or a joined `mcp` process.
+#[derive(Deserialize, Serialize)]
+pub struct PostedCall {
+    #[serde(flatten)]
+    pub call: ToolCall,
+    /// Release 0.1.0 of `mcp` and of `serve` know the AI's calls only by this. It can give up rights, never add any.
+    pub caller: Option<String>,
+}
+
+impl PostedCall {
+    pub const AI: &str = "ai";
 }
 
 #[derive(Deserialize, Serialize)]
@@ -141,17 +176,23 @@ impl Answer {
 }
 
 impl ToolCall {
-    /// Always answers, even if the tool panics. Dropping the future cancels the call.
-    pub async fn run(self, hub: &Hub) -> Answer {
-        let Self { tool, arguments, caller } = self;
-        let Some(entry) = TOOLS.iter().chain(&PAGE_TOOLS).find(|entry| entry.name == tool) else {
-            return Answer::refusal(anyhow::anyhow!("there is no tool `{tool:.80}`"));
-        };
-        match AssertUnwindSafe((entry.run)(&hub.for_caller(caller), arguments)).catch_unwind().await {
-            Ok(Ok(result)) => Answer { is_error: false, result },
-            Ok(Err(refusal)) => Answer::refusal(refusal),
-            Err(_) => {
-                Answer::refusal(anyhow::anyhow!("`{tool}` met an internal fault; the server's log has the details"))
+    /// The call has its place in the order when this returns. Dropping the future cancels it.
+    ///
+    /// It always answers, even if the tool panics.
+    pub fn run(self, hub: &Hub, caller: Caller) -> impl Future<Output = Answer> + Send + use<> {
+        let Self { tool, arguments } = self;
+        let entry = TOOLS.iter().chain(&PAGE_TOOLS).find(|entry| entry.name == tool);
+        let started = entry.map(|entry| (entry.start)(hub.clone(), caller, entry.name, arguments));
+        async move {
+            let Some(started) = started else {
+                return Answer::refusal(anyhow::anyhow!("there is no tool `{tool:.80}`"));
+            };
+            match AssertUnwindSafe(started).catch_unwind().await {
+                Ok(Ok(result)) => Answer { is_error: false, result },
+                Ok(Err(refusal)) => Answer::refusal(refusal),
+                Err(_) => {
+                    Answer::refusal(anyhow::anyhow!("`{tool}` met an internal fault; the server's log has the details"))
+                }
             }
         }
     }

@@ -1,18 +1,18 @@
 //! Work that needs no terminal.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::Context;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Result, Tool,
+    Action, CallContext, Kind, Result, Slot, Tool,
     arguments::{Seconds, check_size},
     blocking,
 };
 use crate::{
-    actors::{Hub, OneShot},
+    actors::OneShot,
     atomic_file,
     command::Request,
     config::expand_tilde,
@@ -43,19 +43,37 @@ pub struct Streams {
     command_id: CommandId,
 }
 
+impl RunCommand {
+    fn shell(&self, call: &CallContext) -> Result<Shell> {
+        Ok(self.shell.as_ref().map_or_else(|| call.hub.shell(), |name| Ok(Shell::choose(Some(name))?))?)
+    }
+}
+
 impl Tool for RunCommand {
     type Output = Streams;
 
-    async fn run(self, hub: &Hub) -> Result<Streams> {
-        let cwd = hub.config.directory("working_directory", self.working_directory.as_deref())?;
+    fn slot(&self) -> Slot {
+        Slot::anywhere(Kind::OneShot)
+    }
+
+    fn time_limit(&self) -> Option<Duration> {
+        self.timeout.map(|seconds| seconds.0)
+    }
+
+    async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
+        Ok(Action::Run { session: None, shell: self.shell(call)?, text: Request::checked(&self.command)?.command })
+    }
+
+    async fn run(self, call: &CallContext) -> Result<Streams> {
+        let cwd = call.hub.config.directory("working_directory", self.working_directory.as_deref())?;
         let run = OneShot {
             request: Request::checked(&self.command)?,
-            shell: self.shell.map_or_else(|| hub.shell(), |name| Ok(Shell::choose(Some(&name))?))?,
+            shell: self.shell(call)?,
             place: WorkingState { cwd, env: platform::fresh_environment() },
-            limit: self.timeout.map_or(hub.config.settings.shell.timeout, |seconds| seconds.0),
+            limit: self.timeout.map_or(call.hub.config.settings.shell.timeout, |seconds| seconds.0),
         };
-        drop(hub.doorway().await);
-        let ran = run.run(hub).await?;
+        call.note_start();
+        let ran = run.run(&call.hub).await?;
         Ok(Streams {
             exit_code: ran.result.exit_code,
             stdout: ran.stdout,
@@ -89,17 +107,23 @@ pub struct Written {
 impl Tool for WriteFile {
     type Output = Written;
 
-    async fn run(self, hub: &Hub) -> Result<Written> {
-        let Self { path, content, append, session } = self;
-        check_size("content", &content)?;
-        // Held to the end, so that writes land in order, and before a command that was sent with them.
-        let _doorway = hub.doorway().await;
-        let cwd = match hub.session_if_open(&session).await? {
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::File, &self.session)
+    }
+
+    async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
+        check_size("content", &self.content)?;
+        let cwd = match call.hub.session_if_open(&self.session).await? {
             Some(session) => session.place().await?.cwd,
-            None => hub.config.start_directory()?,
+            None => call.hub.config.start_directory()?,
         };
+        self.path = std::path::absolute(cwd.join(expand_tilde(&self.path))).map_err(anyhow::Error::from)?;
+        Ok(Action::WriteFile { path: self.path.clone() })
+    }
+
+    async fn run(self, _: &CallContext) -> Result<Written> {
+        let Self { path, content, append, .. } = self;
         blocking(move || {
-            let path = std::path::absolute(cwd.join(expand_tilde(&path)))?;
             atomic_file::write(&path, content.as_bytes(), append)
                 .with_context(|| format!("could not write {}", path.display()))?;
             Ok(Written { path: path.to_string_lossy().into_owned(), bytes: content.len() })

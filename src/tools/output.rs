@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Result, Tool,
+    CallContext, Result, Tool,
     arguments::{ContextLines, Pattern},
     blocking,
 };
@@ -54,15 +54,15 @@ pub struct Excerpt {
 impl Tool for GetCommandOutput {
     type Output = Excerpt;
 
-    async fn run(self, hub: &Hub) -> Result<Excerpt> {
+    async fn run(self, call: &CallContext) -> Result<Excerpt> {
         let Self { command_id, raw, offset, limit, grep, context, diff_with } = self;
-        let (row, kept) = find(hub, command_id).await?;
+        let (row, kept) = find(&call.hub, command_id).await?;
         let older = match diff_with {
             Some(_) if grep.is_some() => return Err(anyhow!("give `grep` or `diff_with`, not both").into()),
-            Some(id) => Some(find(hub, id).await?.1),
+            Some(id) => Some(find(&call.hub, id).await?.1),
             None => None,
         };
-        let (rules, context, from) = (hub.rules.clone(), context.map(|lines| lines.0), offset.unwrap_or(0));
+        let (rules, context, from) = (call.hub.rules.clone(), context.map(|lines| lines.0), offset.unwrap_or(0));
         blocking(move || {
             let Page { output, total_lines, next_offset } = match (older, grep) {
                 (Some(older), _) => kept.diff(&older, context.unwrap_or(DIFF_CONTEXT_LINES), from, limit)?,
@@ -123,7 +123,7 @@ pub struct AiView {
 impl Tool for GetAiView {
     type Output = AiView;
 
-    async fn run(self, hub: &Hub) -> Result<AiView> {
-        Ok(AiView { results: hub.recall(self.command_id.as_str().into()).await? })
+    async fn run(self, call: &CallContext) -> Result<AiView> {
+        Ok(AiView { results: call.hub.recall(self.command_id.as_str().into()).await? })
     }
 }

@@ -1,15 +1,16 @@
 //! Looking at a terminal without changing what other calls get.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Refusal, Result, Tool,
+    CallContext, Kind, Refusal, Result, Slot, Tool,
     arguments::{ContextLines, Pattern, Seconds},
 };
 use crate::{
-    actors::Hub,
     command::{Call, CommandResult, State},
     id::SessionName,
     output::PAGE_BYTES,
@@ -46,10 +47,14 @@ pub struct Seen {
 impl Tool for ReadTerminal {
     type Output = Seen;
 
-    async fn run(self, hub: &Hub) -> Result<Seen> {
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::Status, &self.session)
+    }
+
+    async fn run(self, call: &CallContext) -> Result<Seen> {
         let Self { mode, lines, cursor, session } = self;
         let mode = mode.or(cursor.map(|_| Mode::Since)).or(lines.map(|_| Mode::Scrollback));
-        let session = hub.session(session).await?;
+        let session = call.hub.session(session).await?;
         let read = session.read_screen(move |screen| match mode {
             None | Some(Mode::Screen) => (screen.text(), screen.cursor()),
             Some(Mode::Scrollback) => (screen.scrollback(lines.unwrap_or(SCROLLBACK_LINES)), screen.cursor()),
@@ -96,12 +101,20 @@ pub struct Awaited {
 impl Tool for WaitFor {
     type Output = Awaited;
 
-    async fn run(self, hub: &Hub) -> Result<Awaited> {
-        let limit = self.timeout.map_or(hub.config.settings.interactive.max_s, |seconds| seconds.0);
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::Wait, &self.session)
+    }
+
+    fn time_limit(&self) -> Option<Duration> {
+        self.timeout.map(|seconds| seconds.0)
+    }
+
+    async fn run(self, call: &CallContext) -> Result<Awaited> {
+        let limit = call.time_left(self.time_limit().unwrap_or(call.hub.config.settings.interactive.max_s));
         let seek =
             Call::Seek { pattern: self.pattern.0.clone(), context: self.context.map_or(0, |lines| lines.0), limit };
         let CommandResult { matched, output, state, exit_code, .. } =
-            hub.session(self.session).await?.call(seek).await?;
+            call.send(&call.hub.session(self.session).await?, seek).await?;
         let awaited = Awaited { matched: matched == Some(true), output, state, exit_code };
         if awaited.matched {
             return Ok(awaited);

@@ -5,10 +5,9 @@ use std::{sync::Arc, time::Duration};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Result, Tool, arguments::Seconds};
+use super::{Action, CallContext, Kind, Result, Slot, Tool, arguments::Seconds};
 use crate::{
-    actors::Hub,
-    command::{Call, CommandResult, Request, Wait},
+    command::{CommandResult, Request, Wait},
     id::SessionName,
     store::Script,
 };
@@ -31,8 +30,17 @@ pub struct Saved {
 impl Tool for SaveScript {
     type Output = Saved;
 
-    async fn run(self, hub: &Hub) -> Result<Saved> {
-        Ok(hub
+    fn slot(&self) -> Slot {
+        Slot::anywhere(Kind::Store)
+    }
+
+    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
+        Ok(Action::Manage)
+    }
+
+    async fn run(self, call: &CallContext) -> Result<Saved> {
+        Ok(call
+            .hub
             .store(move |store| store.save_script(&self.name, &self.content).map(|()| Saved { saved: self.name }))
             .await?)
     }
@@ -53,8 +61,8 @@ pub struct Scripts {
 impl Tool for ListScripts {
     type Output = Scripts;
 
-    async fn run(self, hub: &Hub) -> Result<Scripts> {
-        Ok(Scripts { scripts: hub.store(move |store| store.scripts(self.name.as_deref())).await? })
+    async fn run(self, call: &CallContext) -> Result<Scripts> {
+        Ok(Scripts { scripts: call.hub.store(move |store| store.scripts(self.name.as_deref())).await? })
     }
 }
 
@@ -70,22 +78,36 @@ pub struct RunScript {
     args: Vec<String>,
     #[serde(default)]
     session: SessionName,
+    /// The script's text as `resolve` found it.
+    #[serde(skip)]
+    content: Arc<str>,
 }
 
 impl Tool for RunScript {
     type Output = CommandResult;
 
-    async fn run(self, hub: &Hub) -> Result<CommandResult> {
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::Command, &self.session)
+    }
+
+    fn time_limit(&self) -> Option<Duration> {
+        self.timeout.map(|seconds| seconds.0)
+    }
+
+    async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
         let name = self.name.clone();
-        let doorway = hub.doorway().await;
-        let content = hub.store(move |store| store.use_script(&name)).await?;
-        drop(doorway);
-        let session = hub.session_or_new(self.session).await?;
-        let script = Arc::new(session.shell.script(&self.name, &content, &self.args)?);
+        self.content = call.hub.store(move |store| store.use_script(&name)).await?.into();
+        let shell = call.hub.shell_of(&self.session).await?;
+        Ok(Action::Run { session: Some(self.session.clone()), shell, text: self.content.clone() })
+    }
+
+    async fn run(self, call: &CallContext) -> Result<CommandResult> {
+        let session = call.hub.session_or_new(self.session).await?;
+        let script = Arc::new(session.shell.script(&self.name, &self.content, &self.args)?);
         let request = Request { script: Some(script.clone()), ..Request::checked(&script.command)? };
-        hub.show_once(&session.name);
+        call.hub.show_once(&session.name);
         let wait = Wait::up_to(self.timeout.map_or(SCRIPT_TIMEOUT, |seconds| seconds.0));
-        Ok(hub.deliver(session.call(Call::Execute(request, wait)).await?).await?)
+        Ok(call.execute(&session, request, wait).await?)
     }
 }
 
@@ -104,7 +126,18 @@ pub struct Deleted {
 impl Tool for DeleteScript {
     type Output = Deleted;
 
-    async fn run(self, hub: &Hub) -> Result<Deleted> {
-        Ok(hub.store(move |store| store.delete_script(&self.name).map(|()| Deleted { deleted: self.name })).await?)
+    fn slot(&self) -> Slot {
+        Slot::anywhere(Kind::Store)
+    }
+
+    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
+        Ok(Action::Manage)
+    }
+
+    async fn run(self, call: &CallContext) -> Result<Deleted> {
+        Ok(call
+            .hub
+            .store(move |store| store.delete_script(&self.name).map(|()| Deleted { deleted: self.name }))
+            .await?)
     }
 }

@@ -6,11 +6,10 @@ use anyhow::{anyhow, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Result, Tool, blocking};
+use super::{Action, CallContext, Kind, Result, Slot, Tool, blocking};
 use crate::{
-    actors::{Caller, Hub, SessionOptions, SessionRow, Variables},
-    command::{Call, Holder},
-    error::Error,
+    actors::{SessionOptions, SessionRow, Variables},
+    command::Call,
     id::SessionName,
     platform::{self, Env},
     shell::Shell,
@@ -36,19 +35,27 @@ pub struct OpenSession {
 impl Tool for OpenSession {
     type Output = SessionRow;
 
-    async fn run(self, hub: &Hub) -> Result<SessionRow> {
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::Command, &self.session)
+    }
+
+    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
+        Ok(Action::OpenSession { is_custom: self.shell.is_some() || !self.env.is_empty() })
+    }
+
+    async fn run(self, call: &CallContext) -> Result<SessionRow> {
         let options = SessionOptions {
             name: Some(self.session),
             shell: self.shell.map(|name| Shell::choose(Some(&name))).transpose()?,
-            cwd: Some(hub.config.directory("cwd", self.cwd.as_deref())?),
+            cwd: Some(call.hub.config.directory("cwd", self.cwd.as_deref())?),
             variables: Some(Variables::Added(checked_variables(self.env)?)),
         };
-        let session = hub.open(options).await?;
-        hub.show_once(&session.name);
+        let session = call.hub.open(options).await?;
+        call.hub.show_once(&session.name);
         if let Err(refusal) = session.call(Call::Start).await {
             // The name is free again for a corrected call, so the error must say what the screen did.
             let printed = session.read_screen(|screen| screen.scrollback(LINES_IN_ERROR)).await?;
-            hub.close(Some(session.name)).await?;
+            call.hub.close(Some(session.name)).await?;
             return Err(anyhow!("{refusal}:\n{}", printed.trim()).into());
         }
         Ok(session.describe().await?)
@@ -84,9 +91,9 @@ pub struct Sessions {
 impl Tool for ListSessions {
     type Output = Sessions;
 
-    async fn run(self, hub: &Hub) -> Result<Sessions> {
+    async fn run(self, call: &CallContext) -> Result<Sessions> {
         let (mut sessions, mut trees) = (Vec::new(), Vec::new());
-        for session in hub.sessions().await? {
+        for session in call.hub.sessions().await? {
             // One that has just closed is left out.
             let Ok(row) = session.describe().await else { continue };
             sessions.push(row);
@@ -117,27 +124,32 @@ pub struct CloseSession {
 #[derive(Serialize, JsonSchema)]
 pub struct Closed {
     closed: Vec<SessionName>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
 }
 
 impl Tool for CloseSession {
     type Output = Closed;
 
-    async fn run(self, hub: &Hub) -> Result<Closed> {
+    fn slot(&self) -> Slot {
+        Slot { kind: Kind::Reset, session: self.target() }
+    }
+
+    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
         if self.all && self.session.is_some() {
             return Err(anyhow!("give `session` or `all`, not both").into());
         }
-        let name = (!self.all).then(|| self.session.unwrap_or_default());
-        for session in
-            hub.sessions().await?.iter().filter(|session| name.as_ref().is_none_or(|name| session.name == *name))
-        {
-            if hub.caller == Caller::Ai && session.describe().await.is_ok_and(|row| row.holder == Holder::Person) {
-                return Err(Error::Busy(format!(
-                    "the person has taken control of `{}`, so nothing was closed",
-                    session.name
-                ))
-                .into());
-            }
-        }
-        Ok(Closed { closed: hub.close(name).await? })
+        Ok(Action::Control { session: self.target() })
+    }
+
+    async fn run(self, call: &CallContext) -> Result<Closed> {
+        Ok(Closed { closed: call.hub.close(self.target()).await?, notice: call.cut_short_notice() })
+    }
+}
+
+impl CloseSession {
+    /// `None` for all.
+    fn target(&self) -> Option<SessionName> {
+        (!self.all).then(|| self.session.clone().unwrap_or_default())
     }
 }

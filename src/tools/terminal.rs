@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Result, Tool};
+use super::{Action, CallContext, Kind, Result, Slot, Tool};
 use crate::{
-    actors::{Caller, Hub, Role},
+    actors::Role,
     command::{Call, State},
     id::SessionName,
     terminal::Size,
@@ -32,21 +32,25 @@ pub struct TerminalStatus {
 impl Tool for GetTerminalStatus {
     type Output = TerminalStatus;
 
-    async fn run(self, hub: &Hub) -> Result<TerminalStatus> {
-        let (alive, shell, cwd, state) = match hub.session_if_open(&self.session).await? {
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::Status, &self.session)
+    }
+
+    async fn run(self, call: &CallContext) -> Result<TerminalStatus> {
+        let (alive, shell, cwd, state) = match call.hub.session_if_open(&self.session).await? {
             Some(session) => {
                 let row = session.describe().await?;
                 (row.alive, row.shell, row.cwd, row.state)
             }
             None => (
                 false,
-                hub.shell()?.name(),
-                hub.config.start_directory()?.to_string_lossy().into_owned(),
+                call.hub.shell()?.name(),
+                call.hub.config.start_directory()?.to_string_lossy().into_owned(),
                 State::Exited,
             ),
         };
-        let web_url = hub.site().await?.url(&self.session);
-        Ok(TerminalStatus { alive, web_url, shell, cwd, state, tabs: hub.tabs(self.session).await? })
+        let web_url = call.hub.site().await?.url(&self.session);
+        Ok(TerminalStatus { alive, web_url, shell, cwd, state, tabs: call.hub.tabs(self.session).await? })
     }
 }
 
@@ -61,19 +65,29 @@ pub struct RestartSession {
 #[derive(Serialize, JsonSchema)]
 pub struct Restarted {
     restarted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
 }
 
 impl Tool for RestartSession {
     type Output = Restarted;
 
-    async fn run(self, hub: &Hub) -> Result<Restarted> {
-        let session = hub.session(self.session).await?;
-        if hub.caller == Caller::Page {
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::Reset, &self.session)
+    }
+
+    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
+        Ok(Action::Control { session: Some(self.session.clone()) })
+    }
+
+    async fn run(self, call: &CallContext) -> Result<Restarted> {
+        let session = call.hub.session(self.session).await?;
+        if !call.caller.is_ai() {
             session.hand_back();
         }
-        hub.show_once(&session.name);
+        call.hub.show_once(&session.name);
         session.call(Call::Restart).await?;
-        Ok(Restarted { restarted: true })
+        Ok(Restarted { restarted: true, notice: call.cut_short_notice() })
     }
 }
 
@@ -96,9 +110,17 @@ pub struct Opened {
 impl Tool for OpenTerminal {
     type Output = Opened;
 
-    async fn run(self, hub: &Hub) -> Result<Opened> {
-        let name = hub.session(self.session).await?.name;
-        let (site, notice) = hub.open_tab(name.clone()).await?;
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::Status, &self.session)
+    }
+
+    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
+        Ok(Action::Manage)
+    }
+
+    async fn run(self, call: &CallContext) -> Result<Opened> {
+        let name = call.hub.session(self.session).await?.name;
+        let (site, notice) = call.hub.open_tab(name.clone()).await?;
         Ok(Opened { opened: notice.is_none(), url: site.url(&name), notice })
     }
 }
@@ -122,9 +144,17 @@ pub struct Resized {
 impl Tool for ResizeTerminal {
     type Output = Resized;
 
-    async fn run(self, hub: &Hub) -> Result<Resized> {
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::Input, &self.session)
+    }
+
+    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
+        Ok(Action::Control { session: Some(self.session.clone()) })
+    }
+
+    async fn run(self, call: &CallContext) -> Result<Resized> {
         let size = Size::new(self.cols, self.rows)?;
-        hub.session(self.session).await?.resize(size).await?;
+        call.hub.session(self.session).await?.resize(size).await?;
         Ok(Resized { cols: size.cols, rows: size.rows })
     }
 }
@@ -147,6 +177,16 @@ enum Access {
     Off,
 }
 
+impl Access {
+    fn role(&self) -> Option<Role> {
+        match self {
+            Self::Control => Some(Role::Control),
+            Self::View => Some(Role::View),
+            Self::Off => None,
+        }
+    }
+}
+
 #[derive(Serialize, JsonSchema)]
 pub struct Shared {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -156,12 +196,15 @@ pub struct Shared {
 impl Tool for ShareTerminal {
     type Output = Shared;
 
-    async fn run(self, hub: &Hub) -> Result<Shared> {
-        let role = match self.access {
-            Access::Control => Some(Role::Control),
-            Access::View => Some(Role::View),
-            Access::Off => None,
-        };
-        Ok(Shared { url: hub.share(hub.session(self.session).await?, role).await? })
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::Input, &self.session)
+    }
+
+    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
+        Ok(Action::Share { role: self.access.role() })
+    }
+
+    async fn run(self, call: &CallContext) -> Result<Shared> {
+        Ok(Shared { url: call.hub.share(call.hub.session(self.session).await?, self.access.role()).await? })
     }
 }

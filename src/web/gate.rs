@@ -1,5 +1,6 @@
 //! The one gate that every request passes: Host, Origin, and then the token.
 
+use actix::{Addr, MailboxError};
 use actix_web::{
     HttpRequest, HttpResponse, ResponseError,
     body::{BoxBody, MessageBody},
@@ -10,8 +11,9 @@ use actix_web::{
 };
 use serde::Deserialize;
 
+use super::access::{Access, Admission, Admit, CheckToken, Denial};
 use crate::{
-    actors::{Admission, Denial, Hub, Site},
+    actors::{Hub, Site},
     id::{self, SessionName},
 };
 
@@ -40,6 +42,12 @@ impl From<Denial> for Refused {
             Denial::Full => StatusCode::SERVICE_UNAVAILABLE,
         };
         Self(status, denial.to_string())
+    }
+}
+
+impl From<MailboxError> for Refused {
+    fn from(_: MailboxError) -> Self {
+        Self(StatusCode::SERVICE_UNAVAILABLE, "the server is stopping".into())
     }
 }
 
@@ -104,9 +112,14 @@ pub struct Ticket {
 /// Lets a tab into one session, as its token allows.
 pub async fn admit<T: Send + 'static>(
     hub: &Hub,
+    access: &Addr<Access>,
     request: &HttpRequest,
     Ticket { session, token }: Ticket,
     enter: impl FnOnce(Admission) -> T + Send + 'static,
 ) -> Result<T, Refused> {
-    Ok(hub.admit(token.unwrap_or_else(|| bearer(request).to_owned()), session, enter).await?)
+    let token = token.unwrap_or_else(|| bearer(request).to_owned());
+    // Checked first, since asking for `main` opens it.
+    access.send(CheckToken(token.clone(), session.clone())).await??;
+    let session = hub.session(session).await.map_err(|fault| Denial::NoSession(fault.to_string()))?;
+    Ok(access.send(Admit { token, session, enter: Box::new(enter) }).await??)
 }

@@ -1,5 +1,6 @@
 //! The web server: the page, its socket, and tool calls over HTTP.
 
+mod access;
 mod assembler;
 mod assets;
 mod gate;
@@ -13,10 +14,12 @@ use std::{
     sync::Arc,
 };
 
+use actix::Addr;
 use actix_web::{App, HttpServer, middleware::from_fn, web};
 use anyhow::Context;
 use rmcp_actix_web::transport::{LocalSessionManager, StreamableHttpService};
 
+pub use self::access::Access;
 use self::gate::Gate;
 use crate::{
     actors::{Hub, Site},
@@ -31,7 +34,7 @@ const PORTS_TO_TRY: usize = 50;
 const MAX_CONNECTIONS: usize = 1024;
 
 /// Starts listening. The server runs until the actix system stops.
-pub fn listen(hub: Hub) -> anyhow::Result<Site> {
+fn listen(hub: Hub, access: Addr<Access>) -> anyhow::Result<Site> {
     let settings = &hub.config.settings.server;
     let listener = bind(settings)?;
     let address = listener.local_addr()?;
@@ -44,7 +47,7 @@ pub fn listen(hub: Hub) -> anyhow::Result<Site> {
 
     let backend = hub.clone();
     let mcp = StreamableHttpService::builder()
-        .service_factory(Arc::new(move || Ok(Handler(backend.clone()))))
+        .service_factory(Arc::new(move || Ok(Handler::new(backend.clone()))))
         .session_manager(Arc::new(LocalSessionManager::default()))
         .max_request_body_bytes(MAX_CALL_BYTES)
         // The gate has checked the host, against a list that includes `public_url`.
@@ -54,6 +57,7 @@ pub fn listen(hub: Hub) -> anyhow::Result<Site> {
         App::new()
             .app_data(gate.clone())
             .app_data(web::Data::new(hub.clone()))
+            .app_data(web::Data::new(access.clone()))
             .wrap(from_fn(gate::guard))
             .wrap(assets::safety_headers())
             .configure(assets::routes)

@@ -9,8 +9,9 @@ use actix_web_actors::ws::{self, CloseCode, CloseReason, WebsocketContext};
 use futures_util::stream;
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 
+use super::access::Admission;
 use super::assembler::{Assembler, MAX_MESSAGE_BYTES, TooLarge};
-use crate::actors::{Admission, Delivery, FromTab, Role, TabLink};
+use crate::actors::{Delivery, FromTab, Role, TabLink};
 
 /// Keeps a proxy from closing a quiet socket.
 const HEARTBEAT: Duration = Duration::from_secs(30);
@@ -20,17 +21,17 @@ pub struct WsClient {
     /// Bounded by the session, which sends only so much ahead of this tab's receipts.
     deliveries: Option<UnboundedReceiver<Delivery>>,
     assembler: Assembler,
-    _seat: Admission,
+    _admission: Admission,
 }
 
 impl WsClient {
-    pub fn join(seat: Admission) -> Self {
+    pub fn join(admission: Admission) -> Self {
         let (outlet, deliveries) = mpsc::unbounded_channel();
-        let link = seat.session.join(seat.role, move |delivery| drop(outlet.send(delivery)));
-        if seat.role != Role::View {
-            seat.session.wake();
+        let link = admission.session.join(admission.role, move |delivery| drop(outlet.send(delivery)));
+        if admission.role != Role::View {
+            admission.session.wake();
         }
-        Self { link, deliveries: Some(deliveries), assembler: Assembler::default(), _seat: seat }
+        Self { link, deliveries: Some(deliveries), assembler: Assembler::default(), _admission: admission }
     }
 
     pub fn start(self, request: &HttpRequest, frames: web::Payload) -> actix_web::Result<HttpResponse> {

@@ -17,6 +17,8 @@ mod faults;
 mod history;
 mod interactive;
 mod joining;
+#[cfg(unix)]
+mod order;
 #[cfg(target_os = "linux")]
 mod programs;
 mod protocol;

@@ -14,7 +14,7 @@ use crate::{
         replay_buffer::{Announce, Encode},
         status::{CommandNote, RunningCommand},
     },
-    command::{CallId, CommandResult, Effect, Finished, Outcome, PersonCommand, Started, Take, brief},
+    command::{CallId, CommandResult, Effect, Finished, Outcome, PersonCommand, StartSignal, Started, Take, brief},
     id::CommandId,
     store::{Author, NewCommand},
 };
@@ -78,6 +78,7 @@ impl Interactive {
 
     fn start(&mut self, started: Started) {
         let Started { id, source, request } = &started;
+        request.on_start.iter().for_each(StartSignal::send);
         if *source == Author::Person {
             self.db.do_send(self.beginning(id, &request.command, Author::Person));
         }

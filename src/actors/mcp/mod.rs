@@ -1,32 +1,33 @@
-//! Routes each call to its session, and holds what sessions have in common: their names, their news and their tabs.
+//! Keeps calls in order, routes each to its session, and holds the news that the AI has yet to hear.
 
-mod ledger;
-mod site;
+mod news;
+mod turn;
 
 use std::{path::PathBuf, sync::Arc};
 
 use actix::prelude::*;
 use anyhow::{anyhow, ensure};
 
-pub use self::site::{Admission, Admit, CountTabs, Denial, Listen, Share, Show, Site};
-use self::{ledger::Ledger, site::Door};
+pub use self::turn::Turn;
+use self::{news::ServerNews, turn::QueuedCall};
 use super::{
     Hub, Session,
-    replay_buffer::Announce,
     session_config::{Console, SessionConfig, Variables},
     status::SessionSummary,
+    web_terminal::SessionsChanged,
 };
 use crate::{
     command::{CommandResult, Finished},
     error::Result,
     id::{CommandId, Serial, SessionName},
+    order::CallQueue,
     shell::Shell,
 };
 
 struct Entry {
     session: Session,
     thread: Arbiter,
-    brief: Option<SessionSummary>,
+    summary: Option<SessionSummary>,
     is_background: bool,
 }
 
@@ -36,19 +37,19 @@ pub struct Mcp {
     /// In the order of their opening.
     sessions: Vec<Entry>,
     backgrounds: u64,
-    ledger: Ledger,
-    door: Door,
+    calls: CallQueue<QueuedCall>,
+    news: ServerNews,
 }
 
 impl Mcp {
-    pub fn new(hub: Hub, console: Arc<dyn Console>, listen: Listen, notices: Vec<String>) -> Self {
+    pub fn new(hub: Hub, console: Arc<dyn Console>, notices: Vec<String>) -> Self {
         Self {
             hub,
             console,
             sessions: Vec::new(),
             backgrounds: 0,
-            ledger: Ledger::new(notices),
-            door: Door::new(listen),
+            calls: CallQueue::new(),
+            news: ServerNews::new(notices),
         }
     }
 
@@ -77,7 +78,7 @@ impl Mcp {
         let thread = Arbiter::new();
         let session = Session::start(session_config, cwd, self.hub.clone(), &thread);
         tracing::info!("session {} opened with {}", session.name, session.shell.program.display());
-        self.sessions.push(Entry { session: session.clone(), thread, brief: None, is_background });
+        self.sessions.push(Entry { session: session.clone(), thread, summary: None, is_background });
         Ok(session)
     }
 
@@ -92,17 +93,15 @@ impl Mcp {
         Ok(())
     }
 
-    /// At the limit, the oldest background session whose command has ended, and that nobody watches, makes room.
+    /// At the limit, the oldest background session among `done` makes room.
     fn reclaim_background(&mut self, done: &[Serial]) {
-        let is_spent = |Entry { session, is_background, .. }: &&Entry| {
-            *is_background && done.contains(&session.serial) && self.door.tabs(&session.name) == 0
-        };
+        let is_spent = |Entry { session, is_background, .. }: &&Entry| *is_background && done.contains(&session.serial);
         if self.sessions.len() >= self.hub.config.settings.shell.max_sessions
             && let Some(Session { serial, name, .. }) =
                 self.sessions.iter().find(is_spent).map(|entry| entry.session.clone())
         {
             self.remove(|session| session.serial == serial);
-            self.ledger.add_notice(format!("The session `{name}`, whose command had ended, was closed to make room."));
+            self.news.add_notice(format!("The session `{name}`, whose command had ended, was closed to make room."));
         }
     }
 
@@ -121,19 +120,17 @@ impl Mcp {
         let removed: Vec<Entry> = self.sessions.extract_if(.., |entry| which(&entry.session)).collect();
         for Entry { session, thread, .. } in &removed {
             tracing::info!("session {} closed", session.name);
-            self.door.forget(&session.name);
             thread.stop();
         }
-        self.send_roster();
+        self.publish_sessions();
         removed.into_iter().map(|entry| (entry.session.name, entry.thread)).collect()
     }
 
-    fn send_roster(&self) {
-        let mut watched = self.sessions.iter().filter(|entry| self.door.tabs(&entry.session.name) > 0).peekable();
-        if watched.peek().is_some() {
-            let roster: Arc<[SessionSummary]> = self.sessions.iter().filter_map(|entry| entry.brief.clone()).collect();
-            watched.for_each(|entry| entry.session.replay.do_send(Announce::Roster(roster.clone())));
-        }
+    fn publish_sessions(&self) {
+        self.hub.web.sessions_changed.do_send(SessionsChanged {
+            open: self.sessions.iter().map(|entry| entry.session.serial).collect(),
+            summaries: self.sessions.iter().filter_map(|entry| entry.summary.clone()).collect(),
+        });
     }
 }
 
@@ -245,17 +242,17 @@ impl Handler<SessionNews> for Mcp {
 
     fn handle(&mut self, news: SessionNews, _: &mut Context<Self>) {
         match news {
-            SessionNews::Changed(serial, brief) => {
+            SessionNews::Changed(serial, summary) => {
                 if let Some(entry) = self.sessions.iter_mut().find(|entry| entry.session.serial == serial) {
-                    entry.brief = Some(brief);
-                    self.send_roster();
+                    entry.summary = Some(summary);
+                    self.publish_sessions();
                 }
             }
-            SessionNews::Finished(finished) => self.ledger.add_finished(finished),
-            SessionNews::Notice(text) => self.ledger.add_notice(text),
+            SessionNews::Finished(finished) => self.news.add_finished(finished),
+            SessionNews::Notice(text) => self.news.add_notice(text),
             SessionNews::Stopped(serial) => {
                 for (name, _) in self.remove(|session| session.serial == serial) {
-                    self.ledger.add_notice(format!(
+                    self.news.add_notice(format!(
                         "The session `{name}` stopped on an internal fault, and its shell is gone."
                     ));
                 }
@@ -267,13 +264,13 @@ impl Handler<SessionNews> for Mcp {
 /// A result on its way to the AI, to which the news of all sessions is added.
 #[derive(Message)]
 #[rtype(result = "CommandResult")]
-pub struct Deliver(pub CommandResult);
+pub struct AddNews(pub CommandResult);
 
-impl Handler<Deliver> for Mcp {
-    type Result = MessageResult<Deliver>;
+impl Handler<AddNews> for Mcp {
+    type Result = MessageResult<AddNews>;
 
-    fn handle(&mut self, Deliver(mut result): Deliver, _: &mut Context<Self>) -> Self::Result {
-        self.ledger.deliver(&mut result);
+    fn handle(&mut self, AddNews(mut result): AddNews, _: &mut Context<Self>) -> Self::Result {
+        self.news.move_into(&mut result);
         MessageResult(result)
     }
 }
@@ -287,6 +284,6 @@ impl Handler<Recall> for Mcp {
     type Result = Vec<CommandResult>;
 
     fn handle(&mut self, Recall(command_id): Recall, _: &mut Context<Self>) -> Self::Result {
-        self.ledger.recall(&command_id)
+        self.news.recall(&command_id)
     }
 }

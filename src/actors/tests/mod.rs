@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use self::old_console::OldConsole;
-use super::{Caller, Hub, HubGuard};
-use crate::{config::Config, tools::ToolCall};
+use super::{Hub, HubGuard};
+use crate::{caller::Caller, config::Config, server::start_hub_on, tools::ToolCall};
 
 struct Stage {
     hub: Hub,
@@ -36,9 +36,9 @@ impl Stage {
         let mut config = Config::load(&home).unwrap();
         config.settings.shell.program = Some("pwsh".into());
         config.settings.shell.cwd = Some(home.path().into());
-        config.settings.server.auto_open_browser = false;
+        (config.settings.server.auto_open_browser, config.settings.server.port) = (false, 0);
         let console = Arc::new(OldConsole { seed });
-        let (hub, guard) = Hub::start(Arc::new(config), console, |_| anyhow::bail!("no page is served")).unwrap();
+        let (hub, guard) = start_hub_on(console, Arc::new(config)).unwrap();
         let env = json!({ "HOME": home.path(), "POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off" });
         let stage = Self { hub, guard, seed, home };
         stage.expect("open_session", json!({ "session": "main", "env": env }), json!({ "session": "main" })).await;
@@ -46,9 +46,8 @@ impl Stage {
     }
 
     async fn expect(&self, tool: &str, arguments: Value, fields: Value) -> Value {
-        let call =
-            ToolCall { tool: tool.into(), arguments: arguments.as_object().unwrap().clone(), caller: Caller::Ai };
-        let result = call.run(&self.hub).await.result;
+        let call = ToolCall { tool: tool.into(), arguments: arguments.as_object().unwrap().clone() };
+        let result = call.run(&self.hub, Caller::Person).await.result;
         for (name, value) in fields.as_object().unwrap() {
             let (seed, arguments) = (self.seed, arguments.to_string());
             assert!(result[name] == *value, "seed {seed}: {arguments:.300}\n`{name}` is not {value}\nin {result}");

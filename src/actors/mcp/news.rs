@@ -16,18 +16,18 @@ const MAX_GIVEN_BYTES: usize = 2 << 20;
 const RESULT_BYTES: usize = 1024;
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct ServerNews {
     finished: VecDeque<Finished>,
     notices: Vec<String>,
     given: VecDeque<CommandResult>,
     given_bytes: usize,
 }
 
-impl Ledger {
+impl ServerNews {
     pub fn new(notices: Vec<String>) -> Self {
-        let mut ledger = Self::default();
-        notices.into_iter().for_each(|text| ledger.add_notice(text));
-        ledger
+        let mut news = Self::default();
+        notices.into_iter().for_each(|text| news.add_notice(text));
+        news
     }
 
     pub fn add_finished(&mut self, finished: Finished) {
@@ -43,7 +43,7 @@ impl Ledger {
         }
     }
 
-    pub fn deliver(&mut self, result: &mut CommandResult) {
+    pub fn move_into(&mut self, result: &mut CommandResult) {
         // A result that tells of the command's end itself makes the news needless.
         let told = result.command_id.as_ref().filter(|_| result.exit_code.is_some());
         result.finished = self.finished.drain(..).filter(|finished| Some(&finished.command_id) != told).collect();

@@ -1,0 +1,91 @@
+//! What a tool knows of its call: the server, who is calling, and the call's turn.
+
+use std::time::{Duration, Instant};
+
+use crate::{
+    actors::{Hub, Session, Turn},
+    caller::Caller,
+    command::{Call, CommandResult, Request, Wait},
+    error::Result,
+    order::{Kind, Slot},
+};
+
+/// How long a restart or close waits for the commands sent before it, which may be why it was sent.
+const RESET_PATIENCE: Duration = Duration::from_secs(5);
+/// A look at the terminal is most needed when earlier calls are stuck, so it does not wait for long.
+const STATUS_PATIENCE: Duration = Duration::from_secs(1);
+/// Even with `shell.timeout: 0`, a call waits this long for a quick one before it.
+const MIN_PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct CallContext {
+    pub hub: Hub,
+    pub caller: Caller,
+    kind: Kind,
+    turn: Turn,
+    arrived_at: Instant,
+    /// The tools of the earlier calls that this one has cut short.
+    cut_short: Vec<&'static str>,
+}
+
+impl CallContext {
+    pub(super) fn queue(hub: Hub, caller: Caller, tool: &'static str, slot: Slot) -> Self {
+        let (kind, turn) = (slot.kind, hub.request_turn(caller.clone(), tool, slot));
+        Self { hub, caller, kind, turn, arrived_at: Instant::now(), cut_short: Vec::new() }
+    }
+
+    /// `own_limit` is the call's own `timeout`, which can only lengthen the wait.
+    pub(super) async fn wait_for_turn(&mut self, own_limit: Option<Duration>) -> Result<()> {
+        let patience = match self.kind {
+            Kind::Reset => RESET_PATIENCE,
+            Kind::Status => STATUS_PATIENCE,
+            _ => self.patience(own_limit.unwrap_or_default()),
+        };
+        match (tokio::time::timeout(patience, self.turn.granted()).await, self.kind) {
+            (Ok(granted), _) => granted,
+            (Err(_), Kind::Status) => Ok(()),
+            (Err(_), Kind::Reset) => {
+                self.cut_short = self.turn.cut_short_earlier_calls().await?;
+                Ok(())
+            }
+            (Err(_), _) => self.turn.check(),
+        }
+    }
+
+    fn patience(&self, own_limit: Duration) -> Duration {
+        own_limit.max(self.hub.config.settings.shell.timeout).max(MIN_PATIENCE)
+    }
+
+    /// `limit`, less what is needed to answer before a client gives up on a call that has waited for its turn.
+    pub fn time_left(&self, limit: Duration) -> Duration {
+        limit.min(self.patience(limit).saturating_sub(self.arrived_at.elapsed()))
+    }
+
+    /// Runs a command in `session`. Calls that wait for its start go on once the shell has begun it.
+    pub async fn execute(&self, session: &Session, request: Request, wait: Wait) -> Result<CommandResult> {
+        self.turn.check()?;
+        let request = Request { on_start: Some(self.turn.start_signal()), ..request };
+        session.call(Call::Execute(request, Wait { limit: self.time_left(wait.limit), ..wait })).await
+    }
+
+    /// Hands any other call to `session`, ahead of the calls sent after it.
+    pub async fn send(&self, session: &Session, call: Call) -> Result<CommandResult> {
+        let answer = session.call(call);
+        self.note_start();
+        answer.await
+    }
+
+    pub fn note_start(&self) {
+        self.turn.start_signal().send();
+    }
+
+    /// For the result of a restart or close.
+    pub fn cut_short_notice(&self) -> Option<String> {
+        let seconds = RESET_PATIENCE.as_secs();
+        (!self.cut_short.is_empty()).then(|| {
+            format!(
+                "Earlier calls were still open after {seconds} s, and were cut short: {:.500}.",
+                self.cut_short.join(", ")
+            )
+        })
+    }
+}

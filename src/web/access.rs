@@ -1,0 +1,197 @@
+//! Who may open a tab, and which tabs are open: the owner's token, share links, and starting the browser.
+
+use std::{collections::HashMap, sync::Arc};
+
+use actix::prelude::*;
+
+use crate::{
+    actors::{CountTabs, Hub, Role, Session, SessionSummary, SessionsChanged, Share, Show, Site},
+    error::Result,
+    id::{self, Serial, SessionName},
+    platform,
+};
+
+/// Each tab may hold megabytes of output that it has not read.
+const MAX_TABS: usize = 64;
+
+struct ShareLink {
+    token: String,
+    role: Role,
+    session: Session,
+}
+
+struct Tab {
+    session: Session,
+}
+
+pub struct Access {
+    hub: Hub,
+    /// Present once the web server listens, which it does only when it is first needed.
+    site: Option<Site>,
+    /// A tab has been opened or connected, so none opens unasked.
+    has_shown: bool,
+    links: Vec<ShareLink>,
+    tabs: HashMap<Serial, Tab>,
+    summaries: Arc<[SessionSummary]>,
+}
+
+impl Actor for Access {
+    type Context = Context<Self>;
+}
+
+impl Access {
+    pub fn new(hub: Hub) -> Self {
+        Self { hub, site: None, has_shown: false, links: Vec::new(), tabs: HashMap::new(), summaries: Arc::default() }
+    }
+
+    fn site(&mut self, context: &Context<Self>) -> anyhow::Result<&Site> {
+        let site = self.site.take().map_or_else(|| super::listen(self.hub.clone(), context.address()), Ok)?;
+        Ok(self.site.insert(site))
+    }
+
+    fn role(&self, token: &str, name: &SessionName) -> std::result::Result<Role, Denial> {
+        if self.site.as_ref().is_some_and(|site| id::same_token(token, &site.token)) {
+            return Ok(Role::Owner);
+        }
+        match self.links.iter().find(|link| id::same_token(token, &link.token)) {
+            Some(link) if link.session.name == *name => Ok(link.role),
+            Some(_) => Err(Denial::OtherSession),
+            None => Err(Denial::WrongToken),
+        }
+    }
+
+    /// The sessions that some tab shows, each once.
+    fn watched_sessions(&self) -> impl Iterator<Item = &Session> {
+        let by_serial: HashMap<Serial, &Session> =
+            self.tabs.values().map(|tab| (tab.session.serial, &tab.session)).collect();
+        by_serial.into_values()
+    }
+}
+
+impl Handler<Show> for Access {
+    type Result = Result<(Site, Option<String>)>;
+
+    fn handle(&mut self, show: Show, context: &mut Context<Self>) -> Self::Result {
+        let site = self.site(context)?.clone();
+        let session = match show {
+            Show::FirstTab(name) if !self.has_shown && self.hub.config.settings.server.auto_open_browser => name,
+            Show::Tab(name) => name,
+            _ => return Ok((site, None)),
+        };
+        self.has_shown = true;
+        let fault =
+            platform::open_browser(&site.url(&session)).err().map(|fault| format!("no browser opened: {fault}"));
+        fault.iter().for_each(|fault| tracing::warn!("{fault}"));
+        Ok((site, fault))
+    }
+}
+
+impl Handler<Share> for Access {
+    type Result = Result<Option<String>>;
+
+    fn handle(&mut self, Share(session, role): Share, context: &mut Context<Self>) -> Self::Result {
+        self.links.retain(|link| link.session.name != session.name);
+        session.disconnect_guests();
+        let Some(role) = role else { return Ok(None) };
+        let (own, token) = (self.site(context)?.origin.clone(), id::random_token());
+        let origin = self.hub.config.settings.server.public_url.as_ref().unwrap_or(&own);
+        let url = format!("{origin}/#token={token}&session={}&guest=1", session.name);
+        self.links.push(ShareLink { token, role, session });
+        Ok(Some(url))
+    }
+}
+
+impl Handler<CountTabs> for Access {
+    type Result = usize;
+
+    fn handle(&mut self, CountTabs(name): CountTabs, _: &mut Context<Self>) -> usize {
+        self.tabs.values().filter(|tab| tab.session.name == name).count()
+    }
+}
+
+impl Handler<SessionsChanged> for Access {
+    type Result = ();
+
+    fn handle(&mut self, SessionsChanged { open, summaries }: SessionsChanged, _: &mut Context<Self>) {
+        self.links.retain(|link| open.contains(&link.session.serial));
+        self.watched_sessions().for_each(|session| session.show_sessions(summaries.clone()));
+        self.summaries = summaries;
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Denial {
+    #[error("the token is wrong, or the link was revoked; ask for the address again")]
+    WrongToken,
+    #[error("this link is for another session")]
+    OtherSession,
+    #[error("{0}")]
+    NoSession(String),
+    #[error("the limit of {MAX_TABS} tabs is reached; close one")]
+    Full,
+}
+
+/// What a token allows in the session of this name.
+#[derive(Message)]
+#[rtype(result = "std::result::Result<Role, Denial>")]
+pub struct CheckToken(pub String, pub SessionName);
+
+impl Handler<CheckToken> for Access {
+    type Result = std::result::Result<Role, Denial>;
+
+    fn handle(&mut self, CheckToken(token, name): CheckToken, _: &mut Context<Self>) -> Self::Result {
+        self.role(&token, &name)
+    }
+}
+
+/// One tab's place among the open ones, which is free again when this is dropped.
+pub struct Admission {
+    pub role: Role,
+    pub session: Session,
+    id: Serial,
+    access: Addr<Access>,
+}
+
+impl Drop for Admission {
+    fn drop(&mut self) {
+        self.access.do_send(TabClosed(self.id));
+    }
+}
+
+/// `enter` runs within the handler, so that no link is revoked between the check and the entry.
+pub struct Admit<T> {
+    pub token: String,
+    pub session: Session,
+    pub enter: Box<dyn FnOnce(Admission) -> T + Send>,
+}
+
+impl<T: 'static> Message for Admit<T> {
+    type Result = std::result::Result<T, Denial>;
+}
+
+impl<T: 'static> Handler<Admit<T>> for Access {
+    type Result = std::result::Result<T, Denial>;
+
+    fn handle(&mut self, Admit { token, session, enter }: Admit<T>, context: &mut Context<Self>) -> Self::Result {
+        let (role, id) = (self.role(&token, &session.name)?, Serial::next());
+        if self.tabs.len() >= MAX_TABS {
+            return Err(Denial::Full);
+        }
+        self.tabs.insert(id, Tab { session: session.clone() });
+        self.has_shown = true;
+        session.show_sessions(self.summaries.clone());
+        Ok(enter(Admission { role, session, id, access: context.address() }))
+    }
+}
+
+#[derive(Message)]
+#[rtype(result = "()")]
+struct TabClosed(Serial);
+
+impl Handler<TabClosed> for Access {
+    type Result = ();
+
+    fn handle(&mut self, TabClosed(id): TabClosed, _: &mut Context<Self>) {
+        self.tabs.remove(&id);
+    }
+}
