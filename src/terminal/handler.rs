@@ -1,11 +1,11 @@
 //! Passes parsed output to alacritty, saving rows as they scroll off and correcting where it differs from xterm.js.
 
-use alacritty_terminal::index::Line;
+use alacritty_terminal::index::{Column, Line};
 use alacritty_terminal::term::TermMode;
 use alacritty_terminal::term::cell::Flags;
 use alacritty_terminal::vte::ansi::{
-    Attr, CharsetIndex, ClearMode, CursorStyle, Handler, Hyperlink, LineClearMode, Mode, PrivateMode, StandardCharset,
-    TabulationClearMode,
+    Attr, CharsetIndex, ClearMode, Color, CursorStyle, Handler, Hyperlink, LineClearMode, Mode, NamedColor,
+    PrivateMode, StandardCharset, TabulationClearMode,
 };
 use unicode_width::UnicodeWidthChar;
 
@@ -106,6 +106,15 @@ impl Handler for Emulator {
     }
 
     fn clear_line(&mut self, mode: LineClearMode) {
+        let (row, col) = self.cursor();
+        let is_whole_row = matches!((&mode, col), (LineClearMode::All, _) | (LineClearMode::Right, 0));
+        // As in a tab, an erased row no longer continues the one above. That parts a prompt from output with no last
+        // line end. A coloured erase is left out, since snapshots use it to fill rows that do continue.
+        let is_plain = self.term.grid().cursor.template.bg == Color::Named(NamedColor::Background);
+        if is_whole_row && is_plain && row > 0 {
+            let last = Column(self.cols() - 1);
+            self.term.grid_mut()[Line(row as i32 - 1)][last].flags.remove(Flags::WRAPLINE);
+        }
         self.term.clear_line(mode);
         self.blank_split_wide_chars();
     }

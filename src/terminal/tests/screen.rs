@@ -106,6 +106,13 @@ fn a_short_replay_leaves_the_cursor_on_its_row() {
 }
 
 #[test]
+fn a_prompt_after_output_with_no_line_end_keeps_its_own_row_through_a_resize() {
+    let mut screen = showing(&format!("out{:10}\r\x1b[K> ", ""));
+    screen.resize(Size { cols: 40, rows: 4 });
+    assert_eq!(screen.text(), "out\n>");
+}
+
+#[test]
 fn a_resize_wraps_afresh_and_loses_nothing() {
     let text = format!("one\n{}\ntwo\n> x", "0123456789".repeat(5));
     let mut screen = showing(&text.replace('\n', "\r\n"));
