@@ -27,6 +27,6 @@ pub use self::{
     replay_buffer::{CloseCause, Delivery, FromTab, Role, TabLink},
     session::{Session, mailbox},
     session_config::{Console, Variables},
-    status::{SessionRow, SessionSummary},
+    status::{ListedSession, SessionRow, SessionSummary},
     web_terminal::{CountTabs, SessionsChanged, Share, Show, Site},
 };

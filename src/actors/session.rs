@@ -12,7 +12,7 @@ use super::{
     pty_session::{ListProcesses, PtySession, Resize},
     replay_buffer::{Announce, Delivery, ReadScreen, ReplayBuffer, Role, TabLink, Tabs},
     session_config::SessionConfig,
-    status::{SessionRow, SessionSummary},
+    status::{ListedSession, SessionRow},
 };
 use crate::{
     command::{Call, CallId, CommandResult, Holder, State},
@@ -115,7 +115,7 @@ impl Session {
     }
 
     /// Tells the owner's tabs of all sessions.
-    pub fn show_sessions(&self, summaries: Arc<[SessionSummary]>) {
+    pub fn show_sessions(&self, summaries: Arc<[ListedSession]>) {
         self.replay.do_send(Announce::Roster(summaries));
     }
 

@@ -5,6 +5,7 @@ use std::time::Instant;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
+use super::Role;
 use crate::{
     command::{Holder, State},
     id::{CommandId, SessionName},
@@ -30,6 +31,18 @@ pub struct SessionSummary {
     pub alive: bool,
     pub state: State,
     pub hidden_input: bool,
+}
+
+/// A summary, with what only the web terminal knows of the session.
+#[derive(Serialize)]
+pub struct ListedSession {
+    #[serde(flatten)]
+    pub summary: SessionSummary,
+    /// What its share link allows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shared: Option<Role>,
+    /// The guests' tabs that are connected.
+    pub guests: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use actix::prelude::*;
 
 use crate::{
-    actors::{CountTabs, Hub, Role, Session, SessionSummary, SessionsChanged, Share, Show, Site},
+    actors::{CountTabs, Hub, ListedSession, Role, Session, SessionSummary, SessionsChanged, Share, Show, Site},
     error::Result,
     id::{self, Serial, SessionName},
     platform,
@@ -21,6 +21,7 @@ struct ShareLink {
 }
 
 struct Tab {
+    role: Role,
     session: Session,
 }
 
@@ -66,6 +67,23 @@ impl Access {
             self.tabs.values().map(|tab| (tab.session.serial, &tab.session)).collect();
         by_serial.into_values()
     }
+
+    fn listed_sessions(&self) -> Arc<[ListedSession]> {
+        let list = |summary: &SessionSummary| {
+            let name = &summary.session;
+            ListedSession {
+                summary: summary.clone(),
+                shared: self.links.iter().find(|link| link.session.name == *name).map(|link| link.role),
+                guests: self.tabs.values().filter(|tab| tab.role != Role::Owner && tab.session.name == *name).count(),
+            }
+        };
+        self.summaries.iter().map(list).collect()
+    }
+
+    fn show_sessions(&self) {
+        let sessions = self.listed_sessions();
+        self.watched_sessions().for_each(|session| session.show_sessions(sessions.clone()));
+    }
 }
 
 impl Handler<Show> for Access {
@@ -92,6 +110,7 @@ impl Handler<Share> for Access {
     fn handle(&mut self, Share(session, role): Share, context: &mut Context<Self>) -> Self::Result {
         self.links.retain(|link| link.session.name != session.name);
         session.disconnect_guests();
+        context.address().do_send(SharingChanged);
         let Some(role) = role else { return Ok(None) };
         let (own, token) = (self.site(context)?.origin.clone(), id::random_token());
         let origin = self.hub.config.settings.server.public_url.as_ref().unwrap_or(&own);
@@ -114,8 +133,21 @@ impl Handler<SessionsChanged> for Access {
 
     fn handle(&mut self, SessionsChanged { open, summaries }: SessionsChanged, _: &mut Context<Self>) {
         self.links.retain(|link| open.contains(&link.session.serial));
-        self.watched_sessions().for_each(|session| session.show_sessions(summaries.clone()));
         self.summaries = summaries;
+        self.show_sessions();
+    }
+}
+
+/// A share link was made or revoked, or a guest came or went.
+#[derive(Message)]
+#[rtype(result = "()")]
+struct SharingChanged;
+
+impl Handler<SharingChanged> for Access {
+    type Result = ();
+
+    fn handle(&mut self, _: SharingChanged, _: &mut Context<Self>) {
+        self.show_sessions();
     }
 }
 
@@ -177,10 +209,15 @@ impl<T: 'static> Handler<Admit<T>> for Access {
         if self.tabs.len() >= MAX_TABS {
             return Err(Denial::Full);
         }
-        self.tabs.insert(id, Tab { session: session.clone() });
+        self.tabs.insert(id, Tab { role, session: session.clone() });
         self.has_shown = true;
-        session.show_sessions(self.summaries.clone());
-        Ok(enter(Admission { role, session, id, access: context.address() }))
+        session.show_sessions(self.listed_sessions());
+        let entered = enter(Admission { role, session, id, access: context.address() });
+        // Sent after `enter`, so that a mere check of the token, which has left again by now, is not counted.
+        if role != Role::Owner {
+            context.address().do_send(SharingChanged);
+        }
+        Ok(entered)
     }
 }
 
@@ -192,6 +229,8 @@ impl Handler<TabClosed> for Access {
     type Result = ();
 
     fn handle(&mut self, TabClosed(id): TabClosed, _: &mut Context<Self>) {
-        self.tabs.remove(&id);
+        if self.tabs.remove(&id).is_some_and(|tab| tab.role != Role::Owner) {
+            self.show_sessions();
+        }
     }
 }

@@ -39,7 +39,13 @@ impl WsClient {
     }
 
     fn pass_on(&mut self, message: FromTab, context: &mut WebsocketContext<Self>) {
-        context.wait(self.link.tell(message).into_actor(self));
+        let is_ping = message == FromTab::Ping;
+        let taken = self.link.tell(message).into_actor(self);
+        context.wait(taken.map(move |(), _, context| {
+            if is_ping {
+                context.text(r#"{"type":"pong"}"#);
+            }
+        }));
     }
 }
 

@@ -22,6 +22,8 @@ pub enum FromTab {
     },
     Pause,
     Resume,
+    /// Asks for a `pong`, to learn that the session still answers.
+    Ping,
     #[serde(skip)]
     Keys(Bytes),
     /// Why a frame could not be read.

@@ -20,7 +20,7 @@ use super::{
     chain::{Batch, Event, Origin, PanicGuard},
     interactive::Interactive,
     pty_session::{PtyControl, PtySession},
-    status::{CommandNote, SessionSummary, Status},
+    status::{CommandNote, ListedSession, Status},
 };
 use crate::{
     command::{Input, Observation},
@@ -46,7 +46,7 @@ pub struct ReplayBuffer {
     controlled_by: Option<Role>,
     status: Option<Status>,
     commands: VecDeque<CommandNote>,
-    roster: Arc<[SessionSummary]>,
+    roster: Arc<[ListedSession]>,
     snapshot_at: Instant,
     snapshot_planned: bool,
     pty: Addr<PtySession>,
@@ -171,7 +171,7 @@ impl Handler<Batch> for ReplayBuffer {
 pub enum Announce {
     Status(Status),
     Command(CommandNote),
-    Roster(Arc<[SessionSummary]>),
+    Roster(Arc<[ListedSession]>),
 }
 
 impl Handler<Announce> for ReplayBuffer {

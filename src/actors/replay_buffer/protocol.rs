@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use serde::Serialize;
 
-use crate::actors::status::{CommandNote, SessionSummary, Status};
+use crate::actors::status::{CommandNote, ListedSession, Status};
 
 /// Added to each delivery's size, so that the window also bounds the number of tiny ones.
 const DELIVERY_OVERHEAD_BYTES: usize = 128;
@@ -59,7 +59,7 @@ pub enum ToTab<'a> {
         commands: Vec<CommandNote>,
     },
     Sessions {
-        sessions: &'a [SessionSummary],
+        sessions: &'a [ListedSession],
     },
     Error {
         message: &'a str,

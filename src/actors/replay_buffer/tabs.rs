@@ -110,6 +110,8 @@ impl ReplayBuffer {
         match message {
             FromTab::Pause => self.subscribers.set_paused(id, true),
             FromTab::Resume => self.subscribers.set_paused(id, false),
+            // The tab's `WsClient` answers, since nothing is sent from here to a tab that is behind.
+            FromTab::Ping => {}
             FromTab::Unreadable(reason) => anyhow::bail!(reason),
             _ if !may_act => {}
             FromTab::Resize { cols, rows } => {
