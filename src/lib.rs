@@ -23,6 +23,7 @@ mod cli;
 mod command;
 mod config;
 mod error;
+mod files;
 mod filter;
 mod id;
 mod install;

@@ -40,6 +40,8 @@ pub struct Ran {
     pub result: CommandResult,
     pub stdout: String,
     pub stderr: String,
+    /// If `stdout` is only a first page: where the kept output goes on.
+    pub next_offset: Option<u64>,
 }
 
 impl OneShot {
@@ -92,6 +94,7 @@ impl OneShot {
         let outcome = Outcome { id: Some(id.clone()), exit_code, duration: Some(duration), ..Outcome::default() };
         let mut result = CommandResult { cwd: Some(place.cwd.to_string_lossy().into_owned()), ..(&outcome).into() };
         capture.give(&mut result);
-        Ok(Ran { id: id.clone(), result, stdout: stdout.finish(), stderr: stderr.finish() })
+        let (stdout, next_offset) = stdout.finish_paged(&capture.started.request.command, exit_code);
+        Ok(Ran { id: id.clone(), result, stdout, stderr: stderr.finish(), next_offset })
     }
 }

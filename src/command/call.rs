@@ -114,7 +114,7 @@ impl Input {
         match self {
             Self::Text { text, .. } => text.clone(),
             Self::Keys(keys) => {
-                let typed: String = keys.iter().filter_map(Key::character).collect();
+                let typed: String = keys.iter().filter_map(Key::text).collect();
                 typed.strip_suffix('\r').unwrap_or(&typed).to_owned()
             }
         }
@@ -123,7 +123,7 @@ impl Input {
     pub fn ends_a_line(&self) -> bool {
         match self {
             Self::Text { text, enter } => *enter || text.contains(['\r', '\n']),
-            Self::Keys(keys) => keys.iter().any(|key| key.character() == Some('\r')),
+            Self::Keys(keys) => keys.iter().any(|key| key.text().is_some_and(|text| text.contains('\r'))),
         }
     }
 

@@ -90,7 +90,7 @@ impl Capture {
 
     /// The output of a script, or of a command that did not succeed, outlasts the server.
     pub fn end(&mut self, exit_code: Option<i32>) -> Option<Written> {
-        let lines = self.transcript.take()?.finish();
+        let lines = self.transcript.take()?.finish(exit_code != Some(0));
         self.push(lines);
         let written = self.writer.finish(exit_code != Some(0) || self.started.request.script.is_some());
         self.fault.clone_from(&written.fault);
@@ -104,7 +104,8 @@ impl Capture {
         self.given_tail = self.transcript.as_ref().map(Transcript::tail).unwrap_or_default();
         result.tail = Some(self.given_tail.clone()).filter(|tail| !tail.trim().is_empty());
         if let Some(reducer) = self.reducer.take() {
-            let reduced = reducer.finish(result.success == Some(false));
+            let reduced = reducer.finish(result.exit_code);
+            result.next_offset = reduced.next_offset;
             (result.output, result.omitted_lines) =
                 (reduced.text, Some(reduced.omitted_lines).filter(|lines| *lines > 0));
         }

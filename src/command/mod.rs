@@ -15,6 +15,6 @@ pub use self::{
     detect::Observation,
     holder::Holder,
     machine::{Effect, Machine, Outcome, Started, Take, Timing, Watch},
-    result::{CommandResult, Finished, PersonCommand, State, brief},
+    result::{CommandResult, Finished, PersonCommand, State, Status, brief},
     stream::Stream,
 };

@@ -30,11 +30,12 @@ pub enum State {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum Status {
     #[default]
     Completed,
     Running,
+    InterruptSent,
 }
 
 /// The answer to a command, or to input for it.
@@ -59,11 +60,15 @@ pub struct CommandResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) screen: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) highlighted: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) hidden_input: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) matched: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) omitted_lines: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) next_offset: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) cwd: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -108,6 +113,10 @@ impl CommandResult {
 
     /// Adds a full-screen program's screen. One that repaints the main screen has its rows in the output too.
     pub(crate) fn add_screen(&mut self, view: View) {
+        // A menu may also be drawn among ordinary output.
+        if view.screen.is_some() || self.state == State::AwaitingInput {
+            self.highlighted = view.highlighted;
+        }
         let Some(screen) = view.screen else { return };
         if !view.alternate {
             let mut lines: Vec<&str> = self.output.lines().collect();

@@ -1,8 +1,11 @@
-//! One output stream of a program without a terminal: verbatim, but only its two ends if it is long.
+//! One output stream of a program without a terminal: verbatim, but only its two ends, or its first page, if it is long.
 
 use encoding_rs::Decoder;
 
-use crate::terminal::{Frame, Framer, Text};
+use crate::{
+    filter,
+    terminal::{Frame, Framer, Text},
+};
 
 /// The lines kept at each end.
 const END_LINES: usize = 250;
@@ -12,6 +15,8 @@ const END_BYTES: usize = 100_000;
 pub struct Stream {
     decoder: Decoder,
     framer: Framer,
+    /// As many bytes as both ends hold, from the start.
+    start: String,
     head: String,
     head_is_full: bool,
     tail: String,
@@ -24,6 +29,7 @@ impl Stream {
         Self {
             decoder: encoding_rs::UTF_8.new_decoder_without_bom_handling(),
             framer: Framer::new(""),
+            start: String::new(),
             head: String::new(),
             head_is_full: false,
             tail: String::new(),
@@ -40,9 +46,21 @@ impl Stream {
         frames.into_iter().filter_map(|frame| if let Frame::Text(text) = frame { Some(text) } else { None }).collect()
     }
 
+    /// Like `finish`, but long content that `command` was asked to show comes from its start, with the offset at which
+    /// its kept output goes on. Lines of the other stream can make that offset early, and never late.
+    pub fn finish_paged(mut self, command: &str, exit_code: Option<i32>) -> (String, Option<u64>) {
+        self.flush();
+        let ends = memchr::memchr_iter(b'\n', self.start.as_bytes()).take(2 * END_LINES);
+        let page = &self.start[..ends.last().map_or(self.start.len(), |end| end + 1)];
+        if self.dropped_bytes == 0 || !filter::is_content(command, page.trim_start(), exit_code) {
+            return (self.finish(), None);
+        }
+        // Kept output has no blank lines at its start.
+        (page.to_owned(), Some(page.trim_start().matches('\n').count() as u64))
+    }
+
     pub fn finish(mut self) -> String {
-        let rest = self.decode(&[], true);
-        self.keep(&rest);
+        self.flush();
         let Self { head, tail, dropped_lines: lines, dropped_bytes: bytes, .. } = self;
         let row = if head.ends_with('\n') { "" } else { "\n" };
         match (bytes, lines) {
@@ -52,6 +70,12 @@ impl Stream {
         }
     }
 
+    fn flush(&mut self) {
+        let rest = self.decode(&[], true);
+        self.keep(&rest);
+        self.decoder = encoding_rs::UTF_8.new_decoder_without_bom_handling();
+    }
+
     fn decode(&mut self, bytes: &[u8], last: bool) -> String {
         let mut text = String::with_capacity(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
         let _ = self.decoder.decode_to_string(bytes, &mut text, last);
@@ -59,6 +83,7 @@ impl Stream {
     }
 
     fn keep(&mut self, text: &str) {
+        self.start.push_str(&text[..text.ceil_char_boundary((2 * END_BYTES).saturating_sub(self.start.len()))]);
         if self.head_is_full {
             self.tail.push_str(text);
         } else {

@@ -13,7 +13,7 @@ pub enum CommandKind {
 }
 
 /// A program and its verb come first; the bound keeps a pasted script from costing anything.
-const MAX_COMMAND_BYTES: usize = 4096;
+pub const MAX_COMMAND_BYTES: usize = 4096;
 
 impl CommandKind {
     /// The kind that the statements of `command` share, changes of directory aside; else `Generic`.
@@ -69,7 +69,7 @@ fn of_stage(stage: &str) -> Option<CommandKind> {
 }
 
 /// `.\venv\Scripts\pip.exe` is `pip`.
-fn stem(word: &str) -> &str {
+pub fn stem(word: &str) -> &str {
     let name = word.trim_matches(['"', '\'']).rsplit(['/', '\\']).next().unwrap_or(word);
     [".exe", ".cmd", ".bat"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name)
 }

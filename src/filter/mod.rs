@@ -1,12 +1,15 @@
 //! Reduces a command's output to a bounded answer that keeps the cause of a failure.
 //!
 //! Output passes through a `Window`. Text evicted from it is searched in bulk, and `SavedLines` keeps the little that may
-//! matter. At the end, a test run is summed up by one of the `runners`; anything else goes to the `general` reducer.
+//! matter. At the end, a test run is summed up by one of the `runners`; a file, a diff or a listing is cut to its
+//! first page; anything else goes to the `general` reducer.
 
 mod features;
 mod general;
+mod intent;
 mod kind;
 mod line;
+mod paging;
 mod pick;
 mod repeats;
 mod runners;
@@ -26,6 +29,8 @@ use crate::transcript::Lines;
 use features::Features;
 use general::{Candidates, Goal};
 use kind::CommandKind;
+use paging::FirstPage;
+pub use paging::is_content;
 use runners::Runners;
 use saved_lines::SavedLines;
 pub use settings::{Settings, Thresholds, Truncation};
@@ -68,15 +73,19 @@ pub struct Reduced {
     /// No blank line or `\n` at either end.
     pub text: String,
     pub omitted_lines: u64,
+    /// If `text` is only the first page: the offset of the line after it.
+    pub next_offset: Option<u64>,
 }
 
 /// Makes the output of one result.
 pub struct Reducer {
     rules: Arc<Rules>,
+    command: Arc<str>,
     kind: CommandKind,
     explicit_bytes: Option<usize>,
     budget: usize,
     first_line: u64,
+    first_page: FirstPage,
     window: Window,
     saved_lines: SavedLines,
     runners: Runners,
@@ -88,31 +97,49 @@ impl Reducer {
         let budget = explicit_bytes.unwrap_or(rules.settings.max_output_bytes);
         let (kind, window) = (CommandKind::of(command), Window::new(budget, first_line));
         let (saved_lines, runners) = Default::default();
-        Self { rules, kind, explicit_bytes, budget, first_line, window, saved_lines, runners }
+        let (command, first_page) = (command.into(), FirstPage::new(budget));
+        Self { rules, command, kind, explicit_bytes, budget, first_line, first_page, window, saved_lines, runners }
     }
 
     pub fn push(&mut self, lines: &Lines) {
+        self.first_page.push(&lines.text);
         self.window.push(lines, |chunk| {
             self.saved_lines.read(chunk, &self.rules, self.budget);
             self.runners.read(chunk);
         });
     }
 
-    pub fn finish(mut self, failed: bool) -> Reduced {
+    /// `exit_code` is `None` while the command runs.
+    pub fn finish(mut self, exit_code: Option<i32>) -> Reduced {
         self.window.close();
-        let Some(whole) = self.window.whole(self.budget).map(str::to_owned) else { return self.reduce(failed) };
+        let Some(whole) = self.window.whole(self.budget).map(str::to_owned) else { return self.shorten(exit_code) };
         let lines = memchr::memchr_iter(b'\n', whole.as_bytes()).count() + 1;
         let thresholds = &self.rules.settings.thresholds;
         // A script may hold a test run, which has a threshold of its own.
         let holds_tests =
             || self.kind == CommandKind::Generic && lines > thresholds.test && Runners::has_test_run(&whole);
         let too_long = self.explicit_bytes.is_none() && (lines > thresholds.of(self.kind) || holds_tests());
-        let shorter = too_long.then(|| self.reduce(failed)).filter(|reduced| reduced.text.len() < whole.len());
-        shorter.unwrap_or(Reduced { text: whole, omitted_lines: 0 })
+        let shorter = too_long.then(|| self.shorten(exit_code)).filter(|reduced| reduced.text.len() < whole.len());
+        shorter.unwrap_or(Reduced { text: whole, omitted_lines: 0, next_offset: None })
+    }
+
+    fn shorten(self, exit_code: Option<i32>) -> Reduced {
+        if !is_content(&self.command, self.first_page.start(), exit_code) {
+            return self.reduce(exit_code.is_some_and(|code| code != 0));
+        }
+        let thresholds = &self.rules.settings.thresholds;
+        let max_lines = match self.kind {
+            _ if self.explicit_bytes.is_some() => usize::MAX,
+            // Such as `pytest --help`: their low thresholds are for what can be summed up.
+            CommandKind::Test | CommandKind::Install => thresholds.generic,
+            kind => thresholds.of(kind),
+        };
+        self.first_page.finish(self.first_line, max_lines)
     }
 
     fn reduce(self, failed: bool) -> Reduced {
-        let Self { rules, kind, explicit_bytes, budget, first_line, mut window, mut saved_lines, mut runners } = self;
+        let Self { rules, kind, explicit_bytes, budget, first_line, mut window, mut saved_lines, mut runners, .. } =
+            self;
         let last = window.last(|chunk| {
             saved_lines.read(chunk, &rules, budget);
             runners.read(chunk);
@@ -147,6 +174,6 @@ impl Reducer {
         let text = rendered.text.trim_matches('\n');
         // The text exceeds the budget only if that is too small for one marker.
         let text = text[..text.floor_char_boundary(budget)].trim_end_matches('\n').to_owned();
-        Reduced { text, omitted_lines: (end - first_line).saturating_sub(rendered.shown_lines) }
+        Reduced { text, omitted_lines: (end - first_line).saturating_sub(rendered.shown_lines), next_offset: None }
     }
 }

@@ -133,6 +133,11 @@ impl Emulator {
         self.anchors.iter().filter(move |(row, _)| Some(*row) == wanted).map(|(_, anchor)| anchor.as_str())
     }
 
+    /// While a command runs, the row on which its output starts, or 0 if that has scrolled off.
+    pub fn last_anchor_row(&self) -> usize {
+        self.anchors.back().map_or(0, |(row, _)| (row - self.scrolled) as usize)
+    }
+
     /// The rows of the screen that is showing.
     pub fn screen_rows(&self) -> Vec<Row> {
         let mut line = self.scrollback.next_line;

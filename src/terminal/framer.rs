@@ -77,8 +77,8 @@ impl Framer {
                 None => None,
                 Some(&ESC) => self.take_sequence(builder, at),
                 Some(0x80..) => self.take_characters(builder, at),
-                // Bell, backspace, vertical tab, form feed and the two shifts.
-                Some(0x07..=0x0f) => {
+                // Bell, backspace, vertical tab, form feed and the two shifts; and NUL, which parts values.
+                Some(0 | 0x07..=0x0f) => {
                     builder.plain = false;
                     Some(at + 1)
                 }

@@ -3,15 +3,17 @@
 use anyhow::{Result, anyhow};
 
 const KNOWN: &str = "enter, tab, escape, space, backspace, delete, insert, up, down, left, right, home, end, pageup, \
-                     pagedown, f1 to f12, or one character, each with any of ctrl+, alt+ and shift+ before it";
+                     pagedown, f1 to f12, or one character, each with any of ctrl+, alt+ and shift+ before it; \
+                     or text: and the text to type";
+const TEXT_PREFIX: &str = "text:";
 /// Enough of a wrong name to recognise it by.
 const MAX_QUOTED_CHARS: usize = 40;
 const SHIFT: u8 = 1;
 const ALT: u8 = 2;
 const CTRL: u8 = 4;
 
-/// One press of a key, with its modifiers.
-#[derive(Clone, Debug)]
+/// One press of a key with its modifiers, or a text to type. Not `Debug`: it may hold a password.
+#[derive(Clone)]
 pub struct Key {
     normal: String,
     /// What is sent instead while a program has asked for application cursor keys.
@@ -30,6 +32,9 @@ enum Base {
 
 impl Key {
     pub fn parse(name: &str) -> Result<Key> {
+        if let Some(text) = name.strip_prefix(TEXT_PREFIX) {
+            return Ok(Key { normal: text.replace("\r\n", "\r").replace('\n', "\r"), application: None });
+        }
         let (mut rest, mut modifiers) = (name, 0);
         while let Some((modifier, after)) = split_modifier(rest) {
             (rest, modifiers) = (after, modifiers | modifier);
@@ -41,8 +46,9 @@ impl Key {
     }
 
     /// What it types, if that is text or Enter.
-    pub fn character(&self) -> Option<char> {
-        self.normal.parse().ok().filter(|&c: &char| c == '\r' || !c.is_control())
+    pub fn text(&self) -> Option<&str> {
+        let is_text = self.normal != "\t" && self.normal.chars().all(|c| matches!(c, '\r' | '\t') || !c.is_control());
+        is_text.then_some(&self.normal)
     }
 
     pub fn bytes(&self, application_cursor: bool) -> Vec<u8> {

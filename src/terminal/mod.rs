@@ -4,6 +4,7 @@ mod emulator;
 mod fence;
 mod framer;
 mod handler;
+mod highlight;
 mod keys;
 mod link;
 mod mark;

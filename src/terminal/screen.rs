@@ -6,7 +6,7 @@ use bytes::Bytes;
 use super::emulator::{Emulator, Parser};
 use super::scrollback::Scrollback;
 use super::unparsed_text::UnparsedText;
-use super::{Query, Replay, Size, Text, plain_text, resize, row, snapshot};
+use super::{Query, Replay, Size, Text, highlight, plain_text, resize, row, snapshot};
 
 /// The screen and its scrollback. Plain text is parsed only when the screen is read.
 pub struct Screen {
@@ -20,6 +20,8 @@ pub struct Screen {
 pub struct View {
     /// Its text, while the alternate screen is showing or a program such as top repaints the main one.
     pub screen: Option<String>,
+    /// The running command's text that stands out by reverse video or background, a run to a line.
+    pub highlighted: Option<String>,
     pub alternate: bool,
     pub application_cursor: bool,
     pub bracketed_paste: bool,
@@ -110,8 +112,11 @@ impl Screen {
     pub fn view(&mut self) -> View {
         let emulator = self.current();
         let (alternate, row) = (emulator.has(TermMode::ALT_SCREEN), emulator.cursor().0);
+        let is_full_screen = alternate || is_repainted(emulator);
+        let highlights = highlight::highlights(emulator, if is_full_screen { 0 } else { emulator.last_anchor_row() });
         View {
-            screen: (alternate || is_repainted(emulator)).then(|| plain_text::screen(emulator)),
+            screen: is_full_screen.then(|| plain_text::screen(emulator)),
+            highlighted: highlights.into_iter().map(|(_, text)| text).reduce(|all, text| all + "\n" + &text),
             alternate,
             above_cursor: row.checked_sub(1).map(|above| row::text(emulator.cells(above))).unwrap_or_default(),
             row: emulator.scrolled + row as u64,

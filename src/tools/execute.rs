@@ -32,7 +32,7 @@ waiting_arguments! {
     /// Multi-line text runs as one unit. Returns when the command exits, when it waits for input (state AWAITING_INPUT:
     /// answer with send_input), or at timeout (status running: it goes on; use poll). A failing command is a normal
     /// result with its exit_code. Long output is reduced with its errors kept, so do not pipe it through head or tail;
-    /// get_command_output has the rest.
+    /// get_command_output has the rest (of a file, diff or listing, from next_offset).
     ExecuteCommand {
         command: String,
         /// Seconds to wait (55)

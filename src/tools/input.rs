@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::{
     Action, CallContext, Kind, Result, Slot, Tool,
     arguments::{check_size, waiting_arguments},
 };
 use crate::{
-    command::{Call, CommandResult, Input, State},
+    command::{Call, CommandResult, Input, Status},
     id::SessionName,
     terminal::Key,
 };
@@ -56,9 +56,11 @@ impl Tool for SendInput {
 }
 
 waiting_arguments! {
-    /// Press keys in the running program, such as vim or a menu. The result's screen shows a full-screen program.
+    /// Press keys in the running program, such as vim or a menu. The result's screen shows a full-screen program,
+    /// and highlighted its choice.
     SendKeys {
-        /// Single characters, or names: enter, tab, escape, backspace, up, pagedown, home, f5, ctrl+d, alt+x
+        /// Single characters, or names: enter, tab, escape, backspace, up, pagedown, home, f5, ctrl+d, alt+x.
+        /// text:abc types abc
         keys: Vec<String>,
     }
 }
@@ -75,7 +77,9 @@ impl Tool for SendKeys {
     }
 
     async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
-        Ok(Action::Type { session: self.session.clone(), text: self.keys.join(" ") })
+        let text = self.keys.join(" ");
+        check_size("keys", &text)?;
+        Ok(Action::Type { session: self.session.clone(), text })
     }
 
     async fn run(self, call: &CallContext) -> Result<CommandResult> {
@@ -111,7 +115,7 @@ impl Tool for Poll {
     }
 }
 
-/// Press Ctrl+C in the running command. state EXITED means that it has ended.
+/// Press Ctrl+C in the running command, and get its new output. state EXITED means that it has ended.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SendInterrupt {
@@ -119,15 +123,8 @@ pub struct SendInterrupt {
     session: SessionName,
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct Interrupted {
-    status: &'static str,
-    state: State,
-    exit_code: Option<i32>,
-}
-
 impl Tool for SendInterrupt {
-    type Output = Interrupted;
+    type Output = CommandResult;
 
     fn slot(&self) -> Slot {
         Slot::of(Kind::Interrupt, &self.session)
@@ -137,8 +134,7 @@ impl Tool for SendInterrupt {
         Ok(Action::Control { session: Some(self.session.clone()) })
     }
 
-    async fn run(self, call: &CallContext) -> Result<Interrupted> {
-        let CommandResult { state, exit_code, .. } = send(call, self.session, Call::Interrupt).await?;
-        Ok(Interrupted { status: "interrupt_sent", state, exit_code })
+    async fn run(self, call: &CallContext) -> Result<CommandResult> {
+        Ok(CommandResult { status: Status::InterruptSent, ..send(call, self.session, Call::Interrupt).await? })
     }
 }

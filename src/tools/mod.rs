@@ -2,6 +2,7 @@
 
 mod arguments;
 mod execute;
+mod files;
 mod history;
 mod input;
 mod one_shot;
@@ -36,7 +37,7 @@ pub const MAX_CALL_BYTES: usize = 56 << 20;
 /// The tools of powershell-terminal-mcp come first.
 const CORE_TOOLS: usize = 16;
 
-static TOOLS: [Entry; 27] = [
+static TOOLS: [Entry; 29] = [
     entry::<execute::ExecuteCommand>("execute_command", Effect::Runs),
     entry::<output::GetCommandOutput>("get_command_output", Effect::Reads),
     entry::<input::SendInput>("send_input", Effect::Runs),
@@ -62,7 +63,9 @@ static TOOLS: [Entry; 27] = [
     entry::<sessions::ListSessions>("list_sessions", Effect::Reads),
     entry::<sessions::CloseSession>("close_session", Effect::Removes),
     entry::<one_shot::RunCommand>("run_command", Effect::Runs),
-    entry::<one_shot::WriteFile>("write_file", Effect::Removes),
+    entry::<files::ReadFile>("read_file", Effect::Reads),
+    entry::<files::EditFile>("edit_file", Effect::Removes),
+    entry::<files::WriteFile>("write_file", Effect::Removes),
     entry::<terminal::ShareTerminal>("share_terminal", Effect::Runs),
 ];
 

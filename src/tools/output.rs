@@ -63,12 +63,14 @@ impl Tool for GetCommandOutput {
             None => None,
         };
         let (rules, context, from) = (call.hub.rules.clone(), context.map(|lines| lines.0), offset.unwrap_or(0));
+        // Rows from powershell-terminal-mcp may have only `success`.
+        let exit_code = row.exit_code.map(|code| code as i32).or(row.success.map(|success| (!success).into()));
         blocking(move || {
             let Page { output, total_lines, next_offset } = match (older, grep) {
                 (Some(older), _) => kept.diff(&older, context.unwrap_or(DIFF_CONTEXT_LINES), from, limit)?,
                 (None, Some(pattern)) => kept.grep(&pattern.0, context.unwrap_or(0), from, limit)?,
                 _ if raw || offset.or(limit).is_some() => kept.page(from, limit)?,
-                _ => return reduce(&kept, Reducer::new(rules, &row.command_text, None, 0), row.success == Some(false)),
+                _ => return reduce(&kept, Reducer::new(rules, &row.command_text, None, 0), exit_code),
             };
             Ok(Excerpt { output, total_lines, next_offset, omitted_lines: None })
         })
@@ -76,13 +78,13 @@ impl Tool for GetCommandOutput {
     }
 }
 
-fn reduce(kept: &StoredOutput, mut reducer: Reducer, failed: bool) -> anyhow::Result<Excerpt> {
+fn reduce(kept: &StoredOutput, mut reducer: Reducer, exit_code: Option<i32>) -> anyhow::Result<Excerpt> {
     kept.each_batch(|text| reducer.push(&Lines { text: text.to_owned(), red: Vec::new() }))?;
-    let (reduced, total_lines) = (reducer.finish(failed), kept.total_lines()?);
+    let (reduced, total_lines) = (reducer.finish(exit_code), kept.total_lines()?);
     Ok(Excerpt {
         output: reduced.text,
         total_lines,
-        next_offset: None,
+        next_offset: reduced.next_offset,
         omitted_lines: Some(reduced.omitted_lines).filter(|lines| *lines > 0),
     })
 }

@@ -4,9 +4,11 @@ use unicode_width::UnicodeWidthChar;
 use vte::ansi::StandardCharset;
 use vte::{Params, Parser, Perform};
 
+use super::alternate_screen::AlternateScreen;
 use super::grid::Grid;
 use super::red_text::{flatten, is_red_after};
 use super::writing::{PendingMove, TAB_WIDTH};
+use crate::terminal::Size;
 
 #[derive(Clone, Default)]
 pub struct Modes {
@@ -32,6 +34,21 @@ impl Grid {
     pub fn draw(&mut self, text: &[u8]) {
         if !text.is_empty() {
             Parser::new().advance(self, text);
+            self.alternate_screen.iter_mut().for_each(|screen| screen.drop_old_lines());
+        }
+    }
+
+    fn switch_screen(&mut self, alternate: bool) {
+        if alternate && !self.modes.alternate {
+            let size = Size { cols: self.width as u16, rows: self.height as u16 };
+            self.alternate_screen = Some(Box::new(AlternateScreen::new(size, self.row)));
+        }
+        self.modes.alternate = alternate;
+    }
+
+    fn on_alternate_screen(&mut self, act: impl FnOnce(&mut AlternateScreen)) {
+        if let Some(screen) = &mut self.alternate_screen {
+            act(screen);
         }
     }
 
@@ -99,14 +116,18 @@ impl Grid {
 impl Perform for Grid {
     #[inline]
     fn print(&mut self, c: char) {
-        if let Some(width) = c.width().filter(|_| !self.modes.alternate) {
+        if self.modes.alternate {
+            self.on_alternate_screen(|screen| screen.print(c));
+        } else if let Some(width) = c.width() {
             self.write(c, width);
         }
     }
 
     fn execute(&mut self, byte: u8) {
         match byte {
-            _ if self.modes.alternate => {}
+            _ if self.modes.alternate => self.on_alternate_screen(|screen| screen.execute(byte)),
+            // It takes no cell, and the assembler ends a line there.
+            0 => self.write('\0', 0),
             0x08 => self.move_or_edit('D', 1, 0),
             b'\t' => self.tab(),
             b'\r' => self.carriage_return(),
@@ -121,9 +142,11 @@ impl Perform for Grid {
             _ if ignore => {}
             ([], 'm') => self.red = is_red_after(self.red, params.iter().flat_map(flatten)),
             ([b'?'], 'h') if params.iter().eq([[25]]) => self.end_frame(),
-            ([b'?'], 'h' | 'l') if numbers.any(|mode| mode == 1049) => self.modes.alternate = action == 'h',
+            ([b'?'], 'h' | 'l') if numbers.any(|mode| mode == 1049) => self.switch_screen(action == 'h'),
             ([], 'h' | 'l') if numbers.any(|mode| mode == 4) => self.modes.inserting = action == 'h',
-            _ if self.modes.alternate => {}
+            _ if self.modes.alternate => {
+                self.on_alternate_screen(|screen| screen.csi_dispatch(params, intermediates, ignore, action));
+            }
             ([], 'K') => self.erase_in_line(numbers.next().unwrap_or(0)),
             ([], 'b') => {
                 let repeated = self.modes.last_printed.into_iter().cycle();
@@ -134,14 +157,16 @@ impl Perform for Grid {
         }
     }
 
-    fn esc_dispatch(&mut self, intermediates: &[u8], _ignore: bool, byte: u8) {
+    fn esc_dispatch(&mut self, intermediates: &[u8], ignore: bool, byte: u8) {
         match (intermediates, byte) {
             ([], b'c') => {
                 self.clear();
                 (self.modes, self.red) = (Modes::default(), false);
                 self.set_region(1, 0);
             }
-            _ if self.modes.alternate => {}
+            _ if self.modes.alternate => {
+                self.on_alternate_screen(|screen| screen.esc_dispatch(intermediates, ignore, byte))
+            }
             ([b'('], b'0') => self.modes.charset = StandardCharset::SpecialCharacterAndLineDrawing,
             ([b'('], _) => self.modes.charset = StandardCharset::Ascii,
             ([], b'7') => self.move_or_edit('s', 0, 0),

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::mem;
 use std::ops::Range;
 
+use super::alternate_screen::AlternateScreen;
 use super::controls::Modes;
 use super::echo::Echo;
 use super::line_assembler::LineAssembler;
@@ -24,6 +25,8 @@ pub struct Grid {
     pub red: bool,
     pub modes: Modes,
     pub assembler: LineAssembler,
+    /// The latest one, which is showing if `modes.alternate`.
+    pub alternate_screen: Option<Box<AlternateScreen>>,
     /// The console is the old ConPTY, which repaints the screen instead of passing bytes on.
     pub old_conpty: bool,
     /// That console has not finished a frame since the size changed.
@@ -48,6 +51,7 @@ impl Grid {
             red: false,
             modes: Modes::default(),
             assembler: LineAssembler::default(),
+            alternate_screen: None,
             old_conpty: false,
             resized: false,
             row_offset: 0,

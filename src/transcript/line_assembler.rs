@@ -6,6 +6,7 @@ use std::mem;
 use super::Lines;
 use super::echo::Echo;
 use super::row::{LineInfo, Row};
+use super::separators::split_at_nuls;
 
 /// A longer line is emitted in pieces.
 const MAX_LINE_BYTES: usize = 64 << 10;
@@ -75,13 +76,13 @@ impl LineAssembler {
             self.echo = *echo;
         }
         if mem::take(&mut self.is_split) {
-            self.write(&line, false);
+            self.write(line.trim_end_matches('\0'), false);
             self.lines.text.push('\n');
         } else if emitted.is_none_or(|emitted| emitted != hash && !is_blank(&line)) {
             let length = self.echo.find(&line);
             if length != Some(0) {
                 let start = self.lines.text.len();
-                self.lines.text.push_str(&line[..length.unwrap_or(line.len())]);
+                self.lines.text.push_str(&split_at_nuls(&line[..length.unwrap_or(line.len())]));
                 self.end_written_line(start, info.red);
             }
         }
@@ -120,7 +121,7 @@ impl LineAssembler {
     fn write(&mut self, piece: &str, red: bool) {
         self.lines.text.push_str(&mem::take(&mut self.blank_lines));
         self.lines.red.extend(red.then_some(self.lines.text.len()));
-        self.lines.text.push_str(piece);
+        self.lines.text.push_str(&piece.replace('\0', "\n"));
         self.started = true;
     }
 

@@ -1,5 +1,6 @@
 //! A command's bytes as plain lines: redraws applied, wraps joined, escapes gone.
 
+mod alternate_screen;
 mod controls;
 mod echo;
 mod fast_path;
@@ -10,6 +11,7 @@ mod red_text;
 mod repaint;
 mod resize;
 mod row;
+mod separators;
 #[cfg(test)]
 mod tests;
 mod writing;
@@ -26,7 +28,8 @@ const MAX_TAIL_BYTES: usize = 1000;
 /// Undrawn text only grows past this if its lines are very long. It is then drawn, to bound memory.
 const MAX_UNDRAWN_BYTES: usize = 1 << 20;
 
-/// Blank lines at the very start and end are never emitted, nor is what is drawn on the alternate screen.
+/// Blank lines at the very start and end are never emitted, nor is what is drawn on the alternate screen,
+/// unless the program crashed there.
 pub struct Transcript {
     grid: Grid,
     /// Plain text not yet drawn. Its lines skip the grid once a screenful has followed them.
@@ -74,7 +77,7 @@ impl Transcript {
         let mut grid = self.preview();
         grid.emit_finished();
         let unfinished = grid.unfinished();
-        grid.assembler.preview(&unfinished)
+        grid.assembler.preview(&separators::split_at_nuls(&unfinished))
     }
 
     /// Emits every finished line. One that is then redrawn with other text counts as new.
@@ -86,6 +89,7 @@ impl Transcript {
     /// The end of the unfinished line.
     pub fn tail(&self) -> String {
         let line = self.preview().cursor_line();
+        let line = separators::split_at_nuls(&line);
         line[line.ceil_char_boundary(line.len().saturating_sub(MAX_TAIL_BYTES))..].to_owned()
     }
 
@@ -94,9 +98,17 @@ impl Transcript {
         self.current().expect_echo(input);
     }
 
-    pub fn finish(mut self) -> Lines {
+    /// A full-screen program that crashes prints why on the alternate screen. That screen ends the output if the program
+    /// never left it, or if it `failed` and the last thing there is a printed line.
+    pub fn finish(mut self, failed: bool) -> Lines {
         self.current().emit_all();
-        self.grid.assembler.take()
+        let mut lines = self.grid.assembler.take();
+        if let Some(screen) = self.grid.alternate_screen
+            && (self.grid.modes.alternate || failed && screen.ends_with_message())
+        {
+            lines.text += &screen.into_text();
+        }
+        lines
     }
 
     fn current(&mut self) -> &mut Grid {

@@ -12,6 +12,7 @@ impl Grid {
     /// `cursor_row` is where the cursor now stands on the main screen.
     pub fn resize(&mut self, size: Size, cursor_row: usize) {
         let cursor_row = cursor_row.min(usize::from(size.rows) - 1);
+        self.alternate_screen.iter_mut().for_each(|screen| screen.resize(size));
         let unfinished = self.old_conpty.then(|| self.take_unfinished());
         (self.width, self.height) = (size.cols.into(), size.rows.into());
         self.region = 0..self.height;

@@ -69,7 +69,8 @@ impl Row {
     }
 
     pub fn attach(&mut self, col: usize, mark: char) {
-        if self.zero_width.len() < MAX_ZERO_WIDTH {
+        let repeats_nul = mark == '\0' && self.zero_width.contains(&(col, mark));
+        if self.zero_width.len() < MAX_ZERO_WIDTH && !repeats_nul {
             self.cells.resize(self.len().max(col), ' ');
             self.zero_width.insert(self.zero_width.partition_point(|(before, _)| *before <= col), (col, mark));
         }

@@ -14,6 +14,7 @@ mod detection;
 mod docs;
 mod execute;
 mod faults;
+mod files;
 mod history;
 mod interactive;
 mod joining;
@@ -28,5 +29,6 @@ mod settings;
 mod sharing;
 mod shells;
 mod tabs;
+mod whole_answers;
 #[cfg(windows)]
 mod windows;

@@ -27,8 +27,8 @@ fn python_outlives_ctrl_c_and_then_gives_its_own_code() {
 
     let sleeping = json!({ "text": "print('zz'); time.sleep(100)", "expect": "zz" });
     expect!(t.call("send_input", sleeping), "output": "zz", "matched": true);
-    expect!(t.call("send_interrupt", json!({})), "exit_code": null);
-    assert_has(&expect!(t.poll(), "tail": ">>> ")["output"], "KeyboardInterrupt");
+    let interrupted = expect!(t.call("send_interrupt", json!({})), "exit_code": null);
+    assert_has(&interrupted["output"], "KeyboardInterrupt");
     assert_ends(t.answer("exit()"), "", 0);
 
     // Ctrl+C makes PowerShell skip the statements that follow, which is no success.

@@ -79,9 +79,9 @@ impl Waiter {
 
     pub fn take(&self) -> Take {
         match self.purpose {
-            Purpose::Output { .. } => Take::Output,
+            Purpose::Output { .. } | Purpose::Interrupt { .. } => Take::Output,
             Purpose::Match { context } => Take::Match(context),
-            Purpose::Interrupt { .. } | Purpose::Prompt | Purpose::Settling => Take::Nothing,
+            Purpose::Prompt | Purpose::Settling => Take::Nothing,
         }
     }
 

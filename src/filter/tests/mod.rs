@@ -2,6 +2,7 @@
 
 mod errors;
 mod limits;
+mod paging;
 mod properties;
 mod runners;
 
@@ -59,8 +60,8 @@ impl Command {
         for text in texts(printed.replace('\n', "\r\n").as_bytes(), 1 << 16) {
             reducer.push(&transcript.feed(&text));
         }
-        reducer.push(&transcript.finish());
-        reducer.finish(self.failed)
+        reducer.push(&transcript.finish(false));
+        reducer.finish(Some(self.failed.into()))
     }
 }
 

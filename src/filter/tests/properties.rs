@@ -55,7 +55,7 @@ fn reduce(rules: &Arc<Rules>, text: &str, call: Call, step: usize) -> Reduced {
         reducer.push(&Lines { text: text[from..to].into(), red });
         from = to;
     }
-    reducer.finish(call.failed)
+    reducer.finish(Some(call.failed.into()))
 }
 
 pub fn the_answer_is_bounded_and_true(text: &str, call: Call, step: usize) {
@@ -75,7 +75,7 @@ pub fn the_answer_is_bounded_and_true(text: &str, call: Call, step: usize) {
     }
     let mimics_markers =
         ["[offset", "[repeated", " like this", " more failed", "[as above"].iter().any(|m| whole.contains(m));
-    if answer.text == whole || call.budget < MIN_WHOLE_BYTES || mimics_markers {
+    if answer.text == whole || answer.next_offset.is_some() || call.budget < MIN_WHOLE_BYTES || mimics_markers {
         return;
     }
     let is_headline = |line: &&str| line.ends_with("s)") && line.contains(": ") && !lines.contains(line);

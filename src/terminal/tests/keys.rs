@@ -17,6 +17,8 @@ fn keys_send_what_xterm_sends() {
         ("alt+-", "\x1b-"),
         ("Q", "Q"),
         ("é", "é"),
+        ("text:enter", "enter"),
+        ("text: ctrl+c: é\r\nb\n", " ctrl+c: é\rb\r"),
     ] {
         assert_eq!(Key::parse(name).unwrap().bytes(false), sent.as_bytes(), "{name}");
     }
@@ -31,7 +33,7 @@ fn only_bare_cursor_keys_change_in_application_mode() {
 #[test]
 fn an_unknown_key_is_quoted_beside_the_known_ones() {
     for name in ["", "f13", "hyper+x", "ctrl+", "ctrl+é"] {
-        let error = Key::parse(name).unwrap_err().to_string();
+        let error = Key::parse(name).err().unwrap().to_string();
         assert!(error.contains(&format!("\"{name}\"")) && error.contains("pagedown"), "{error}");
     }
 }

@@ -11,7 +11,7 @@ pub const SMALL: Size = Size { cols: 10, rows: 4 };
 /// Parted by `|`.
 const PLAIN_PIECES: &str = "a|bc|word |0123456789| |\r\n|\r\n|line\r\n|\r\r\n|\r|\n|\t|é|日|本語|\u{301}|\x1b[m|\x1b[0m|\x1b[31m|\
     \x1b[1;44m|\x1b[39m|\x1b[7m|\x1b[38;5;196m|\x1b[48;2;1;2;3m|\x1b[38:2::255:0:0m|\x1b[K|\x1b[1K|\x1b[2K";
-const OTHER_PIECES: &str = "\x08|\x1b[A|\x1b[2B|\x1b[3C|\x1b[D|\x1b[H|\x1b[2;9H|\x1b[99;99H|\x1b[4G|\x1b[2d|\x1b[F|\x1b[J|\
+const OTHER_PIECES: &str = "\0|\x08|\x1b[A|\x1b[2B|\x1b[3C|\x1b[D|\x1b[H|\x1b[2;9H|\x1b[99;99H|\x1b[4G|\x1b[2d|\x1b[F|\x1b[J|\
     \x1b[1J|\x1b[2J|\x1b[3J|\x1b[2@|\x1b[P|\x1b[3X|\x1b[L|\x1b[M|\x1b[2S|\x1b[T|\x1b[5b|\x1bM|\x1bE|\x1b7|\x1b8|\x1bc|\
     \x1b[2;3r|\x1b[1;3r|\x1b[r|\x1b[?1049h|\x1b[?1049l|\x1b[?6h|\x1b[?6l|\x1b[?7l|\x1b[?7h|\x1b[4h|\x1b[4l|\x1b[20h|\
     \x1b[?25l|\x1b[?1;2004h|\x1b[?1002h|\x1b[?2026h|\x1b(0|\x1b)0|\x0e|\x0f|\x1b(B|\x1bH|\x1b[3g|\x1b[!p|\x1b[5 q|\x1b[6n|\

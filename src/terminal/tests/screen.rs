@@ -73,6 +73,23 @@ fn top_is_a_full_screen_program_and_a_clear_is_not() {
 }
 
 #[test]
+fn a_choice_stands_out_by_reverse_video_or_background() {
+    let highlighted = |bytes: &str| {
+        let mut screen = Screen::new(RECORDED, 0);
+        show(&mut screen, b"\x1b[42m old \x1b[m\r\n");
+        screen.anchor("C;x");
+        show(&mut screen, bytes.as_bytes());
+        screen.view().highlighted
+    };
+    assert_eq!(highlighted("\x1b[32mKeep\x1b[m\r\nErase"), None);
+    assert_eq!(highlighted("No\r\n\x1b[7m 日本 it all \x1b[m").unwrap(), "日本 it all");
+    assert_eq!(highlighted("\x1b[7mone\r\ntwo\r\nthree\x1b[m\r\nx").unwrap(), "one\ntwo\nthree");
+    let dialog =
+        "\x1b[?1049h\x1b[44m\x1b[2J\x1b[47m\x1b[5;9HChoose one\x1b[6;9HKeep\x1b[7;9H\x1b[41mErase\x1b[47m\x1b[8;9H<Ok>";
+    assert_eq!(highlighted(dialog).unwrap(), "Erase");
+}
+
+#[test]
 fn queries_are_answered_even_during_a_synchronised_update() {
     let mut screen = showing("\x1b[?2026h\r\n日a");
     assert_eq!(reply(&mut screen, "\x1b[6n"), "\x1b[2;4R");

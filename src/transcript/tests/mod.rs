@@ -63,6 +63,31 @@ fn a_clear_loses_nothing_but_frames_that_are_repainted() {
 }
 
 #[test]
+fn values_that_a_nul_parts_get_a_line_each() {
+    assert_eq!(lines("one\0two words, wrapped\0\0a\0b\0\r\nend\0").text, "one\ntwo words, wrapped\na\nb\nend\n");
+    let many = transcribe(Transcript::new(RECORDED, 0), texts("./file\0".repeat(30_000).as_bytes(), 4096));
+    assert!(many.text == "./file\n".repeat(30_000));
+}
+
+#[test]
+fn utf16_printed_as_bytes_reads_as_words() {
+    assert_eq!(lines("\u{fffd}h\0i\0\r\0\r\n\0a\0 \0b\0\r\0\r\n\0").text, "\u{fffd}hi\na b\n");
+}
+
+#[test]
+fn a_crash_on_the_alternate_screen_keeps_its_message() {
+    let ended = |bytes: &str, failed| {
+        let mut transcript = Transcript::new(SMALL, 0);
+        feed(&mut transcript, &format!("a\r\n\x1b[?1049hold\x1b[H\x1b[2J{bytes}")) + &transcript.finish(failed).text
+    };
+    let trace = "1\r\n2\r\n3\r\n4\r\nError: it broke\r\n";
+    assert_eq!(ended(trace, false), "a\n1\n2\n3\n4\nError: it broke\n");
+    assert_eq!(ended("fatal\r\n\x1b[4;1H\x1b[?1049l", true), "a\nfatal\n");
+    assert_eq!(ended("bye\r\n\x1b[?1049l", false), "a\n");
+    assert_eq!(ended("menu\x1b[4;1H\r\n\x1b[?1049l", true), "a\n");
+}
+
+#[test]
 fn lines_with_red_text_are_noted() {
     let lines = lines("a\r\n\x1b[91mb\r\nc\x1b[m\r\n\x1b[41;38;5;31md\r\n\x1b[38;2;240;40;40me\r\n \x1b[0mf");
     assert_eq!(lines.red, [2, 4, 8]);
@@ -73,7 +98,7 @@ fn an_endless_line_is_given_in_pieces() {
     let mut transcript = Transcript::new(RECORDED, 0);
     let given: String = (0..22).map(|_| feed(&mut transcript, &"x".repeat(50_000))).collect();
     assert!(given.len() > 400_000 && transcript.tail().len() == 1000);
-    assert_eq!(given + &transcript.finish().text, "x".repeat(1_100_000) + "\n");
+    assert_eq!(given + &transcript.finish(false).text, "x".repeat(1_100_000) + "\n");
 }
 
 #[test]
@@ -84,7 +109,7 @@ fn a_flush_gives_finished_lines_once() {
     assert_eq!(transcript.flush().text, "a1\nb\n");
     assert_eq!(transcript.pending(), ">>> ");
     feed(&mut transcript, "\x1b[Ha2\r\nb\r\n");
-    assert_eq!(transcript.finish().text, "a2\n>>> \n");
+    assert_eq!(transcript.finish(false).text, "a2\n>>> \n");
 }
 
 #[test]
@@ -113,7 +138,7 @@ fn echo_is_cut_and_output_that_repeats_it_is_not() {
         feed(&mut transcript, prompt);
         transcript.expect_echo(input);
         feed(&mut transcript, shown);
-        assert_eq!(transcript.finish().text, text);
+        assert_eq!(transcript.finish(false).text, text);
     }
 }
 

@@ -12,7 +12,7 @@ pub fn append(all: &mut Lines, more: Lines) {
 pub fn transcribe(mut transcript: Transcript, texts: impl IntoIterator<Item = Text>) -> Lines {
     let mut all = Lines::default();
     texts.into_iter().for_each(|text| append(&mut all, transcript.feed(&text)));
-    append(&mut all, transcript.finish());
+    append(&mut all, transcript.finish(false));
     all
 }
 
@@ -42,5 +42,5 @@ pub fn a_second_flush_gives_nothing(bytes: &[u8], step: usize, painted: bool) {
         assert_eq!(transcript.flush(), Lines::default());
         assert!(transcript.tail().len() <= 1000);
     }
-    assert!(!transcript.finish().text.ends_with("\n\n"));
+    assert!(!transcript.finish(false).text.ends_with("\n\n"));
 }

@@ -44,7 +44,7 @@ fn the_echo_that_read_host_redraws_is_cut() {
     assert_eq!(feed(&mut transcript, asking) + &transcript.flush().text, numbered("", 30));
     assert_eq!(transcript.tail(), "Who: ");
     transcript.expect_echo(&input);
-    assert_eq!(feed(&mut transcript, answering) + &transcript.finish().text, format!("Who:\nhello {input}\n"));
+    assert_eq!(feed(&mut transcript, answering) + &transcript.finish(false).text, format!("Who:\nhello {input}\n"));
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn a_repaint_after_a_resize_adds_nothing() {
     console.resize(size);
     transcript.resize(size, 3);
     transcript.feed(&own([console.feed(b"two\r\n"), console.frame()].concat()));
-    assert_eq!(transcript.finish().text, "two\n");
+    assert_eq!(transcript.finish(false).text, "two\n");
 }
 
 #[test]

@@ -1,0 +1,28 @@
+//! Reads and edits text files as people save them. `read` and `edit` work on bytes from anywhere; `local` is this disk.
+
+mod edit;
+pub mod local;
+mod read;
+#[cfg(test)]
+mod tests;
+
+use anyhow::{Result, ensure};
+use encoding_rs::{Encoding, UTF_8};
+
+pub use self::{
+    edit::{Edit, MAX_EDIT_BYTES},
+    read::{FilePage, MAX_READ_BYTES, PageRequest},
+};
+
+/// How far a file is searched for the NUL that shows it to be binary, as git does.
+const BINARY_SNIFF_BYTES: usize = 8000;
+
+/// The encoding of a file that begins with `start`, and the length of its byte order mark. Refuses a binary file.
+fn text_encoding(start: &[u8]) -> Result<(&'static Encoding, usize)> {
+    let is_utf32 = start.starts_with(b"\xff\xfe\0\0") || start.starts_with(b"\0\0\xfe\xff");
+    ensure!(!is_utf32, "it is UTF-32, and only UTF-8 and UTF-16 are supported; use a shell command");
+    let (encoding, bom_bytes) = Encoding::for_bom(start).unwrap_or((UTF_8, 0));
+    let sample = encoding.decode_without_bom_handling(&start[..start.len().min(BINARY_SNIFF_BYTES)]).0;
+    ensure!(!sample.contains('\0'), "it is a binary file, not text");
+    Ok((encoding, bom_bytes))
+}

@@ -1,0 +1,141 @@
+//! Reading, editing and writing files, with no shell quoting in the way.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Action, CallContext, Kind, Result, Slot, Tool, arguments::check_size, blocking};
+use crate::{
+    atomic_file,
+    config::expand_tilde,
+    files::{self, Edit, FilePage, PageRequest},
+    id::SessionName,
+    output::PAGE_BYTES,
+};
+
+/// The absolute form of `path`, which may start from the session's directory.
+async fn locate(call: &CallContext, session: &SessionName, path: &Path) -> Result<PathBuf> {
+    let cwd = match call.hub.session_if_open(session).await? {
+        Some(session) => session.place().await?.cwd,
+        None => call.hub.config.start_directory()?,
+    };
+    Ok(std::path::absolute(cwd.join(expand_tilde(path))).map_err(anyhow::Error::from)?)
+}
+
+/// Read a text file (UTF-8 or UTF-16) a page at a time, with \n line ends. next_offset says where the next page starts.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReadFile {
+    /// Absolute, or from the session's directory
+    path: PathBuf,
+    /// First line, counted from 0
+    #[serde(default)]
+    offset: u64,
+    /// Most lines
+    limit: Option<u64>,
+    #[serde(default)]
+    session: SessionName,
+}
+
+impl Tool for ReadFile {
+    type Output = FilePage;
+
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::File, &self.session)
+    }
+
+    async fn run(self, call: &CallContext) -> Result<FilePage> {
+        let path = locate(call, &self.session, &self.path).await?;
+        let request = PageRequest { offset: self.offset, limit: self.limit, max_bytes: PAGE_BYTES };
+        blocking(move || files::local::read(&path, &request)).await
+    }
+}
+
+/// Replace exact text in a file. It keeps its encoding and line ends.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EditFile {
+    path: PathBuf,
+    /// Must occur exactly once, unless all
+    old: String,
+    new: String,
+    #[serde(default)]
+    all: bool,
+    #[serde(default)]
+    session: SessionName,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Replaced {
+    path: String,
+    replaced: usize,
+}
+
+impl Tool for EditFile {
+    type Output = Replaced;
+
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::File, &self.session)
+    }
+
+    async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
+        check_size("old", &self.old)?;
+        check_size("new", &self.new)?;
+        self.path = locate(call, &self.session, &self.path).await?;
+        Ok(Action::WriteFile { path: self.path.clone() })
+    }
+
+    async fn run(self, _: &CallContext) -> Result<Replaced> {
+        let (edit, path) = (Edit::new(&self.old, &self.new, self.all)?, self.path);
+        blocking(move || {
+            let replaced = files::local::edit(&path, &edit)?;
+            Ok(Replaced { path: path.to_string_lossy().into_owned(), replaced })
+        })
+        .await
+    }
+}
+
+/// Write text to a file exactly, as UTF-8, with no quoting to get wrong. Makes missing folders.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WriteFile {
+    /// Absolute, or from the session's directory
+    path: PathBuf,
+    content: String,
+    #[serde(default)]
+    append: bool,
+    #[serde(default)]
+    session: SessionName,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Written {
+    path: String,
+    bytes: usize,
+}
+
+impl Tool for WriteFile {
+    type Output = Written;
+
+    fn slot(&self) -> Slot {
+        Slot::of(Kind::File, &self.session)
+    }
+
+    async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
+        check_size("content", &self.content)?;
+        self.path = locate(call, &self.session, &self.path).await?;
+        Ok(Action::WriteFile { path: self.path.clone() })
+    }
+
+    async fn run(self, _: &CallContext) -> Result<Written> {
+        let Self { path, content, append, .. } = self;
+        blocking(move || {
+            atomic_file::write(&path, content.as_bytes(), append)
+                .with_context(|| format!("could not write {}", path.display()))?;
+            Ok(Written { path: path.to_string_lossy().into_owned(), bytes: content.len() })
+        })
+        .await
+    }
+}
