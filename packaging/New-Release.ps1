@@ -31,7 +31,11 @@ if ($IsWindows) {
 $manifest = Get-Content -Raw "$PSScriptRoot/manifest.json" | ConvertFrom-Json
 $manifest.version = $version
 $manifest.server.entry_point = $exe
-$manifest.server.mcp_config.command = '${__dirname}/' + $exe
+# Elsewhere the manifest starts the program through sh, which restores the mode that Claude Desktop drops in unpacking.
+if ($IsWindows) {
+    $manifest.server.mcp_config.command = '${__dirname}/' + $exe
+    $manifest.server.mcp_config.args = @('mcp')
+}
 $manifest.compatibility.platforms = @($IsWindows ? 'win32' : $IsMacOS ? 'darwin' : 'linux')
 $manifest | ConvertTo-Json -Depth 10 | Set-Content "$stage/manifest.json"
 mcpb validate "$stage/manifest.json"
