@@ -112,6 +112,7 @@ need_test_tools() {
     need sqlite3 from_system sqlite3 sqlite sqlite sqlite
     need ssh from_system openssh-client openssh-clients openssh openssh
     need sshd install_sshd
+    need tmux from_system tmux tmux tmux tmux
     need top from_system procps procps-ng procps-ng -
     need vim from_system vim vim-enhanced vim vim
     need zsh from_system zsh zsh zsh zsh

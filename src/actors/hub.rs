@@ -87,7 +87,7 @@ impl Hub {
             mcp,
             web,
         };
-        let (db_thread, mcp, own) = (Arbiter::new(), hub.mcp.clone(), hub.clone());
+        let (db_thread, mcp, own) = (crate::platform::start_actor_thread()?, hub.mcp.clone(), hub.clone());
         db_thread.spawn_fn(move || run_db(DbWriter::new(options, outputs, mcp)));
         Arbiter::current().spawn_fn(move || run_mcp(Mcp::new(own, console, notices)));
         Ok((

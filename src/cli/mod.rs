@@ -61,7 +61,6 @@ enum Command {
 /// The whole `pwsh-terminal` program.
 #[doc(hidden)]
 pub fn main() -> ExitCode {
-    #[cfg(unix)]
     platform::run_helper_if_asked();
     let Cli { command, options } = Cli::parse();
     let command = command.unwrap_or_else(|| if platform::stdin_is_pipe() { Command::Mcp } else { Command::Serve });

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::prompts::{Shape, asks_for_secret};
+use super::prompts::{Shape, asks_for_secret, asks_for_text};
 use crate::{
     platform::{Echo, Probe, Reading},
     shell::Question,
@@ -17,12 +17,16 @@ const SECOND_LOOK: Duration = Duration::from_millis(15);
 const WATCHED_INTERVAL: Duration = Duration::from_millis(80);
 /// With no call waiting, only the page's status line depends on it.
 const UNWATCHED_INTERVALS: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(5));
-/// The silence before a guess.
-const GUESS_AFTER: Duration = Duration::from_millis(400);
+/// The silence before a guess: two looks, between which the processor must have been idle.
+const GUESS_AFTER: Duration = Duration::from_millis(160);
 /// Most pauses end before this, and a question that is missed costs the call's whole limit.
 const DOUBTFUL_GUESS_AFTER: Duration = Duration::from_secs(5);
 /// A tree that uses under this share of a core is idle.
 const IDLE_CPU_SHARE: f64 = 0.1;
+/// Processor time is counted in ticks of up to this length, so an idle tree may be charged one.
+const CPU_TICK: Duration = Duration::from_millis(16);
+/// A shorter sample of processor time shows nothing, and a longer one hides work that has just begun.
+const CPU_SAMPLE: (Duration, Duration) = (Duration::from_millis(60), Duration::from_millis(1600));
 
 /// One look at the process and the screen.
 pub struct Observation {
@@ -125,28 +129,31 @@ impl Detector {
     /// `expected`: the output has matched a call's pattern.
     pub fn judge(&mut self, Observation { probe, view }: Observation, expected: bool, now: Instant) {
         self.looked_at = Some(now);
-        let resting = self.is_resting(probe.cpu, now);
+        let idle = self.is_idle(probe.cpu, now);
         let silence = now - self.active_at;
-        let shape = Shape::of(&view);
+        let shape = weighed_shape(&view, probe);
+        let is_certain = matches!(probe.reading, Reading::Yes | Reading::No);
         let reading = match probe.reading {
             Reading::Yes => true,
             Reading::No => false,
             // The mark comes ahead of the prompt, if there is to be one.
-            Reading::Unknown if self.asking.is_some() => resting || self.seen_reading || !view.before_cursor.is_empty(),
-            Reading::Unknown => probe.echo == Echo::Hidden && shape == Shape::Prompt,
+            _ if self.asking.is_some() => idle || self.seen_reading || !view.before_cursor.is_empty(),
+            _ => probe.echo == Echo::Hidden && shape == Shape::Prompt && !view.before_cursor.is_empty(),
         };
         let asks_again =
             self.answered.as_ref().is_some_and(|(row, prompt)| *row != view.row && *prompt == view.before_cursor);
         let guess = match shape {
-            Shape::Prompt => expected || asks_again || (resting && silence >= GUESS_AFTER),
-            Shape::Doubtful => resting && (asks_again || silence >= DOUBTFUL_GUESS_AFTER),
+            Shape::Prompt => expected || asks_again || (idle && silence >= GUESS_AFTER),
+            Shape::Doubtful => idle && (asks_again || silence >= DOUBTFUL_GUESS_AFTER),
             Shape::Output => false,
         };
-        self.waiting = match probe.reading {
-            _ if reading && self.seen_reading => Waiting::Known,
+        self.waiting = if reading && self.seen_reading {
+            Waiting::Known
+        } else if !is_certain && !reading && (guess || self.waiting == Waiting::Guessed) {
             // A guess stands until something happens, so that the state does not flicker.
-            Reading::Unknown if !reading && (guess || self.waiting == Waiting::Guessed) => Waiting::Guessed,
-            _ => Waiting::No,
+            Waiting::Guessed
+        } else {
+            Waiting::No
         };
         self.seen_reading = reading;
         self.hidden = self.waiting != Waiting::No
@@ -154,6 +161,7 @@ impl Detector {
                 (Some(question), _) => question.hidden,
                 (None, Echo::Hidden) => true,
                 (None, Echo::On) => false,
+                (None, Echo::Keys) => view.screen.is_none() && asks_for_text(&view.before_cursor),
                 // Line editors and relays turn the echo off for all input, so only the words tell.
                 (None, Echo::Raw | Echo::Unknown) => view.screen.is_none() && asks_for_secret(&view.before_cursor),
             };
@@ -162,15 +170,25 @@ impl Detector {
         }
     }
 
-    /// Measured over at least `GUESS_AFTER`, since CPU time comes in coarse ticks.
-    fn is_resting(&mut self, cpu: Option<Duration>, now: Instant) -> bool {
+    fn is_idle(&mut self, cpu: Option<Duration>, now: Instant) -> bool {
         let Some(cpu) = cpu else { return true };
         let (since, before) = *self.cpu.get_or_insert((now, cpu));
         let span = now - since;
-        let resting = cpu.saturating_sub(before) <= span.max(GUESS_AFTER).mul_f64(IDLE_CPU_SHARE);
-        if !resting || span > 4 * GUESS_AFTER {
+        let idle = cpu.saturating_sub(before) <= span.mul_f64(IDLE_CPU_SHARE).max(CPU_TICK);
+        if !idle || span > CPU_SAMPLE.1 {
             self.cpu = Some((now, cpu));
         }
-        resting && span >= GUESS_AFTER / 2
+        idle && span >= CPU_SAMPLE.0
+    }
+}
+
+/// The screen's shape, made stronger or weaker by what the system hints at.
+fn weighed_shape(view: &View, probe: Probe) -> Shape {
+    match (probe.reading, Shape::of(view)) {
+        (Reading::Unlikely, Shape::Prompt) => Shape::Doubtful,
+        (Reading::Unlikely, shape) => shape,
+        (Reading::Likely, _) => Shape::Prompt,
+        _ if probe.echo == Echo::Hidden => Shape::Prompt,
+        (_, shape) => shape,
     }
 }

@@ -4,8 +4,9 @@ use crate::terminal::View;
 
 const SECRET_WORDS: [&str; 8] =
     ["password", "passphrase", "passcode", "passwort", "kennwort", "mot de passe", "contraseña", "пароль"];
-const HINTS: [&str; 6] = ["press ", "y/n", "yes/no", "--more--", "-- more", "arrow keys"];
-const REQUESTS: [&str; 7] = ["enter ", "type ", "choose ", "select ", "pick ", "please enter ", "please choose "];
+const HINTS: [&str; 9] =
+    ["press ", "y/n", "yes/no", "--more--", "-- more", "arrow keys", "any key", "hit enter", "hit return"];
+const REQUESTS: [&str; 7] = ["enter ", "type ", "choose ", "select ", "pick ", "input ", "paste "];
 
 /// What the text at the cursor looks like.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +36,9 @@ impl Shape {
         let names_work = words.split([' ', ':']).next().is_some_and(|first| first.ends_with("ing"));
         let is_percentage = last == '%' && words[..words.len() - 1].ends_with(|digit: char| digit.is_ascii_digit());
         match last {
-            _ if has_hint(words) || words.starts_with("? ") => Self::Prompt,
+            _ if has_hint(words) || is_request(words) || words.starts_with("? ") || asks_for_secret(words) => {
+                Self::Prompt
+            }
             '.' | '…' if words.contains(char::is_alphabetic) => Self::Output,
             _ if is_percentage => Self::Output,
             '?' | '>' | '？' | '›' | '❯' | '»' => Self::Prompt,
@@ -50,14 +53,24 @@ impl Shape {
     fn of_finished(line: &str) -> Self {
         // Servers say "Press Ctrl+C to quit", and ask for nothing.
         let is_notice = line.contains("ctrl") || line.contains("^c");
-        let asks = line.ends_with('?') || has_hint(line) || REQUESTS.iter().any(|verb| line.starts_with(verb));
+        let asks = line.ends_with('?') || has_hint(line) || is_request(line);
         if asks && !is_notice { Self::Prompt } else { Self::Output }
     }
+}
+
+fn is_request(text: &str) -> bool {
+    REQUESTS.iter().any(|verb| text.trim_start_matches("please ").starts_with(verb))
 }
 
 fn has_hint(text: &str) -> bool {
     let starts_a_word = |at: usize| !text[..at].ends_with(char::is_alphabetic);
     HINTS.iter().any(|hint| text.match_indices(hint).any(|(at, _)| starts_a_word(at)))
+}
+
+/// Whether this is the label of a field, and not a request for a single key.
+pub fn asks_for_text(text: &str) -> bool {
+    let label = text.trim_end_matches(['*', ' ']).to_lowercase();
+    label.ends_with(':') && label.contains(char::is_alphabetic) && !has_hint(&label)
 }
 
 pub fn asks_for_secret(text: &str) -> bool {
@@ -89,6 +102,12 @@ mod tests {
         assert_shapes(Shape::Output, &["", "Building...", "copying 45% ", "Tests:\n", "Press Ctrl+C to quit\n"]);
         assert_shapes(Shape::Output, &["Express listening on 3000\n"]);
         assert_shapes(Shape::Doubtful, &["Compiling: ", "[####    ]", "step 3 of 9", "Your name "]);
+    }
+
+    #[test]
+    fn a_field_is_told_from_a_request_for_one_key() {
+        assert!(asks_for_text("Token: **") && asks_for_text("PIN:"));
+        assert!(![":", "Overwrite (y/n): ", "Press any key to continue . . . "].into_iter().any(asks_for_text));
     }
 
     #[test]

@@ -3,8 +3,8 @@
 //! The executable may be a test, an example or a user's program that links the library, whose `main` knows nothing of
 //! helpers. So the subcommand is looked for before `main`, by a constructor that the system's loader calls.
 
-use std::process::{self, Command};
-use std::{env, io};
+use std::path::PathBuf;
+use std::{env, io, process};
 
 use super::os;
 
@@ -23,15 +23,13 @@ pub extern "C" fn run_helper_if_asked() {
     }
 }
 
-/// The command that starts this system's helper.
-pub(super) fn command() -> io::Result<Command> {
+/// The file to run for a helper: the reaper on Unix, the console's observer on Windows.
+pub(super) fn executable() -> io::Result<PathBuf> {
     // Linux's link leads to the running file even after an upgrade has replaced or removed it.
     let executable = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { env::current_exe()? };
     if !executable.exists() {
         let message = format!("`{}` is gone, as after an upgrade; restart pwsh-terminal", executable.display());
         return Err(io::Error::new(io::ErrorKind::NotFound, message));
     }
-    let mut command = Command::new(executable);
-    command.arg(os::HELPER_SUBCOMMAND);
-    Ok(command)
+    Ok(executable)
 }

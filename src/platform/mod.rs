@@ -1,8 +1,8 @@
 //! Everything that differs between operating systems: terminals, process trees and the environment.
 
-#[cfg(unix)]
 mod helper;
 mod input;
+mod limits;
 mod own_terminal;
 mod private;
 mod pty;
@@ -21,9 +21,9 @@ use std::io;
 use std::path::PathBuf;
 
 use bytes::Bytes;
-#[cfg(unix)]
 pub use helper::run_helper_if_asked;
 pub use input::CTRL_C;
+pub use limits::start_actor_thread;
 #[cfg_attr(not(test), expect(unused_imports, reason = "callers only hold what `run_piped` gives"))]
 pub use os::ProcessTree;
 pub use os::{
@@ -84,13 +84,14 @@ impl Launch {
     }
 
     fn failed(&self, cause: io::Error) -> io::Error {
+        let cause = limits::name_limit(cause);
         let message = format!("cannot start `{}` in `{}`: {cause}", self.program.display(), self.cwd.display());
         io::Error::new(cause.kind(), message)
     }
 }
 
 fn spawn_thread(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    std::thread::Builder::new().name(name.to_owned()).spawn(work).map(drop)
+    std::thread::Builder::new().name(name.to_owned()).spawn(work).map(drop).map_err(limits::name_limit)
 }
 
 /// Locks a mutex whose data stays valid even if a holder panicked.

@@ -17,7 +17,7 @@ pub fn private_dir() -> io::Result<TempDir> {
     };
     match os::memory_folders().iter().find_map(|parent| create_in(parent).ok()) {
         Some(dir) => Ok(dir),
-        None => create_in(&std::env::temp_dir()),
+        None => create_in(&std::env::temp_dir()).map_err(super::limits::name_limit),
     }
 }
 

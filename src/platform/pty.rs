@@ -28,10 +28,15 @@ pub enum PtyEvent {
 /// Called on the reader's thread. By blocking, it slows the shell down.
 pub type Sink = Box<dyn FnMut(PtyEvent) + Send>;
 
-/// A shell in a terminal. No method blocks. Dropping it ends the whole tree, detached children too.
+/// A shell in a terminal. No method waits for the shell. Dropping it ends the whole tree, detached children too.
 pub trait Pty: Send {
     /// The shell's process id.
     fn pid(&self) -> u32;
+    /// What the user should know about how this shell was started.
+    #[expect(dead_code)]
+    fn notice(&self) -> Option<String> {
+        None
+    }
     /// Types `bytes`, in order. Fails, with none of them typed, when too much input is waiting.
     fn write(&mut self, bytes: Bytes) -> io::Result<()>;
     /// Types the answer to a terminal query, unless earlier answers lie unread.
@@ -40,14 +45,14 @@ pub trait Pty: Send {
     }
     /// Undoes a Ctrl+S, where that stops a terminal's output.
     fn resume_output(&mut self) {}
-    /// Interrupts the shell alone, if Ctrl+C would reach it and its program at the same moment. Says whether it did.
+    /// Interrupts the shell alone, if Ctrl+C would reach it and its program at the same moment. Returns whether it did.
     fn forewarn(&mut self) -> bool {
         false
     }
     /// Drops the input that is waiting, and presses Ctrl+C.
     fn interrupt(&mut self);
     fn resize(&mut self, cols: u16, rows: u16);
-    /// Looks at whether a program waits for input. `portable` leaves out what only Linux can see.
+    /// Looks at whether a program waits for input. `portable` leaves out what macOS cannot see.
     fn probe(&mut self, portable: bool) -> Probe;
     /// The shell and its descendants.
     fn processes(&self) -> Vec<u32>;
@@ -57,27 +62,32 @@ pub trait Pty: Send {
 pub struct Probe {
     pub reading: Reading,
     pub echo: Echo,
-    /// The processor time of the whole tree, given when `reading` is unknown.
+    /// The processor time of the whole tree, given when `reading` is neither `Yes` nor `No`.
     pub cpu: Option<Duration>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux can tell"))]
+/// Whether a program waits for input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Reading {
     /// All input has been consumed, and the foreground job is blocked on the terminal.
     Yes,
-    No,
+    /// A program has set the terminal up to read single keys.
+    Likely,
     /// There is no way to see, or the reader only relays keys to somewhere else, as ssh does.
     Unknown,
+    /// A program seems to be doing something else, such as sleeping.
+    Unlikely,
+    No,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(windows, allow(dead_code, reason = "ConPTY does not show the console's modes"))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Echo {
     On,
     /// No echo, line by line: a password.
     Hidden,
-    /// No echo, key by key.
+    /// No echo, key by key: a line editor, a full-screen program or a relay.
     Raw,
+    /// No echo, key by key, with none of the modes that those ask for on Windows: a password, or a single key.
+    Keys,
     Unknown,
 }

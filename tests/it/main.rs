@@ -19,6 +19,8 @@ mod history;
 mod interactive;
 mod joining;
 #[cfg(unix)]
+mod limits;
+#[cfg(unix)]
 mod order;
 #[cfg(target_os = "linux")]
 mod programs;

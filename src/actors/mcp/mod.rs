@@ -75,7 +75,7 @@ impl Mcp {
         let variables = options.variables.unwrap_or(Variables::Added(Default::default()));
         let session_config =
             SessionConfig { name, shell, variables, console: self.console.clone(), config: self.hub.config.clone() };
-        let thread = Arbiter::new();
+        let thread = crate::platform::start_actor_thread().map_err(anyhow::Error::from)?;
         let session = Session::start(session_config, cwd, self.hub.clone(), &thread);
         tracing::info!("session {} opened with {}", session.name, session.shell.program.display());
         self.sessions.push(Entry { session: session.clone(), thread, summary: None, is_background });

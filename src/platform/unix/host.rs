@@ -10,12 +10,13 @@ use std::{env, io};
 
 use tokio::signal::unix::{SignalKind, signal};
 
+use super::login::search_path;
 use crate::platform::{Env, spawn_thread};
 
-const IS_MACOS: bool = cfg!(target_os = "macos");
+pub(super) const IS_MACOS: bool = cfg!(target_os = "macos");
 pub const OS_NAME: &str = if IS_MACOS { "macOS" } else { "Linux" };
 
-/// Where installers put shells. A desktop app starts its servers with a PATH that lacks most of these.
+/// Where installers put shells. Not all of them add theirs to the PATH.
 const USUAL_FOLDERS: &[&str] = &[
     "/usr/local/bin",
     "/opt/homebrew/bin",
@@ -29,7 +30,8 @@ const USUAL_FOLDERS: &[&str] = &[
 const USUAL_HOME_FOLDERS: &[&str] = &[".local/bin", ".dotnet/tools"];
 
 pub fn fresh_environment() -> Env {
-    let mut env = env::vars_os().collect();
+    let mut env: Env = env::vars_os().collect();
+    env.extend(search_path().map(|path| ("PATH".into(), path.into())));
     super::locale::ensure_utf8(&mut env);
     env
 }
@@ -43,7 +45,7 @@ pub fn drop_core_modules(_env: &mut Env) {}
 
 /// Finds a name on the PATH and then in the usual places, or checks a path.
 pub fn find_program(name: &str) -> Option<PathBuf> {
-    which::which(name).ok().or_else(|| {
+    which::which_in(name, search_path(), env::current_dir().unwrap_or_default()).ok().or_else(|| {
         let home = env::home_dir();
         let personal = home.iter().flat_map(|home| USUAL_HOME_FOLDERS.iter().map(|folder| home.join(folder)));
         let folders = env::join_paths(USUAL_FOLDERS.iter().map(PathBuf::from).chain(personal)).ok()?;

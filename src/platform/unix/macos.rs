@@ -13,6 +13,8 @@ pub const OPEN_DESCRIPTORS: &str = "/dev/fd";
 
 /// The most processes that one listing holds: above the system's default limit on most Macs.
 const MAX_LISTED: usize = 16 * 1024;
+/// `proc_name` refuses a buffer of under 32 bytes.
+const NAME_BYTES: usize = 64;
 
 pub fn become_reaper() {}
 
@@ -61,6 +63,13 @@ impl Descendants {
     }
 }
 
+pub fn process_name(pid: pid_t) -> Option<String> {
+    let mut name = [0u8; NAME_BYTES];
+    // SAFETY: the size is that of the buffer.
+    let length = unsafe { libc::proc_name(pid, name.as_mut_ptr().cast(), NAME_BYTES as u32) };
+    (length > 0).then(|| String::from_utf8_lossy(&name[..length as usize]).into_owned())
+}
+
 fn children(parent: pid_t) -> Vec<pid_t> {
     // SAFETY: the size is that of the buffer.
     list_pids(|buffer, size| unsafe { libc::proc_listchildpids(parent, buffer, size) })
@@ -90,8 +99,8 @@ pub struct Observer {
 
 impl Observer {
     /// Only a debugger may see what a thread is blocked on.
-    pub fn reading(&mut self, _tree: &ProcessTree, _terminal: &Terminal) -> Reading {
-        Reading::Unknown
+    pub fn reading(&mut self, tree: &ProcessTree, terminal: &Terminal) -> Reading {
+        super::hints::reading(tree, terminal)
     }
 
     pub fn cpu(&mut self, tree: &ProcessTree) -> Duration {

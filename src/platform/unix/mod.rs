@@ -1,9 +1,12 @@
 //! Linux and macOS: a PTY, and a reaper process that ends the tree however the server goes.
 
+mod hints;
 mod host;
+mod limits;
 #[cfg(target_os = "linux")]
 mod linux;
 mod locale;
+mod login;
 #[cfg(target_os = "macos")]
 mod macos;
 mod piped;
@@ -19,6 +22,7 @@ use std::{fs, io};
 
 pub use host::*;
 use libc::{c_int, c_short, pollfd};
+pub use limits::reached_limit;
 #[cfg(target_os = "linux")]
 use linux as kernel;
 #[cfg(target_os = "macos")]

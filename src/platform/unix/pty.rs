@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
+use super::hints;
 use super::kernel::Observer;
+use super::limits::ensure_spare_files;
 use super::reader::read_until_exit;
 use super::spawn::{Output, ProcessTree, spawn};
 use super::terminal::Terminal;
@@ -22,6 +24,7 @@ pub fn paints_frames(_backend: Backend) -> bool {
 }
 
 pub fn open_pty(launch: Launch, cols: u16, rows: u16, _backend: Backend, mut sink: Sink) -> io::Result<Box<dyn Pty>> {
+    ensure_spare_files().map_err(|error| launch.failed(error))?;
     let terminal = Arc::new(Terminal::open(cols, rows)?);
     let source = Arc::clone(&terminal);
     let tree = spawn(&launch, Output::Terminal(&terminal), move |reaper| {
@@ -79,13 +82,13 @@ impl Pty for UnixPty {
 
     fn probe(&mut self, portable: bool) -> Probe {
         let reading = if portable {
-            Reading::Unknown
+            hints::reading(&self.tree, &self.terminal)
         } else if self.writer.has_backlog() {
             Reading::No
         } else {
             self.observer.reading(&self.tree, &self.terminal)
         };
-        let cpu = (reading == Reading::Unknown).then(|| self.observer.cpu(&self.tree));
+        let cpu = (!matches!(reading, Reading::Yes | Reading::No)).then(|| self.observer.cpu(&self.tree));
         Probe { reading, echo: self.terminal.echo(), cpu }
     }
 

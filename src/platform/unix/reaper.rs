@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::check;
 use super::kernel::{self, Descendants};
+use crate::platform::limits::name_limit;
 
 pub const SUBCOMMAND: &str = "__reaper";
 /// What `ps` shows. It lacks the server's name, so that killing the server by name spares the reaper.
@@ -58,7 +59,8 @@ pub fn run() -> io::Result<()> {
     close_inherited_descriptors()?;
     let server = File::from(io::stdin().as_fd().try_clone_to_owned()?);
     let request = Request::deserialize(&mut serde_json::Deserializer::from_reader(BufReader::new(&server)))?;
-    let (program, master) = start(&request).inspect_err(|error| report(&server, &Report::Failed(error.to_string())))?;
+    let (program, master) =
+        start(&request).map_err(name_limit).inspect_err(|error| report(&server, &Report::Failed(error.to_string())))?;
     report(&server, &Report::Started(program));
 
     let reaper = Reaper { server, program };

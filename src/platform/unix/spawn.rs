@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::Child;
+use std::process::{Child, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 
@@ -16,7 +16,7 @@ use libc::pid_t;
 use serde::Deserialize;
 
 use super::kernel::Descendants;
-use super::reaper::{PROCESS_NAME, Report, Request};
+use super::reaper::{PROCESS_NAME, Report, Request, SUBCOMMAND};
 use super::terminal::Terminal;
 use crate::platform::{Launch, helper, spawn_thread};
 
@@ -126,8 +126,8 @@ fn request(launch: &Launch, program: PathBuf, has_terminal: bool) -> Request {
 
 fn start_reaper(output: Output) -> io::Result<(Child, UnixStream)> {
     let (ours, theirs) = UnixStream::pair()?;
-    let mut command = helper::command()?;
-    command.arg0(OsStr::from_bytes(PROCESS_NAME.to_bytes())).stdin(OwnedFd::from(theirs));
+    let mut command = Command::new(helper::executable()?);
+    command.arg0(OsStr::from_bytes(PROCESS_NAME.to_bytes())).arg(SUBCOMMAND).stdin(OwnedFd::from(theirs));
     match output {
         Output::Terminal(terminal) => command.stdout(terminal.slave.try_clone()?).stderr(terminal.master.try_clone()?),
         Output::Pipes { stdout, stderr } => command.stdout(stdout).stderr(stderr),

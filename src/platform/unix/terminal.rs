@@ -58,9 +58,18 @@ impl Terminal {
         }
     }
 
+    /// A relay turns off even Ctrl+C and the mapping of newlines, which the terminal at its far end takes over.
+    pub fn is_transparent(&self) -> bool {
+        self.modes().is_ok_and(|modes| modes.c_lflag & libc::ISIG == 0 && modes.c_oflag & libc::OPOST == 0)
+    }
+
     /// The process group that Ctrl+C interrupts, unless a program takes it as a key.
     pub fn signalled_group(&self) -> Option<libc::pid_t> {
         self.modes().ok().filter(|modes| modes.c_lflag & libc::ISIG != 0)?;
+        self.foreground_group()
+    }
+
+    pub fn foreground_group(&self) -> Option<libc::pid_t> {
         // SAFETY: the descriptor is open.
         check(unsafe { libc::tcgetpgrp(self.master.as_raw_fd()) }).ok()
     }

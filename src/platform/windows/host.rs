@@ -91,6 +91,11 @@ pub fn memory_folders() -> Vec<PathBuf> {
     Vec::new()
 }
 
+/// Windows limits handles and threads only by memory.
+pub fn reached_limit(_error: &io::Error) -> Option<String> {
+    None
+}
+
 pub fn pid_namespace() -> u64 {
     0
 }

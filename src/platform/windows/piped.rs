@@ -32,8 +32,9 @@ pub fn run_piped(launch: Launch, sink: PipeSink) -> io::Result<ProcessTree> {
     let stdin = File::open(r"\\.\NUL")?;
     let ((stdout, stdout_writer), (stderr, stderr_writer)) = (io::pipe()?, io::pipe()?);
     let stdio = [stdin.as_raw_handle(), stdout_writer.as_raw_handle(), stderr_writer.as_raw_handle()];
-    let (process, main_thread) = start_suspended(&program, &launch, stdio).map_err(|error| launch.failed(error))?;
-    let job = Job::around(&process).map_err(|error| launch.failed(error))?;
+    let (process, main_thread) = start_process(&program, &launch, stdio, CREATE_SUSPENDED | CREATE_NO_WINDOW)
+        .map_err(|error| launch.failed(error))?;
+    let job = Job::around(&process, &program).map_err(|error| launch.failed(error))?;
     let tree = ProcessTree { job, scratch: launch.scratch };
     // SAFETY: the handle is open.
     unsafe { ResumeThread(main_thread.as_raw_handle()) };
@@ -98,8 +99,13 @@ fn peek(pipe: &PipeReader) -> io::Result<usize> {
 
 /// Returns the process and its thread. `std::process` would pass on every inheritable handle, our own standard
 /// output among them, and would let the program run before it is in a job.
-fn start_suspended(program: &Path, launch: &Launch, stdio: [RawHandle; 3]) -> io::Result<(OwnedHandle, OwnedHandle)> {
-    const FLAGS: u32 = CREATE_SUSPENDED | CREATE_NO_WINDOW | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
+pub(super) fn start_process(
+    program: &Path,
+    launch: &Launch,
+    stdio: [RawHandle; 3],
+    flags: u32,
+) -> io::Result<(OwnedHandle, OwnedHandle)> {
+    let flags = flags | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
     let mut line = wide(format!("\"{}\" {}", program.display(), join(&launch.args)));
     let (program, cwd, env) = (wide(program), wide(dunce::simplified(&launch.cwd)), block(&launch.env));
     let mut startup = STARTUPINFOEXW::default();
@@ -134,7 +140,7 @@ fn start_suspended(program: &Path, launch: &Launch, stdio: [RawHandle; 3]) -> io
                 ptr::null(),
                 ptr::null(),
                 1,
-                FLAGS,
+                flags,
                 env.as_ptr().cast(),
                 cwd.as_ptr(),
                 (&raw const startup).cast(),

@@ -3,28 +3,34 @@
 use std::io;
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 
 use super::console::{Console, Input, Resize};
 use super::job::{Job, ProcessTree, exit_code};
+use super::observer::Observer;
 use crate::platform::input::{CTRL_C, InputQueue};
 use crate::platform::{Backend, Echo, Launch, Probe, Pty, PtyEvent, Reading, Sink, lock, spawn_thread};
 
 /// A paste goes in pieces of this size, so that Ctrl+C never waits behind much of it.
 const WRITE_BYTES: usize = 4096;
 const ESC: u8 = 0x1b;
+/// A tree that uses more than this share of a core is working.
+const BUSY_CPU_SHARE: f64 = 0.5;
 
 pub fn open_pty(launch: Launch, cols: u16, rows: u16, backend: Backend, sink: Sink) -> io::Result<Box<dyn Pty>> {
     let program = launch.locate()?;
     let Console { pid, process, resize, output, input } =
         Console::open(backend, &program, &launch, cols, rows).map_err(|error| launch.failed(error))?;
     // Neither crate can start a process suspended, so this comes first, while the shell is still loading.
-    let job = Job::around(&process).map_err(|error| launch.failed(error))?;
+    let job = Job::around(&process, &program).map_err(|error| launch.failed(error))?;
     let shared =
         Arc::new(Shared { requests: Mutex::default(), changed: Condvar::new(), resize: Mutex::new(Some(resize)) });
     let pty = WindowsPty {
         pid,
+        observer: None,
+        cpu_sample: None,
         shared: Arc::clone(&shared),
         tree: ProcessTree { job: Arc::clone(&job), scratch: launch.scratch },
     };
@@ -119,11 +125,32 @@ struct WindowsPty {
     pid: u32,
     shared: Arc<Shared>,
     tree: ProcessTree,
+    /// Started at the first probe, which most commands never need.
+    observer: Option<io::Result<Observer>>,
+    /// The tree's processor time at the last probe.
+    cpu_sample: Option<(Instant, Duration)>,
+}
+
+impl WindowsPty {
+    fn observe(&mut self) -> Option<(Reading, Echo)> {
+        let start = || Observer::start().inspect_err(|error| tracing::warn!("cannot observe the console: {error}"));
+        Some(self.observer.get_or_insert_with(start).as_mut().ok()?.observe(self.pid))
+    }
+
+    /// Whether the tree has worked since the last probe.
+    fn is_busy(&mut self, cpu: Duration) -> bool {
+        let earlier = self.cpu_sample.replace((Instant::now(), cpu));
+        earlier.is_some_and(|(taken, before)| cpu.saturating_sub(before) > taken.elapsed().mul_f64(BUSY_CPU_SHARE))
+    }
 }
 
 impl Pty for WindowsPty {
     fn pid(&self) -> u32 {
         self.pid
+    }
+
+    fn notice(&self) -> Option<String> {
+        self.tree.job.notice()
     }
 
     fn write(&mut self, bytes: Bytes) -> io::Result<()> {
@@ -142,8 +169,17 @@ impl Pty for WindowsPty {
         self.shared.request(|requests| requests.size = Some((cols, rows)));
     }
 
-    fn probe(&mut self, _portable: bool) -> Probe {
-        Probe { reading: Reading::Unknown, echo: Echo::Unknown, cpu: self.tree.job.cpu() }
+    fn probe(&mut self, portable: bool) -> Probe {
+        let (reading, echo) = self.observe().unwrap_or((Reading::Unknown, Echo::Unknown));
+        let cpu = self.tree.job.cpu();
+        let has_backlog = lock(&self.shared.requests).input.front().is_some();
+        let reading = match reading {
+            _ if portable => Reading::Unknown,
+            // A program may listen for keys while it works.
+            Reading::Yes if has_backlog || self.is_busy(cpu.unwrap_or_default()) => Reading::No,
+            seen => seen,
+        };
+        Probe { reading, echo, cpu }
     }
 
     fn processes(&self) -> Vec<u32> {

@@ -7,5 +7,6 @@ mod waits;
 
 pub use descendants::{Descendants, become_reaper, die_with_parent};
 pub use observer::Observer;
+pub use process::process_name;
 
 pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";

@@ -2,7 +2,7 @@
 
 use std::ffi::CString;
 use std::fs;
-use std::os::fd::{AsRawFd, RawFd};
+use std::os::fd::RawFd;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::time::{Duration, Instant};
 
@@ -10,10 +10,10 @@ use libc::pid_t;
 
 use super::process::{Process, descendants, numbered_entries, read};
 use super::waits::{Thread, epolled, inspect};
-use crate::platform::Reading;
 use crate::platform::unix::spawn::ProcessTree;
 use crate::platform::unix::terminal::Terminal;
 use crate::platform::unix::{poll, watch};
+use crate::platform::{Echo, Reading};
 
 const DEV_TTY: u64 = libc::makedev(5, 0);
 const DEV_PTMX: u64 = libc::makedev(5, 2);
@@ -37,18 +37,18 @@ impl Observer {
             return Reading::No;
         }
         let Ok(device) = terminal.slave.metadata().map(|slave| slave.rdev()) else { return Reading::Unknown };
-        // SAFETY: the descriptor is open.
-        let foreground = unsafe { libc::tcgetpgrp(terminal.master.as_raw_fd()) };
+        let foreground = terminal.foreground_group();
         let job: Vec<Member> = descendants(tree.reaper)
             .into_iter()
-            .filter(|process| process.group == foreground)
+            .filter(|process| Some(process.group) == foreground)
             .map(|process| Member::inspect(process, device))
             .collect();
         let Some(listener) = job.iter().find(|member| member.listens) else {
-            return if job.iter().any(|member| member.hidden) { Reading::Unknown } else { Reading::No };
+            let is_unseen = job.iter().any(|member| member.hidden) || is_read_elsewhere(&job, tree, terminal);
+            return if is_unseen { Reading::Unknown } else { Reading::No };
         };
         let pid = listener.process.pid;
-        if listener.relays || (is_transparent(terminal) && has_far_end(pid)) {
+        if listener.relays || (terminal.is_transparent() && has_far_end(pid)) {
             return Reading::Unknown;
         }
         // pwsh's background jobs share its group, and must not hide its own questions.
@@ -156,9 +156,11 @@ fn has_unread(end: &fs::File) -> bool {
     poll(&mut watched, 0) && watched[0].revents & (libc::POLLIN | libc::POLLHUP) == libc::POLLIN
 }
 
-/// A relay turns off even Ctrl+C and the mapping of newlines, which the terminal at its far end takes over.
-fn is_transparent(terminal: &Terminal) -> bool {
-    terminal.modes().is_ok_and(|modes| modes.c_lflag & libc::ISIG == 0 && modes.c_oflag & libc::OPOST == 0)
+/// Finds the clients that make the terminal raw and then hand it to a server to read, as those of tmux and screen do.
+fn is_read_elsewhere(job: &[Member], tree: &ProcessTree, terminal: &Terminal) -> bool {
+    // pwsh leaves the terminal raw while it works alone.
+    let has_client = terminal.is_transparent() || job.iter().any(|member| member.process.pid != tree.root);
+    has_client && terminal.echo() == Echo::Raw && !job.iter().any(|member| member.running)
 }
 
 /// Finds the relays that read each side on a thread of its own, as `docker exec -it` does.

@@ -49,6 +49,10 @@ impl Process {
     }
 }
 
+pub fn process_name(pid: pid_t) -> Option<String> {
+    Some(read(&format!("/proc/{pid}/comm")).ok()?.trim_end().to_owned())
+}
+
 fn children(pid: pid_t, thread: pid_t) -> Vec<pid_t> {
     let listed = read(&format!("/proc/{pid}/task/{thread}/children")).unwrap_or_default();
     listed.split_ascii_whitespace().filter_map(|child| child.parse().ok()).collect()
