@@ -3,7 +3,7 @@
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use actix::prelude::*;
@@ -18,27 +18,38 @@ use crate::{
     error::Result,
     id::CommandId,
     output::{OutputStore, Quota, Written},
-    store::{CommandEnd, NewCommand, Reader, Store, StoreOptions},
+    store::{CallEnd, CommandEnd, NewCall, NewCommand, Reader, Store, StoreOptions},
 };
 
 /// Each read holds a thread and open files. More wait their turn.
 const MAX_READERS: usize = 4;
-/// Between tries of writes that a lock or a full disk holds back.
-const RETRY_INTERVAL: Duration = Duration::from_millis(500);
+/// Between tries of held writes, and the quiet after which old rows are removed and new ones indexed.
+const UPKEEP_INTERVAL: Duration = Duration::from_millis(500);
+/// Between steps of indexing, so that another server gets the write lock too.
+const INDEXING_PAUSE: Duration = Duration::from_millis(3);
 
 pub struct DbWriter {
     store: Store,
     outputs: OutputStore,
     quota: Quota,
     readers: Arc<Semaphore>,
-    retry: Option<SpawnHandle>,
+    upkeep: Option<SpawnHandle>,
+    last_record_at: Instant,
     mcp: Addr<Mcp>,
 }
 
 impl DbWriter {
     pub fn new(options: StoreOptions, outputs: OutputStore, mcp: Addr<Mcp>) -> Self {
         let (quota, readers) = (Quota::new(outputs.clone()), Arc::new(Semaphore::new(MAX_READERS)));
-        let mut writer = Self { store: Store::open(options), outputs, quota, readers, retry: None, mcp };
+        let mut writer = Self {
+            store: Store::open(options),
+            outputs,
+            quota,
+            readers,
+            upkeep: None,
+            last_record_at: Instant::now(),
+            mcp,
+        };
         writer.remove_expired_output();
         writer
     }
@@ -47,8 +58,16 @@ impl DbWriter {
         self.store.take_expired().iter().for_each(|id| self.outputs.remove(id));
     }
 
-    /// Every message is handled through this. A panic costs only that message: the store restarts, and the actor goes on.
-    fn guarded<T>(&mut self, context: &mut Context<Self>, work: impl FnOnce(&mut Self) -> T) -> anyhow::Result<T> {
+    /// Every message is handled through this.
+    fn handle_with<T>(&mut self, context: &mut Context<Self>, work: impl FnOnce(&mut Self) -> T) -> anyhow::Result<T> {
+        if self.upkeep.is_none() {
+            self.upkeep = Some(context.run_later(UPKEEP_INTERVAL, Self::keep_up));
+        }
+        self.guarded(work)
+    }
+
+    /// A panic costs only this work: the store restarts, and the actor goes on.
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> anyhow::Result<T> {
         let outcome = catch_unwind(AssertUnwindSafe(|| work(self))).map_err(|_| {
             self.store.restart();
             anyhow!("the history met an internal fault; the server's log has the details")
@@ -56,15 +75,23 @@ impl DbWriter {
         if let Some(notice) = self.store.take_notice() {
             self.mcp.do_send(SessionNews::Notice(notice));
         }
-        if self.store.has_pending_writes() && self.retry.is_none() {
-            self.retry = Some(context.run_later(RETRY_INTERVAL, Self::retry_writes));
-        }
         outcome
     }
 
-    fn retry_writes(&mut self, context: &mut Context<Self>) {
-        self.retry = None;
-        let _ = self.guarded(context, |writer| writer.store.write_pending());
+    fn keep_up(&mut self, context: &mut Context<Self>) {
+        let next = self.guarded(Self::upkeep_step).unwrap_or(None);
+        self.upkeep = next.map(|delay| context.run_later(delay, Self::keep_up));
+    }
+
+    /// Does a little of the work that no call should wait for. Gives the time until the next step, if any is left.
+    fn upkeep_step(&mut self) -> Option<Duration> {
+        if !self.store.write_pending() || self.last_record_at.elapsed() < UPKEEP_INTERVAL {
+            return Some(UPKEEP_INTERVAL);
+        }
+        self.store.expire_if_due();
+        self.remove_expired_output();
+        let more = self.store.index_some().inspect_err(|error| tracing::info!("indexing is put off: {error:#}"));
+        more.unwrap_or(false).then_some(INDEXING_PAUSE)
     }
 }
 
@@ -76,7 +103,18 @@ impl Actor for DbWriter {
 #[rtype(result = "()")]
 pub enum Record {
     Begin(NewCommand),
-    End { end: CommandEnd, bytes_kept: u64 },
+    /// One more statement of a running command, since bash reports a pasted block a statement at a time.
+    #[allow(dead_code)]
+    Extend {
+        id: CommandId,
+        statement: String,
+    },
+    End {
+        end: CommandEnd,
+        bytes_kept: u64,
+    },
+    BeginCall(NewCall),
+    EndCall(CallEnd),
 }
 
 impl Record {
@@ -100,14 +138,17 @@ impl Handler<Record> for DbWriter {
     type Result = ();
 
     fn handle(&mut self, record: Record, context: &mut Context<Self>) {
+        self.last_record_at = Instant::now();
         // A panic is in the log, and nobody waits for an answer.
-        let _ = self.guarded(context, |writer| match record {
+        let _ = self.handle_with(context, |writer| match record {
             Record::Begin(command) => writer.store.begin_command(command),
+            Record::Extend { id, statement } => writer.store.extend_command(id.to_string(), statement),
             Record::End { end, bytes_kept } => {
                 writer.store.end_command(end);
                 writer.quota.add(bytes_kept);
-                writer.remove_expired_output();
             }
+            Record::BeginCall(call) => writer.store.begin_call(call),
+            Record::EndCall(end) => writer.store.end_call(end),
         });
     }
 }
@@ -125,7 +166,7 @@ impl<T: 'static> Handler<Query<T>> for DbWriter {
     type Result = anyhow::Result<T>;
 
     fn handle(&mut self, Query(work): Query<T>, context: &mut Context<Self>) -> Self::Result {
-        self.guarded(context, |writer| work(&mut writer.store))?
+        self.handle_with(context, |writer| work(&mut writer.store))?
     }
 }
 
@@ -138,11 +179,16 @@ impl Handler<GetReader> for DbWriter {
     type Result = Option<(Reader, Arc<Semaphore>)>;
 
     fn handle(&mut self, _: GetReader, context: &mut Context<Self>) -> Self::Result {
-        Some((self.guarded(context, |writer| writer.store.reader()).ok()??, self.readers.clone()))
+        Some((self.handle_with(context, |writer| writer.store.reader()).ok()??, self.readers.clone()))
     }
 }
 
 impl Hub {
+    /// A later [`Hub::store`] returns once this is written, or held back.
+    pub fn record(&self, record: Record) {
+        self.db.do_send(record);
+    }
+
     /// Like [`Hub::store`], for work that only reads. It sees all earlier writes, and delays no later one.
     pub async fn read<T: Send + 'static>(
         &self,
@@ -159,5 +205,24 @@ impl Hub {
             }
         }
         self.store(work).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Config;
+
+    #[actix::test]
+    async fn a_panic_in_a_write_or_a_read_costs_only_that_call() {
+        let home = tempfile::tempdir().unwrap();
+        let (hub, guard) = crate::server::start_hub(Arc::new(Config::load(home.path()).unwrap())).unwrap();
+        hub.store(|store| store.save_script("before", "1")).await.unwrap();
+        for failed in [hub.store::<()>(|_| panic!("a fault")).await, hub.read::<()>(|_| panic!("a fault")).await] {
+            assert!(failed.unwrap_err().to_string().contains("internal fault"));
+        }
+        hub.store(|store| store.save_script("after", "2")).await.unwrap();
+        assert_eq!(hub.read(|store| store.scripts("", 0)).await.unwrap().0.len(), 2);
+        guard.stop().await;
     }
 }

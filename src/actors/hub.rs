@@ -10,7 +10,7 @@ use tokio::{sync::Semaphore, task::spawn_blocking};
 use super::{
     Console, Role, Session,
     db_writer::{DbWriter, Query},
-    mcp::{AddNews, Close, List, Mcp, Open, Recall, Route, SessionOptions, Stop, Turn},
+    mcp::{AddNews, Close, List, Mcp, Open, Route, SessionOptions, Stop, Turn},
     replay_buffer::Tabs,
     session::mailbox,
     web_terminal::{CountTabs, Share, Show, Site, WebTerminal},
@@ -21,7 +21,7 @@ use crate::{
     config::Config,
     error::{Error, Result},
     filter::Rules,
-    id::{CommandId, Serial, SessionName},
+    id::{Serial, SessionName},
     order::Slot,
     output::OutputStore,
     platform,
@@ -162,10 +162,6 @@ impl Hub {
     /// Adds what the AI has yet to hear.
     pub async fn add_news(&self, result: CommandResult) -> Result<CommandResult> {
         Ok(self.mcp.send(AddNews(result)).await?)
-    }
-
-    pub async fn recall(&self, command_id: CommandId) -> Result<Vec<CommandResult>> {
-        Ok(self.mcp.send(Recall(command_id)).await?)
     }
 
     pub async fn store<T: Send + 'static>(

@@ -21,6 +21,7 @@ mod tests;
 mod web_terminal;
 
 pub use self::{
+    db_writer::Record,
     hub::{Hub, HubGuard},
     mcp::{SessionOptions, Turn},
     one_shot::OneShot,

@@ -15,7 +15,7 @@ use crate::{
     id::CommandId,
     platform::{self, PipeEvent},
     shell::{Shell, WorkingState},
-    store::{Author, NewCommand},
+    store::{Author, InConversation, NewCommand},
     terminal::Size,
     transcript::Transcript,
 };
@@ -55,6 +55,8 @@ impl OneShot {
             source: Author::Ai,
             session: SESSION_LABEL.into(),
             cwd: self.place.cwd.to_string_lossy().into_owned(),
+            host: None,
+            conversation: InConversation::Latest,
         };
         let running = tokio::spawn(async move {
             // The command runs even without a history.

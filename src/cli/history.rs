@@ -22,11 +22,17 @@ pub struct Search {
     /// How many of the latest to show
     #[arg(long, value_name = "N", default_value_t = 50)]
     limit: i64,
+    /// Erase every command, call, script and kept output that holds TEXT, beyond recovery
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with_all = ["query", "json", "failed", "limit"])]
+    forget: Option<String>,
 }
 
 impl Search {
     pub fn run(self, config: &Config) -> Result<()> {
         config.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        if let Some(text) = &self.forget {
+            return super::forget::run(text, config);
+        }
         let query = HistoryQuery::parse(None, None, self.query.as_deref(), self.failed, self.limit)?;
         let rows = Store::read_only(&config.database_path(), &config.home)?.history(&query)?;
         let mut out = std::io::stdout().lock();
@@ -38,9 +44,18 @@ impl Search {
 }
 
 fn line(row: &HistoryRow) -> String {
-    let time = row.executed_at.as_deref().and_then(|time| time.get(..19)).unwrap_or_default().replace('T', " ");
+    let time = local_time(row.executed_at.as_deref());
     let outcome = row.exit_code.map_or(row.status.clone(), |code| format!("exit {code}"));
-    // A command's text must not steer the reader's terminal.
-    let text = row.command_text.trim().replace('\n', " ⏎ ").replace(char::is_control, " ");
-    format!("{time:19}  {:6}  {:10}  {outcome:11}  {text}", row.source.as_str(), row.session)
+    let session = row.host.as_ref().map_or(row.session.clone(), |host| format!("{}@{}", row.session, one_line(host)));
+    format!("{time:19}  {:6}  {session:10}  {outcome:11}  {}", row.source.as_str(), one_line(&row.command_text))
+}
+
+/// An RFC 3339 time without its zone.
+pub fn local_time(time: Option<&str>) -> String {
+    time.and_then(|time| time.get(..19)).unwrap_or_default().replace('T', " ")
+}
+
+/// Stored text must not steer the reader's terminal.
+pub fn one_line(text: &str) -> String {
+    text.trim().replace('\n', " ⏎ ").replace(char::is_control, " ")
 }

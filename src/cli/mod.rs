@@ -1,8 +1,10 @@
 //! The command line.
 
+mod activity;
 mod announcement;
 mod attach;
 mod doctor;
+mod forget;
 mod gateway;
 mod history;
 mod input;
@@ -51,6 +53,8 @@ enum Command {
     Doctor,
     /// List or search past commands
     History(history::Search),
+    /// List or search the AI's tool calls, with what it was given
+    Activity(activity::Search),
     /// Print a completion script for a shell
     Completions {
         #[arg(id = "for", value_name = "SHELL")]
@@ -86,6 +90,7 @@ fn run(command: Command, options: &Options) -> Result<()> {
         Command::Mcp => in_system(mcp::run(options.config())),
         Command::Serve => in_system(serve::run(options.config()?)),
         Command::Doctor => in_system(doctor::run(options.config())),
+        Command::Activity(search) => search.run(&options.config()?),
         Command::History(search) => search.run(&options.config()?),
         Command::Attach { session } => in_system(attach::run(options.config()?, session, options.port)),
         Command::Install(install) => install.run(options),

@@ -194,7 +194,7 @@ impl ServerSettings {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default, expecting = "indented `key: value` lines")]
 pub struct DatabaseSettings {
     #[serde(deserialize_with = "path")]
@@ -202,4 +202,12 @@ pub struct DatabaseSettings {
     /// Unset differs from 30: it spares history that was moved in.
     #[serde(deserialize_with = "days")]
     pub retention_days: Option<u32>,
+    #[serde(deserialize_with = "flag")]
+    pub keep_results: bool,
+}
+
+impl Default for DatabaseSettings {
+    fn default() -> Self {
+        Self { path: None, retention_days: None, keep_results: true }
+    }
 }

@@ -2,6 +2,7 @@
 //!
 //! Output is cut into segments, so that a flood's middle can be dropped without rewriting anything. The first is
 //! `ID.out`, and for most commands the only one. Later ones are `ID.more/BYTE-LINE`, named by where they start.
+//! An empty `ID.cut` says that the rest could not be written; even a full disk has room for an empty file.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -14,6 +15,7 @@ use super::writer::Writer;
 
 const FIRST: &str = "out";
 const LATER: &str = "more";
+const CUT: &str = "cut";
 
 #[derive(Clone, Debug)]
 pub struct OutputStore {
@@ -47,8 +49,32 @@ impl OutputStore {
     }
 
     pub fn remove(&self, id: &str) {
-        self.paths(id, FIRST).for_each(|path| drop(fs::remove_file(path)));
+        self.paths(id, FIRST).chain(self.paths(id, CUT)).for_each(|path| drop(fs::remove_file(path)));
         self.paths(id, LATER).for_each(|path| drop(fs::remove_dir_all(path)));
+    }
+
+    /// Whether a fault, such as a full disk, kept the end of the output from being written.
+    pub fn is_cut(&self, id: &str) -> bool {
+        self.paths(id, CUT).any(|path| path.exists())
+    }
+
+    pub(super) fn mark_cut(&self, id: &str) {
+        self.paths(id, CUT).take(1).for_each(|path| drop(File::create(path)));
+    }
+
+    /// Removes every output that holds `text`, and gives their number.
+    pub fn forget(&self, text: &str) -> anyhow::Result<usize> {
+        let files = self.folders().into_iter().flat_map(fs::read_dir).flatten().flatten();
+        let ids: HashSet<String> = files.filter_map(|file| id_of(&file.path()).map(str::to_owned)).collect();
+        let mut removed = 0;
+        for id in ids {
+            if self.open(&id).map_or(Ok(false), |output| output.holds(text))? {
+                self.remove(&id);
+                anyhow::ensure!(self.open(&id).is_none(), "the output of the command {id} could not be removed");
+                removed += 1;
+            }
+        }
+        Ok(removed)
     }
 
     pub(super) fn folders(&self) -> [&Path; 2] {
@@ -70,7 +96,7 @@ impl OutputStore {
 
     pub(super) fn make_permanent(&self, id: &str) -> io::Result<()> {
         fs::create_dir_all(&self.permanent)?;
-        for kind in [LATER, FIRST] {
+        for kind in [CUT, LATER, FIRST] {
             if let [from, to] = &self.paths(id, kind).collect::<Vec<_>>()[..]
                 && from.exists()
             {
@@ -89,5 +115,7 @@ impl OutputStore {
 
 /// The id of the command that a file or folder in the output folders belongs to.
 pub(super) fn id_of(path: &Path) -> Option<&str> {
-    path.extension().filter(|&kind| kind == FIRST || kind == LATER).and(path.file_stem()?.to_str())
+    path.extension()
+        .filter(|&kind| [FIRST, LATER, CUT].iter().any(|known| kind == *known))
+        .and(path.file_stem()?.to_str())
 }

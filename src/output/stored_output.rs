@@ -16,6 +16,13 @@ pub struct Offset {
     pub line: u64,
 }
 
+#[derive(Debug, Default)]
+pub struct TextPiece {
+    pub text: String,
+    pub next: Option<u64>,
+    pub has_gap: bool,
+}
+
 enum Content {
     File(File),
     Memory(String),
@@ -89,6 +96,35 @@ impl StoredOutput {
             take("\n");
         }
         Ok(())
+    }
+
+    /// Exact text from the byte `from` on, and where to go on. A note stands for what was dropped.
+    pub fn text_from(&self, from: u64, most_bytes: u64) -> Result<TextPiece> {
+        let Some(range) = self.contiguous_from(from) else { return Ok(TextPiece::default()) };
+        let (span, mut text) = self.text(range.start.max(from)..range.start.max(from) + most_bytes)?;
+        let has_gap = range.start > from;
+        if has_gap {
+            let known = self.indexed_offset(from);
+            let lines =
+                known.line + count_lines(&self.bytes(known.byte..from)?.1)..self.indexed_offset(range.start).line;
+            text.insert_str(0, &format!("{}\n", gap_note(lines)));
+        }
+        // The output may end in half a character, if the disk was full.
+        let next = if span.is_empty() { range.end } else { span.end };
+        Ok(TextPiece { text, next: (next < self.end()).then_some(next), has_gap })
+    }
+
+    pub(super) fn holds(&self, text: &str) -> io::Result<bool> {
+        let (finder, mut at) = (memchr::memmem::Finder::new(text), 0);
+        while let Some(range) = self.contiguous_from(at) {
+            at = at.max(range.start);
+            // Blocks overlap by the text's length, so that it is found across their edges.
+            if finder.find(&self.bytes(at..at + BLOCK_BYTES + text.len() as u64)?.1).is_some() {
+                return Ok(true);
+            }
+            at = range.end.min(at + BLOCK_BYTES);
+        }
+        Ok(false)
     }
 
     pub(super) fn end(&self) -> u64 {

@@ -220,7 +220,7 @@ fn a_diff_is_unified_and_says_when_there_is_none_or_it_stopped() {
 }
 
 #[test]
-fn only_permanent_output_outlives_the_passing_folder() {
+fn only_permanent_output_outlives_the_temporary_folder() {
     let (folder, outputs) = outputs();
     for (id, output, permanent) in [("failed", "why\n", true), ("fine", "ok\n", false), ("silent", "", true)] {
         let mut writer = outputs.writer(id);

@@ -93,6 +93,7 @@ impl Writer {
             && let Err(error) = work(self)
         {
             self.fault = Some(format!("not all of the output could be kept: {error}"));
+            self.outputs.mark_cut(&self.id);
             // Unlike a drop, this does not try the buffer again.
             drop(self.segment.take().map(|(file, _)| file.into_parts()));
         }

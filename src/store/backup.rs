@@ -11,13 +11,16 @@ use diesel::prelude::*;
 use diesel::sql_types::Text;
 
 use super::fault::Fault;
-use super::open::{connect, uri};
+use super::open::{connect, read_only_uri, uri};
 use super::run_dir;
 use crate::platform::create_private_file;
 
+pub const BEFORE_MOVE: &str = "before-move";
+pub const DAMAGED: &str = "damaged";
+
 /// A whole copy, with what is still in the write-ahead log.
 pub fn copy(path: &Path) -> Result<PathBuf> {
-    let copy = reserve(path, "before-move")?;
+    let copy = reserve(path, BEFORE_MOVE)?;
     let outcome = connect(&uri(path, "ro")).and_then(|mut db| Ok(db.vacuum_into(None, &uri(&copy, "rw"))?));
     if outcome.is_err() {
         let _ = fs::remove_file(&copy);
@@ -32,7 +35,7 @@ pub fn move_damaged(path: &Path, home: &Path) -> Result<Option<PathBuf>> {
     if !is_damaged(path) {
         return Ok(None);
     }
-    let kept = reserve(path, "damaged")?;
+    let kept = reserve(path, DAMAGED)?;
     // The log goes first, or a new database would find it and take it for its own.
     for suffix in ["-wal", "-shm", "-journal"] {
         let _ = fs::rename(with_suffix(path, suffix), with_suffix(&kept, suffix));
@@ -46,7 +49,7 @@ pub fn move_damaged(path: &Path, home: &Path) -> Result<Option<PathBuf>> {
 
 /// Takes over the scripts of a file that is no longer used, if they can be read.
 pub fn rescue_scripts(db: &mut SqliteConnection, from: &Path) -> Result<()> {
-    db.attach_database(&uri(from, "ro"), "old")?;
+    db.attach_database(&read_only_uri(from), "old")?;
     let outcome = db.batch_execute(
         "INSERT OR IGNORE INTO main.scripts
          SELECT name, content, created_at, updated_at, times_used, last_used_at FROM old.scripts",

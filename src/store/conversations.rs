@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::schema::{AnyText, commands, conversations};
-use super::{HistoryRow, Store, checked_limit, run_dir, time};
+use super::{HistoryRow, Store, checked_limit, history, run_dir, time};
 
 const ACTIVE: &str = "active";
 /// Labels and statuses come back in every listing.
@@ -26,7 +26,7 @@ pub struct Conversation {
 }
 
 impl Store {
-    /// This server's later commands belong to it.
+    /// It becomes this server's latest conversation.
     pub fn start_conversation(&mut self, label: Option<&str>) -> Result<i64> {
         check_length("label", label.unwrap_or_default())?;
         let values = (
@@ -76,15 +76,17 @@ impl Store {
     pub fn conversation_commands(&mut self, id: i64, offset: i64, limit: i64) -> Result<Vec<HistoryRow>> {
         ensure!(offset >= 0, "`offset` is {offset}; it must be at least 0");
         let limit = checked_limit(limit)?;
-        let rows = self.list(|| {
+        self.write_pending();
+        let rows = self.database.run(|db| {
             let rows = commands::table.filter(commands::conversation_id.eq(id));
-            rows.order((commands::sequence_num, commands::id)).offset(offset).limit(limit).into_boxed()
+            let page = rows.order((commands::sequence_num, commands::id)).offset(offset).limit(limit);
+            history::list(db, page.into_boxed(), &self.run_dir)
         })?;
         if rows.is_empty() {
             let count: i64 = self.database.run(|db| conversations::table.find(id).count().get_result(db))?;
             ensure!(count > 0, unknown(id));
         }
-        Ok(rows)
+        Ok(rows.into_iter().map(|listed| listed.row).collect())
     }
 
     /// The newest active conversation that is not another running server's.

@@ -1,10 +1,13 @@
 //! The connection, and what takes its place when the file is locked, damaged or not ours to write.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use diesel::dsl::sql;
 use diesel::prelude::*;
+use diesel::sql_types::BigInt;
 
 use super::fault::Fault;
 use super::{StoreOptions, backup, open};
@@ -32,11 +35,23 @@ pub struct Database {
     /// How long the current call may wait for a lock.
     wait: Duration,
     notices: Vec<String>,
+    /// The changes made through this connection, which SQLite's `data_version` leaves out.
+    changes: i64,
+    /// Tells the open file from one that was put in its place.
+    file_id: Option<u64>,
 }
 
 impl Database {
     pub fn new(options: StoreOptions) -> Database {
-        Database { options, conversation: None, state: State::Closed, wait: open::LOCK_WAIT, notices: Vec::new() }
+        Database {
+            options,
+            conversation: None,
+            state: State::Closed,
+            wait: open::LOCK_WAIT,
+            notices: Vec::new(),
+            changes: 0,
+            file_id: None,
+        }
     }
 
     pub fn read_only(options: StoreOptions) -> Result<Database> {
@@ -58,6 +73,7 @@ impl Database {
         work: impl Fn(&mut SqliteConnection) -> QueryResult<T>,
     ) -> Result<T> {
         self.wait = wait;
+        self.close_if_deleted();
         self.attempt(&work)
             .or_else(|error| self.recover(error).and_then(|()| self.attempt(&work)))
             .with_context(|| self.unusable())
@@ -70,7 +86,26 @@ impl Database {
         if let Some(reason) = self.why_in_memory() {
             bail!("nothing can be saved: {reason}");
         }
+        self.note_change();
         self.run(|db| db.immediate_transaction(&work))
+    }
+
+    pub fn note_change(&mut self) {
+        self.changes += 1;
+    }
+
+    pub fn revision(&mut self) -> Result<i64> {
+        let by_others = |db: &mut SqliteConnection| sql::<BigInt>("PRAGMA data_version").get_result::<i64>(db);
+        Ok(self.run_within(open::BRIEF_LOCK_WAIT, by_others)? + self.changes)
+    }
+
+    /// SQLite would go on writing to a file that has been deleted, and all of that would be lost.
+    pub fn close_if_deleted(&mut self) {
+        if self.is_file_open() && file_id(&self.options.path) != self.file_id {
+            (self.state, self.conversation) = (State::Closed, None);
+            let path = self.options.path.display();
+            self.notify(format!("{path} was deleted or replaced, so the earlier history and scripts may be gone"));
+        }
     }
 
     /// The next call opens the file again. A database in memory stays, since it could not be opened again.
@@ -119,7 +154,7 @@ impl Database {
 
     fn connect(&mut self) -> Result<()> {
         let opened = open::for_writing(&self.options, self.wait)?;
-        self.state = State::File(opened.db);
+        (self.state, self.file_id) = (State::File(opened.db), file_id(&self.options.path));
         if let Some(copy) = opened.copy {
             self.notify(format!(
                 "the history and scripts of powershell-terminal-mcp were moved in; the database as it was is in {}",
@@ -139,12 +174,11 @@ impl Database {
                 Fault::Temporary => Err(error),
                 _ => self.use_memory(&error),
             }),
-            (_, Fault::ReadOnly) => {
+            (_, Fault::ReadOnly) | (State::Closed, Fault::Other) => {
                 self.use_memory(&error)?;
                 self.rescue_scripts(self.options.path.clone());
                 Ok(())
             }
-            (State::Closed, Fault::Other) => self.use_memory(&error),
         }
     }
 
@@ -163,6 +197,7 @@ impl Database {
 
     fn rescue_scripts(&mut self, from: PathBuf) {
         if let State::File(db) | State::Memory { db, .. } = &mut self.state
+            && from.is_file()
             && let Err(error) = backup::rescue_scripts(db, &from)
         {
             tracing::warn!("no scripts could be read from {}: {error:#}", from.display());
@@ -176,4 +211,14 @@ impl Database {
         self.state = State::Memory { db: open::in_memory()?, reason };
         Ok(())
     }
+}
+
+/// `None` if there is no such file.
+fn file_id(path: &Path) -> Option<u64> {
+    let metadata = fs::metadata(path).ok()?;
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::MetadataExt::ino(&metadata));
+    // Windows lets nobody delete or replace a database that is open.
+    #[cfg(not(unix))]
+    return metadata.is_file().then_some(0);
 }

@@ -1,35 +1,46 @@
-//! History, conversations and scripts, in one SQLite database that several servers may share.
+//! History, the activity record, conversations and scripts, in one SQLite database that several servers may share.
 
+mod activity;
 mod backup;
 mod conversations;
 mod database;
+mod erase;
 mod fault;
+mod functions;
 mod history;
 mod open;
+mod query;
 mod reader;
 mod record;
 mod retention;
 mod run_dir;
 mod schema;
 mod scripts;
+mod search_index;
 #[cfg(test)]
 mod tests;
 mod time;
+mod timeline;
 mod writes;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+pub use self::activity::{CallContent, CallEnd, CallKey, GivenResults, NewCall, Outcome};
 pub use self::conversations::Conversation;
 use self::database::Database;
-pub use self::history::{HistoryQuery, HistoryRow};
+pub use self::erase::{copies_of, forget, scrub};
+pub use self::history::{HistoryRow, StoredCommand};
+pub use self::query::HistoryQuery;
 pub use self::reader::Reader;
 use self::record::PendingWrites;
-pub use self::record::{Author, CommandEnd, NewCommand};
+pub use self::record::{Author, CommandEnd, InConversation, NewCommand};
 use self::retention::Retention;
-pub use self::run_dir::{RunDir, lock_home};
+pub use self::run_dir::{RunDir, lock_home, run_dirs};
 pub use self::scripts::Script;
+pub use self::time::format as format_time;
+pub use self::timeline::{RowId, TimelineDetails, TimelineRow, summary};
 
 /// Rows in one answer, whatever `limit` asks for: with long commands that is already tens of megabytes.
 const MAX_ROWS: i64 = 20_000;
@@ -49,8 +60,6 @@ pub struct Store {
     /// Stored whole in our rows, since another server that reads them may have another home.
     run_dir: String,
     pending: PendingWrites,
-    /// Those that have ended since the last checkpoint.
-    commands_in_log: u32,
     retention: Retention,
 }
 
@@ -72,13 +81,12 @@ impl Store {
     fn with_database(database: Database) -> Store {
         let run_dir = run_dir::parent(&database.options.home).join(&database.options.server_id);
         let run_dir = std::path::absolute(&run_dir).unwrap_or(run_dir).to_string_lossy().into_owned();
-        Store {
-            database,
-            run_dir,
-            pending: PendingWrites::default(),
-            commands_in_log: 0,
-            retention: Retention::default(),
-        }
+        Store { database, run_dir, pending: PendingWrites::default(), retention: Retention::default() }
+    }
+
+    /// A number that changes whenever this server or another changes the history, the activity record or the scripts.
+    pub fn revision(&mut self) -> Result<i64> {
+        self.database.revision()
     }
 
     /// Takes the notices of faults and repairs since the last call.

@@ -14,20 +14,22 @@ use diesel::sqlite::Sqlite;
 use diesel_migrations::{EmbeddedMigrations, MigrationHarness, embed_migrations};
 
 use super::fault::Fault;
-use super::{StoreOptions, backup, history, retention, run_dir};
+use super::{StoreOptions, backup, functions, retention, run_dir};
 use crate::platform::create_private_file;
 
 const MIGRATIONS: EmbeddedMigrations = embed_migrations!();
 
 /// How long a call waits for another program's lock: far longer than another server holds one, short enough not to stall a command.
 pub const LOCK_WAIT: Duration = Duration::from_secs(1);
+/// For work that is tried again later, and once a lock is known to be held for long.
+pub const BRIEF_LOCK_WAIT: Duration = Duration::from_millis(10);
 /// Between tries for a lock that SQLite does not wait for: about as long as another server holds it.
 const RETRY_PAUSE: Duration = Duration::from_millis(2);
 /// Holds the pages that writes touch. A search reads each page once, so a larger cache would only fill and stay full.
 const CACHE_KIB: u32 = 256;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Contents {
+pub enum Contents {
     Empty,
     /// The tables of powershell-terminal-mcp.
     Predecessor,
@@ -67,7 +69,10 @@ pub fn for_writing(options: &StoreOptions, wait: Duration) -> Result<Opened> {
         Contents::Predecessor => copy = move_in(&mut db, options)?,
     }
     use_write_ahead_log(&mut db, wait)?;
-    db.batch_execute(&format!("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -{CACHE_KIB}"))?;
+    // Without `secure_delete`, expired rows would stay in the file's free space.
+    db.batch_execute(&format!(
+        "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -{CACHE_KIB}"
+    ))?;
     Ok(Opened { db, copy })
 }
 
@@ -75,17 +80,50 @@ pub fn for_reading(path: &Path) -> Result<SqliteConnection> {
     if !path.try_exists()? {
         return in_memory();
     }
-    let mut db = connect(&uri(path, "ro"))?;
-    match db.transaction(inspect)? {
+    let mut db = connect(&read_only_uri(path))?;
+    let missing_columns = match db.transaction(inspect)? {
         Contents::Empty => return in_memory(),
-        Contents::Outdated => bail!("it is from an older release; run one command with this release to update it"),
-        Contents::Predecessor => db.batch_execute(
-            "CREATE TEMP VIEW commands AS SELECT *, NULL AS command_id, NULL AS source, NULL AS session,
-             NULL AS cwd, NULL AS duration_ms, NULL AS run_dir FROM main.commands",
-        )?,
-        Contents::Current => {}
-    }
+        Contents::Current => return Ok(db),
+        Contents::Outdated => "NULL AS host",
+        Contents::Predecessor => {
+            "NULL AS command_id, NULL AS source, NULL AS session, NULL AS cwd, NULL AS duration_ms, NULL AS run_dir,
+             NULL AS host"
+        }
+    };
+    // An older file reads as if it had been migrated.
+    db.batch_execute(&format!(
+        "CREATE TEMP VIEW commands AS SELECT *, {missing_columns} FROM main.commands;
+         CREATE TEMP TABLE search_progress (name, indexed_to);
+         CREATE TEMP TABLE calls (id, at, client, tool, session, state, command_id, duration_ms, run_dir, summary,
+                                  arguments, script, diff, result)"
+    ))?;
     Ok(db)
+}
+
+/// `None` if the file is missing or empty. A file of an older release is migrated, but none is moved in.
+pub fn for_erasing(path: &Path, wait: Duration) -> Result<Option<(SqliteConnection, Contents)>> {
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let mut db = connect(&uri(path, "rw"))?;
+    db.set_busy_timeout(wait);
+    db.batch_execute("PRAGMA foreign_keys = OFF")?;
+    let contents = db.transaction(inspect)?;
+    if contents == Contents::Outdated {
+        db.immediate_transaction(migrate)?;
+    }
+    Ok((contents != Contents::Empty).then_some((db, contents)))
+}
+
+/// In a folder that cannot be written, SQLite cannot make the log that it needs even to read. It can do without one
+/// if it is told that the file never changes, which holds there.
+pub fn read_only_uri(path: &Path) -> String {
+    let plain = uri(path, "ro");
+    let tried = connect(&plain).and_then(|mut db| Ok(db.batch_execute("SELECT 1 FROM sqlite_schema LIMIT 1")?));
+    match tried.map_err(|error| Fault::of(&error)) {
+        Err(Fault::ReadOnly | Fault::Other) => plain + "&immutable=1",
+        _ => plain,
+    }
 }
 
 pub fn in_memory() -> Result<SqliteConnection> {
@@ -97,7 +135,7 @@ pub fn in_memory() -> Result<SqliteConnection> {
 pub fn connect(uri: &str) -> Result<SqliteConnection> {
     let mut db = SqliteConnection::establish(uri)?;
     db.set_busy_timeout(LOCK_WAIT);
-    history::register_functions(&mut db)?;
+    functions::register(&mut db)?;
     Ok(db)
 }
 

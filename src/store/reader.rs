@@ -13,6 +13,7 @@ impl Store {
     /// A reader that sees all earlier writes. `None` if only this store's own connection can read the database.
     pub fn reader(&mut self) -> Option<Reader> {
         self.write_pending();
+        self.database.close_if_deleted();
         self.database.is_file_open().then(|| Reader(self.database.options.clone()))
     }
 }

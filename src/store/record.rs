@@ -1,30 +1,22 @@
-//! Writes each command's start and end, and holds them back while the database is locked or full.
+//! Writes the start and end of each command and call, and holds them back while the database is locked or full.
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
-use diesel::prelude::*;
-use diesel::sqlite::WalCheckpointMode;
+use diesel::connection::SimpleConnection;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::open::LOCK_WAIT;
-use super::schema::commands;
+use super::open::{BRIEF_LOCK_WAIT, LOCK_WAIT};
 use super::writes::Write;
-use super::{Store, history, time};
+use super::{CallEnd, NewCall, Store, history, time};
 
 /// Memory for writes that wait; past it the oldest is dropped.
 const MAX_PENDING_BYTES: usize = 8 << 20;
-/// What a waiting write is counted as, beside its command's text.
-const WRITE_BYTES: usize = 512;
-/// Once a lock is known to be held for long, commands must not each wait for it again.
-const RETRY_WAIT: Duration = Duration::from_millis(10);
-/// The history that is kept when there is no file to keep it in.
-const MAX_ROWS_IN_MEMORY: i64 = 2_000;
-/// Each adds about five pages to the log, which so stays under the 1,000 at which SQLite empties it unasked.
-const COMMANDS_PER_CHECKPOINT: u32 = 150;
+/// The history that is kept when there is no file to keep it in. Calls hold their results, so fewer of them are.
+const MAX_COMMANDS_IN_MEMORY: i64 = 2_000;
+const MAX_CALLS_IN_MEMORY: i64 = 200;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Author {
     Ai,
@@ -47,6 +39,20 @@ pub struct NewCommand {
     pub source: Author,
     pub session: String,
     pub cwd: String,
+    /// Where it runs, if inside another shell.
+    pub host: Option<String>,
+    pub conversation: InConversation,
+}
+
+/// Which conversation a command belongs to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum InConversation {
+    /// The one that was last started on this server, until it ends.
+    #[default]
+    Latest,
+    /// Its client's own, if that has one.
+    #[cfg_attr(not(test), allow(dead_code))]
+    Own(Option<i64>),
 }
 
 #[derive(Clone, Debug)]
@@ -58,15 +64,6 @@ pub struct CommandEnd {
     pub line_count: u64,
 }
 
-impl Write {
-    fn bytes(&self) -> usize {
-        match self {
-            Write::Begin { command, .. } => WRITE_BYTES + command.text.len(),
-            Write::End(_) => WRITE_BYTES,
-        }
-    }
-}
-
 #[derive(Default)]
 pub struct PendingWrites {
     writes: VecDeque<Write>,
@@ -76,6 +73,10 @@ pub struct PendingWrites {
 }
 
 impl PendingWrites {
+    pub fn iter(&self) -> impl Iterator<Item = &Write> {
+        self.writes.iter()
+    }
+
     fn pop(&mut self) {
         self.bytes -= self.writes.pop_front().map_or(0, |write| write.bytes());
     }
@@ -85,29 +86,39 @@ impl Store {
     pub fn begin_command(&mut self, mut command: NewCommand) {
         if self.database.why_in_memory().is_some() {
             command.text = history::shortened(command.text);
-            let newest = diesel::dsl::sql::<diesel::sql_types::BigInt>("last_insert_rowid()");
-            let oldest = commands::table.filter((commands::id + MAX_ROWS_IN_MEMORY).le(newest));
-            let _ = self.database.run(|db| diesel::delete(oldest.clone()).execute(db));
+            self.keep_newest("commands", MAX_COMMANDS_IN_MEMORY);
         }
-        self.record(Write::Begin { command, at: time::now(), conversation: self.database.conversation });
+        let conversation = match command.conversation {
+            InConversation::Latest => self.database.conversation,
+            InConversation::Own(id) => id,
+        };
+        self.record(Write::Begin { command, at: time::now(), conversation });
+    }
+
+    /// Adds a line to a command's text.
+    pub fn extend_command(&mut self, id: String, statement: String) {
+        self.record(Write::Extend { id, statement });
     }
 
     pub fn end_command(&mut self, end: CommandEnd) {
-        // Before the write, since the first write after a checkpoint waits for the disk too.
-        self.checkpoint_if_due();
         self.record(Write::End(end));
-        if !self.pending.stalled {
-            self.expire_if_due();
-        }
     }
 
-    /// Empties the log into the file. Left to SQLite, this wait for the disk would mostly come before a command.
-    fn checkpoint_if_due(&mut self) {
-        self.commands_in_log = (self.commands_in_log + 1) % COMMANDS_PER_CHECKPOINT;
-        if self.commands_in_log == 0 && !self.pending.stalled {
-            // The write that follows meets any fault again, and reports it.
-            let _ = self.database.run(|db| db.wal_checkpoint(None, WalCheckpointMode::Passive));
+    pub fn begin_call(&mut self, call: NewCall) {
+        if self.database.why_in_memory().is_some() {
+            self.keep_newest("calls", MAX_CALLS_IN_MEMORY);
         }
+        self.record(Write::BeginCall(call));
+    }
+
+    pub fn end_call(&mut self, end: CallEnd) {
+        self.record(Write::EndCall(end));
+    }
+
+    fn keep_newest(&mut self, table: &str, rows: i64) {
+        let delete = format!("DELETE FROM {table} WHERE id <= (SELECT max(id) FROM {table}) - {rows}");
+        // The write that follows meets any fault again, and reports it.
+        let _ = self.database.run(|db| db.batch_execute(&delete));
     }
 
     fn record(&mut self, write: Write) {
@@ -116,6 +127,7 @@ impl Store {
         self.write_pending();
         while self.pending.bytes > MAX_PENDING_BYTES {
             self.pending.pop();
+            self.database.notify("too much waits to be recorded, so the oldest of it is lost".into());
         }
     }
 
@@ -133,7 +145,7 @@ impl Store {
 
     /// Tries the waiting writes, in order. False if some still wait.
     pub fn write_pending(&mut self) -> bool {
-        let wait = if self.pending.stalled { RETRY_WAIT } else { LOCK_WAIT };
+        let wait = if self.pending.stalled { BRIEF_LOCK_WAIT } else { LOCK_WAIT };
         while let Some(write) = self.pending.writes.front() {
             if let Err(error) = self.database.run_within(wait, |db| write.apply(db, &self.run_dir)) {
                 if !std::mem::replace(&mut self.pending.stalled, true) {
@@ -143,6 +155,7 @@ impl Store {
                 return false;
             }
             self.pending.pop();
+            self.database.note_change();
         }
         self.pending.stalled = false;
         true

@@ -1,15 +1,15 @@
-//! Removes old history. Scripts are never removed, and moved-in history only by the owner's own choice.
+//! Removes old history and activity. Scripts are never removed, and moved-in history only by the owner's own choice.
 
 use diesel::dsl::{max, sql};
 use diesel::prelude::*;
 use diesel::sql_types::{Bool, Double};
 
-use super::schema::{commands, conversations, moved_in};
+use super::schema::{calls, calls_search, commands, commands_search, conversations, moved_in};
 use super::{Store, run_dir, time};
 
 const DEFAULT_DAYS: u32 = 30;
 const DAY_SECONDS: f64 = 86_400.0;
-/// A server may run for months, so it looks again now and then, when a command ends.
+/// A server may run for months, so it looks again now and then.
 const INTERVAL_SECONDS: f64 = 3_600.0;
 /// Ids handed out for their output to be removed. The quota on output catches any beyond these.
 const MAX_EXPIRED_IDS: i64 = 50_000;
@@ -26,9 +26,9 @@ impl Store {
         std::mem::take(&mut self.retention.expired)
     }
 
-    pub(super) fn expire_if_due(&mut self) {
+    pub fn expire_if_due(&mut self) {
         let now = time::now();
-        if now < self.retention.due_at {
+        if now < self.retention.due_at || self.has_pending_writes() {
             return;
         }
         let (days, current) = (self.database.options.retention_days, self.database.conversation);
@@ -66,6 +66,7 @@ fn expire(db: &mut SqliteConnection, days: Option<u32>, now: f64, current: Optio
     }
     let cutoff = now - f64::from(days) * DAY_SECONDS;
     let ids = expire_commands(db, cutoff, spared)?;
+    expire_calls(db, cutoff)?;
     let empty = conversations::table
         .filter(sql::<Double>("coalesce(ended_at, started_at)").lt(cutoff))
         .filter(sql::<Bool>("NOT EXISTS (SELECT 1 FROM commands WHERE conversation_id = conversations.id)"))
@@ -93,7 +94,21 @@ fn expire_commands(db: &mut SqliteConnection, cutoff: f64, spared: Option<i64>) 
     db.immediate_transaction(|db| {
         let with_output = ended.clone().filter(commands::command_id.is_not_null());
         let ids = with_output.select(commands::command_id.assume_not_null()).limit(MAX_EXPIRED_IDS).load(db)?;
+        diesel::delete(commands_search::table)
+            .filter(commands_search::rowid.eq_any(ended.clone().select(commands::id)))
+            .execute(db)?;
         diesel::delete(ended).execute(db)?;
         Ok(ids)
+    })
+}
+
+fn expire_calls(db: &mut SqliteConnection, cutoff: f64) -> QueryResult<()> {
+    let old = calls::table.filter(calls::at.lt(cutoff));
+    if old.select(calls::id).first::<i64>(db).optional()?.is_none() {
+        return Ok(());
+    }
+    db.immediate_transaction(|db| {
+        diesel::delete(calls_search::table).filter(calls_search::rowid.eq_any(old.select(calls::id))).execute(db)?;
+        diesel::delete(old).execute(db).map(drop)
     })
 }

@@ -60,3 +60,13 @@ pub(super) fn is_alive(run_dir: impl AsRef<Path>) -> bool {
     File::open(run_dir.as_ref().join(LOCK))
         .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
+
+/// Whether the server that wrote a row has ended.
+pub(super) fn is_gone(run_dir: Option<&str>, own_run_dir: &str) -> bool {
+    !run_dir.is_some_and(|dir| dir == own_run_dir || is_alive(dir))
+}
+
+/// The folders of all servers of this home, running or dead.
+pub fn run_dirs(home: &Path) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(parent(home)).into_iter().flatten().flatten().map(|entry| entry.path()).filter(|path| path.is_dir())
+}

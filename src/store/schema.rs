@@ -1,4 +1,4 @@
-//! The columns that queries use. Nearly all are nullable, since a moved-in row may hold anything.
+//! The columns that queries use. In the older tables nearly all are nullable, since a moved-in row may hold anything.
 
 use diesel::deserialize::{self, FromSql, FromSqlRow};
 use diesel::sql_types::Text;
@@ -38,8 +38,50 @@ diesel::table! {
         cwd -> Nullable<Text>,
         duration_ms -> Nullable<BigInt>,
         run_dir -> Nullable<Text>,
+        host -> Nullable<Text>,
     }
 }
+
+diesel::table! {
+    calls (id) {
+        id -> BigInt,
+        at -> Double,
+        serial -> BigInt,
+        client -> Text,
+        tool -> Text,
+        session -> Nullable<Text>,
+        state -> Text,
+        command_id -> Nullable<Text>,
+        duration_ms -> Nullable<BigInt>,
+        run_dir -> Nullable<Text>,
+        summary -> Text,
+        arguments -> Text,
+        script -> Nullable<Text>,
+        diff -> Nullable<Text>,
+        result -> Nullable<Text>,
+    }
+}
+
+diesel::table! {
+    search_progress (name) {
+        name -> Text,
+        indexed_to -> BigInt,
+    }
+}
+
+diesel::table! {
+    commands_search (rowid) {
+        rowid -> BigInt,
+    }
+}
+
+diesel::table! {
+    calls_search (rowid) {
+        rowid -> BigInt,
+    }
+}
+
+diesel::allow_tables_to_appear_in_same_query!(commands, commands_search, calls, calls_search);
 
 diesel::table! {
     conversations (id) {

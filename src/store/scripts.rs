@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow, ensure};
 use diesel::dsl::sql;
 use diesel::prelude::*;
-use diesel::sql_types::{BigInt, Nullable};
+use diesel::sql_types::{BigInt, Bool, Nullable, Text};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -14,6 +14,8 @@ use super::{Store, time};
 const MAX_SCRIPT_BYTES: usize = 8 << 20;
 /// Names come back in every listing.
 const MAX_NAME_CHARS: usize = 256;
+/// About as much text as a page of output.
+const PAGE_SCRIPTS: u32 = 200;
 /// Enough for a model to spot its typing error.
 const NAMES_IN_ERROR: i64 = 20;
 
@@ -74,28 +76,24 @@ impl Store {
         })
     }
 
-    /// All scripts without their content, or the named one with it.
-    pub fn scripts(&mut self, name: Option<&str>) -> Result<Vec<Script>> {
-        if let Some(name) = name {
-            return Ok(vec![self.script(name)?]);
-        }
-        let records =
-            self.database.run(|db| scripts::table.select(Record::as_select()).order(scripts::name).load(db))?;
-        Ok(records.into_iter().map(|record| record.into_script(None)).collect())
+    /// A page of the scripts whose names hold `query`, without their content, and the offset of the next page.
+    pub fn scripts(&mut self, query: &str, offset: u32) -> Result<(Vec<Script>, Option<u32>)> {
+        let name = sql::<Bool>("instr(upper_case(coalesce(name, '')), ").bind::<Text, _>(query.to_uppercase()).sql(")");
+        let page =
+            scripts::table.filter(name).order(scripts::name).offset(offset.into()).limit(i64::from(PAGE_SCRIPTS) + 1);
+        let mut records = self.database.run(|db| page.clone().select(Record::as_select()).load(db))?;
+        let next = (records.len() > PAGE_SCRIPTS as usize).then(|| offset.saturating_add(PAGE_SCRIPTS));
+        records.truncate(PAGE_SCRIPTS as usize);
+        Ok((records.into_iter().map(|record| record.into_script(None)).collect(), next))
     }
 
-    /// The content. The use is counted if the database can be written; the script runs either way.
-    pub fn use_script(&mut self, name: &str) -> Result<String> {
-        let script = self.script(name)?;
-        let counted = self.database.run(|db| {
+    pub fn count_script_use(&mut self, name: &str) -> Result<()> {
+        self.database.note_change();
+        self.database.run(|db| {
             let once_more = sql::<Nullable<BigInt>>("coalesce(times_used, 0) + 1");
             let changes = (scripts::times_used.eq(once_more), scripts::last_used_at.eq(time::now()));
-            diesel::update(scripts::table.filter(scripts::name.eq(name))).set(changes).execute(db)
-        });
-        if let Err(error) = counted {
-            tracing::warn!("a script's use was not counted: {error:#}");
-        }
-        Ok(script.content.unwrap_or_default())
+            diesel::update(scripts::table.filter(scripts::name.eq(name))).set(changes).execute(db).map(drop)
+        })
     }
 
     pub fn delete_script(&mut self, name: &str) -> Result<()> {
@@ -105,7 +103,8 @@ impl Store {
         }
     }
 
-    fn script(&mut self, name: &str) -> Result<Script> {
+    /// With its content.
+    pub fn script(&mut self, name: &str) -> Result<Script> {
         let found: Option<(Record, Option<AnyText>)> = self.database.run(|db| {
             scripts::table
                 .filter(scripts::name.eq(name))

@@ -13,8 +13,9 @@ mod schema;
 mod scripts;
 mod sessions;
 mod terminal;
+mod timeline;
 
-use std::{panic::AssertUnwindSafe, time::Duration};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, future::BoxFuture};
 use rmcp::model::{JsonObject, ToolAnnotations};
@@ -22,7 +23,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use self::pipeline::{Action, CallContext};
+use self::pipeline::{Action, CallContext, Findings, Recording};
 use crate::{
     actors::Hub,
     caller::Caller,
@@ -69,7 +70,16 @@ static TOOLS: [Entry; 29] = [
     entry::<terminal::ShareTerminal>("share_terminal", Effect::Runs),
 ];
 
-static PAGE_TOOLS: [Entry; 1] = [entry::<output::GetAiView>("get_ai_view", Effect::Reads)];
+static PAGE_TOOLS: &[Entry] = &[
+    entry::<timeline::GetAiView>("get_ai_view", Effect::Reads),
+    entry::<timeline::GetTimeline>("get_timeline", Effect::Reads),
+    entry::<timeline::GetTimelineRow>("get_timeline_row", Effect::Reads),
+    entry::<timeline::GetHistoryPage>("get_history_page", Effect::Reads),
+    entry::<timeline::GetCommand>("get_command", Effect::Reads),
+    entry::<output::GetOutputText>("get_output_text", Effect::Reads),
+    entry::<timeline::WaitForChange>("wait_for_change", Effect::Reads),
+    entry::<timeline::EraseRow>("erase_row", Effect::Removes),
+];
 
 /// What the [`pipeline`] asks of a tool, in this order. The defaults fit one that only reads.
 trait Tool: DeserializeOwned + JsonSchema + Send + Sync + 'static {
@@ -115,8 +125,10 @@ struct Entry {
     name: &'static str,
     effect: Effect,
     schemas: fn() -> (JsonObject, JsonObject),
-    start: fn(Hub, Caller, &'static str, JsonObject) -> BoxFuture<'static, Result<Value>>,
+    start: Start,
 }
+
+type Start = fn(Hub, Caller, &'static str, JsonObject, Arc<Findings>) -> BoxFuture<'static, Result<Value>>;
 
 const fn entry<T: Tool>(name: &'static str, effect: Effect) -> Entry {
     Entry {
@@ -184,20 +196,27 @@ impl ToolCall {
     /// It always answers, even if the tool panics.
     pub fn run(self, hub: &Hub, caller: Caller) -> impl Future<Output = Answer> + Send + use<> {
         let Self { tool, arguments } = self;
-        let entry = TOOLS.iter().chain(&PAGE_TOOLS).find(|entry| entry.name == tool);
-        let started = entry.map(|entry| (entry.start)(hub.clone(), caller, entry.name, arguments));
+        let entry = TOOLS.iter().chain(PAGE_TOOLS).find(|entry| entry.name == tool);
+        let mut recording = Recording::of(hub, &caller, &tool, entry.is_some(), &arguments);
+        let findings = recording.as_ref().map(Recording::findings).unwrap_or_default();
+        let started = entry.map(|entry| (entry.start)(hub.clone(), caller, entry.name, arguments, findings));
+        recording.iter_mut().for_each(Recording::begin);
         async move {
-            let Some(started) = started else {
-                return Answer::refusal(anyhow::anyhow!("there is no tool `{tool:.80}`"));
-            };
-            match AssertUnwindSafe(started).catch_unwind().await {
-                Ok(Ok(result)) => Answer { is_error: false, result },
-                Ok(Err(refusal)) => Answer::refusal(refusal),
-                Err(_) => {
-                    Answer::refusal(anyhow::anyhow!("`{tool}` met an internal fault; the server's log has the details"))
-                }
-            }
+            let Some(recording) = recording else { return answer(&tool, started).await };
+            recording.written().await;
+            let answer = answer(&tool, started).await;
+            recording.finish(&answer);
+            answer
         }
+    }
+}
+
+async fn answer(tool: &str, started: Option<BoxFuture<'static, Result<Value>>>) -> Answer {
+    let Some(started) = started else { return Answer::refusal(anyhow::anyhow!("there is no tool `{tool:.80}`")) };
+    match AssertUnwindSafe(started).catch_unwind().await {
+        Ok(Ok(result)) => Answer { is_error: false, result },
+        Ok(Err(refusal)) => Answer::refusal(refusal),
+        Err(_) => Answer::refusal(anyhow::anyhow!("`{tool}` met an internal fault; the server's log has the details")),
     }
 }
 

@@ -11,14 +11,15 @@ use super::{
 };
 use crate::{
     actors::Hub,
-    command::CommandResult,
     filter::Reducer,
-    output::{Page, StoredOutput},
-    store::HistoryRow,
+    output::{OutputStore, Page, StoredOutput},
+    store::StoredCommand,
     transcript::Lines,
 };
 
 const DIFF_CONTEXT_LINES: usize = 3;
+/// Few requests copy a long output, and none holds much memory.
+const TEXT_PIECE_BYTES: u64 = 1 << 20;
 
 /// Get more of a command's output without running it again: page through it, search it, or compare it with another
 /// command's. With command_id alone, it is reduced as before.
@@ -49,6 +50,8 @@ pub struct Excerpt {
     next_offset: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     omitted_lines: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
 }
 
 impl Tool for GetCommandOutput {
@@ -56,23 +59,32 @@ impl Tool for GetCommandOutput {
 
     async fn run(self, call: &CallContext) -> Result<Excerpt> {
         let Self { command_id, raw, offset, limit, grep, context, diff_with } = self;
-        let (row, kept) = find(&call.hub, command_id).await?;
+        let (command, kept) = find(&call.hub, command_id).await?;
         let older = match diff_with {
             Some(_) if grep.is_some() => return Err(anyhow!("give `grep` or `diff_with`, not both").into()),
-            Some(id) => Some(find(&call.hub, id).await?.1),
+            Some(id) => Some(find(&call.hub, id).await?),
             None => None,
         };
         let (rules, context, from) = (call.hub.rules.clone(), context.map(|lines| lines.0), offset.unwrap_or(0));
+        let row = &command.row;
         // Rows from powershell-terminal-mcp may have only `success`.
         let exit_code = row.exit_code.map(|code| code as i32).or(row.success.map(|success| (!success).into()));
+        let outputs = call.hub.outputs.clone();
         blocking(move || {
+            let mut notice = cut_notice(&outputs, &command, &kept)?;
+            if let (None, Some((command, output))) = (&notice, &older) {
+                notice = cut_notice(&outputs, command, output)?;
+            }
             let Page { output, total_lines, next_offset } = match (older, grep) {
-                (Some(older), _) => kept.diff(&older, context.unwrap_or(DIFF_CONTEXT_LINES), from, limit)?,
+                (Some((_, older)), _) => kept.diff(&older, context.unwrap_or(DIFF_CONTEXT_LINES), from, limit)?,
                 (None, Some(pattern)) => kept.grep(&pattern.0, context.unwrap_or(0), from, limit)?,
                 _ if raw || offset.or(limit).is_some() => kept.page(from, limit)?,
-                _ => return reduce(&kept, Reducer::new(rules, &row.command_text, None, 0), exit_code),
+                _ => {
+                    let reducer = Reducer::new(rules, &command.row.command_text, None, 0);
+                    return Ok(Excerpt { notice, ..reduce(&kept, reducer, exit_code)? });
+                }
             };
-            Ok(Excerpt { output, total_lines, next_offset, omitted_lines: None })
+            Ok(Excerpt { output, total_lines, next_offset, omitted_lines: None, notice })
         })
         .await
     }
@@ -86,10 +98,23 @@ fn reduce(kept: &StoredOutput, mut reducer: Reducer, exit_code: Option<i32>) -> 
         total_lines,
         next_offset: reduced.next_offset,
         omitted_lines: Some(reduced.omitted_lines).filter(|lines| *lines > 0),
+        notice: None,
     })
 }
 
-async fn find(hub: &Hub, id: String) -> Result<(HistoryRow, StoredOutput)> {
+/// Says so if a fault kept the end of the output from being written.
+fn cut_notice(outputs: &OutputStore, command: &StoredCommand, output: &StoredOutput) -> anyhow::Result<Option<String>> {
+    // powershell-terminal-mcp counted lines in its own way.
+    let printed = command.line_count.filter(|_| command.output.is_none()).unwrap_or(0);
+    let (id, kept) = (&command.row.command_id, output.total_lines()?);
+    Ok((outputs.is_cut(id) || printed as u64 > kept).then(|| {
+        format!(
+            "only the first {kept} lines of `{id}` were kept, since the rest could not be written; the disk may be full"
+        )
+    }))
+}
+
+async fn find(hub: &Hub, id: String) -> Result<(StoredCommand, StoredOutput)> {
     let stored = hub.store(move |store| {
         store
             .command(&id)?
@@ -104,28 +129,47 @@ async fn find(hub: &Hub, id: String) -> Result<(HistoryRow, StoredOutput)> {
     let printed_nothing = (stored.line_count == Some(0)).then(String::new);
     let kept = live
         .or_else(|| hub.outputs.open(id))
-        .or_else(|| stored.output.or(printed_nothing).map(StoredOutput::from_text));
+        .or_else(|| stored.output.clone().or(printed_nothing).map(StoredOutput::from_text));
     let kept = kept.with_context(|| {
         format!("the output of `{id}` is no longer kept: only that of failed commands and scripts outlasts its server, up to 512 MiB in all")
     })?;
-    Ok((stored.row, kept))
+    Ok((stored, kept))
 }
 
-/// For the page: the results that the AI was given for a command.
+/// For the page: a command's exact output, a piece at a time, with no line shortened.
 #[derive(Deserialize, JsonSchema)]
-pub struct GetAiView {
+#[serde(deny_unknown_fields)]
+pub struct GetOutputText {
     command_id: String,
+    /// The `next` of the piece before
+    from: Option<u64>,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct AiView {
-    results: Vec<CommandResult>,
+pub struct OutputText {
+    text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    incomplete: Option<bool>,
 }
 
-impl Tool for GetAiView {
-    type Output = AiView;
+impl Tool for GetOutputText {
+    type Output = OutputText;
 
-    async fn run(self, call: &CallContext) -> Result<AiView> {
-        Ok(AiView { results: call.hub.recall(self.command_id.as_str().into()).await? })
+    async fn run(self, call: &CallContext) -> Result<OutputText> {
+        let (command, output) = find(&call.hub, self.command_id).await?;
+        let outputs = call.hub.outputs.clone();
+        blocking(move || {
+            let mut piece = output.text_from(self.from.unwrap_or(0), TEXT_PIECE_BYTES)?;
+            let cut = if piece.next.is_none() { cut_notice(&outputs, &command, &output)? } else { None };
+            piece.text.extend(cut.iter().map(|notice| format!("\n[... {notice}]")));
+            Ok(OutputText {
+                text: piece.text,
+                next: piece.next,
+                incomplete: (piece.has_gap || cut.is_some()).then_some(true),
+            })
+        })
+        .await
     }
 }

@@ -46,23 +46,34 @@ impl Tool for SaveScript {
     }
 }
 
-/// List the saved scripts, or get one with its content.
+/// List the saved scripts, 200 at a time, or get one with its content.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ListScripts {
     name: Option<String>,
+    /// Text within the name
+    query: Option<String>,
+    offset: Option<u32>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Scripts {
     scripts: Vec<Script>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<u32>,
 }
 
 impl Tool for ListScripts {
     type Output = Scripts;
 
     async fn run(self, call: &CallContext) -> Result<Scripts> {
-        Ok(Scripts { scripts: call.hub.store(move |store| store.scripts(self.name.as_deref())).await? })
+        let Self { name, query, offset } = self;
+        let page = call.hub.store(move |store| match name {
+            Some(name) => Ok((vec![store.script(&name)?], None)),
+            None => store.scripts(&query.unwrap_or_default(), offset.unwrap_or(0)),
+        });
+        let (scripts, next_offset) = page.await?;
+        Ok(Scripts { scripts, next_offset })
     }
 }
 
@@ -96,7 +107,7 @@ impl Tool for RunScript {
 
     async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
         let name = self.name.clone();
-        self.content = call.hub.store(move |store| store.use_script(&name)).await?.into();
+        self.content = call.hub.store(move |store| store.script(&name)).await?.content.unwrap_or_default().into();
         let shell = call.hub.shell_of(&self.session).await?;
         Ok(Action::Run { session: Some(self.session.clone()), shell, text: self.content.clone() })
     }
@@ -107,7 +118,11 @@ impl Tool for RunScript {
         let request = Request { script: Some(script.clone()), ..Request::checked(&script.command)? };
         call.hub.show_once(&session.name);
         let wait = Wait::up_to(self.timeout.map_or(SCRIPT_TIMEOUT, |seconds| seconds.0));
-        Ok(call.execute(&session, request, wait).await?)
+        let result = call.execute(&session, request, wait).await?;
+        let counted = call.hub.store(move |store| store.count_script_use(&self.name));
+        // The script has run either way.
+        counted.await.unwrap_or_else(|error| tracing::warn!("a script's use was not counted: {error}"));
+        Ok(result)
     }
 }
 

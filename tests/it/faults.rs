@@ -145,6 +145,8 @@ mod unix {
         let result = expect!(t.run("seq 20000; (exit 3)"), "exit_code": 3);
         assert_has(&result["output"], "20000");
         assert_has(&result["notice"], "not all of the output");
+        let search = json!({ "command_id": result["command_id"], "grep": "^20000$" });
+        assert_has(&expect!(t.call("get_command_output", search), "output": "")["notice"], "the disk may be full");
         assert_has(&result["notice"], "commands still run");
         assert_has(&t.refused("execute_command", json!({ "command": "#".repeat(2000) }))["error"], "could not hand");
 

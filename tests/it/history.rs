@@ -95,6 +95,7 @@ fn retention_removes_old_commands_and_their_output_but_no_script() {
     t.stop();
     assert!(t.has_stored("ancient words"));
     alter(&t, "UPDATE commands SET executed_at = executed_at - 31 * 86400; UPDATE scripts SET updated_at = 1");
+    alter(&t, "UPDATE calls SET at = at - 31 * 86400");
     for (days, left) in [(json!(0), 1), (json!(32), 1), (Value::Null, 0)] {
         t.config["database"]["retention_days"] = days;
         assert_eq!(texts(&history(&mut t)).len(), left);

@@ -6,6 +6,8 @@
 mod harness;
 
 #[cfg(unix)]
+mod activity;
+#[cfg(unix)]
 mod attach;
 mod cli;
 mod compatibility;

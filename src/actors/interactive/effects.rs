@@ -16,7 +16,7 @@ use crate::{
     },
     command::{CallId, CommandResult, Effect, Finished, Outcome, PersonCommand, StartSignal, Started, Take, brief},
     id::CommandId,
-    store::{Author, NewCommand},
+    store::{Author, InConversation, NewCommand},
 };
 
 impl Interactive {
@@ -73,7 +73,15 @@ impl Interactive {
 
     fn beginning(&self, id: &CommandId, text: &str, source: Author) -> Record {
         let session = self.session.name.to_string();
-        Record::Begin(NewCommand { id: id.to_string(), text: text.to_owned(), source, session, cwd: self.cwd() })
+        Record::Begin(NewCommand {
+            id: id.to_string(),
+            text: text.to_owned(),
+            source,
+            session,
+            cwd: self.cwd(),
+            host: None,
+            conversation: InConversation::Latest,
+        })
     }
 
     fn start(&mut self, started: Started) {

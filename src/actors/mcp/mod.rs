@@ -19,7 +19,7 @@ use super::{
 use crate::{
     command::{CommandResult, Finished},
     error::Result,
-    id::{CommandId, Serial, SessionName},
+    id::{Serial, SessionName},
     order::CallQueue,
     shell::Shell,
 };
@@ -272,18 +272,5 @@ impl Handler<AddNews> for Mcp {
     fn handle(&mut self, AddNews(mut result): AddNews, _: &mut Context<Self>) -> Self::Result {
         self.news.move_into(&mut result);
         MessageResult(result)
-    }
-}
-
-/// The results that the AI was given for a command.
-#[derive(Message)]
-#[rtype(result = "Vec<CommandResult>")]
-pub struct Recall(pub CommandId);
-
-impl Handler<Recall> for Mcp {
-    type Result = Vec<CommandResult>;
-
-    fn handle(&mut self, Recall(command_id): Recall, _: &mut Context<Self>) -> Self::Result {
-        self.news.recall(&command_id)
     }
 }

@@ -1,26 +1,17 @@
-//! What the AI has yet to be told, and what it was told lately.
+//! What the AI has yet to be told.
 
 use std::collections::VecDeque;
 
-use crate::{
-    command::{CommandResult, Finished},
-    id::CommandId,
-};
+use crate::command::{CommandResult, Finished};
 
 /// Twice what a full set of sessions can leave running.
 const MAX_FINISHED: usize = 64;
 const MAX_NOTICES: usize = 16;
-/// Memory for the page's view of what the AI was given: hundreds of full results.
-const MAX_GIVEN_BYTES: usize = 2 << 20;
-/// What a result is counted as, besides its text.
-const RESULT_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub struct ServerNews {
     finished: VecDeque<Finished>,
     notices: Vec<String>,
-    given: VecDeque<CommandResult>,
-    given_bytes: usize,
 }
 
 impl ServerNews {
@@ -48,19 +39,5 @@ impl ServerNews {
         let told = result.command_id.as_ref().filter(|_| result.exit_code.is_some());
         result.finished = self.finished.drain(..).filter(|finished| Some(&finished.command_id) != told).collect();
         self.notices.drain(..).for_each(|text| result.add_notice(&text));
-
-        self.given_bytes += weight(result);
-        self.given.push_back(result.clone());
-        while self.given_bytes > MAX_GIVEN_BYTES {
-            self.given_bytes -= self.given.pop_front().as_ref().map_or(0, weight);
-        }
     }
-
-    pub fn recall(&self, command_id: &CommandId) -> Vec<CommandResult> {
-        self.given.iter().filter(|result| result.command_id.as_ref() == Some(command_id)).cloned().collect()
-    }
-}
-
-fn weight(result: &CommandResult) -> usize {
-    RESULT_BYTES + result.output.len() + result.screen.as_ref().map_or(0, String::len)
 }

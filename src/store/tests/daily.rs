@@ -1,7 +1,6 @@
 //! History, conversations and scripts on a sound database.
 
 use chrono::{Local, TimeZone};
-use diesel::sqlite::WalCheckpointMode;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -35,28 +34,13 @@ fn a_command_that_is_cut_off_has_neither_succeeded_nor_failed() {
 }
 
 #[test]
-fn the_log_is_emptied_at_the_end_of_a_command_and_never_before_one() {
-    let home = Home::new();
-    let mut server = home.start(None);
-    let log =
-        |server: &mut Server| server.store.database.run(|db| db.wal_checkpoint(None, WalCheckpointMode::Noop)).unwrap();
-    for _ in 0..400 {
-        let before = log(&mut server).log_frames;
-        let id = server.begin("git status");
-        let after = log(&mut server);
-        assert!(after.log_frames > before && after.checkpointed_frames == Some(0), "{before:?}, then {after:?}");
-        server.store.end_command(CommandEnd { id, exit_code: Some(0), duration_ms: 5, line_count: 2 });
-    }
-}
-
-#[test]
 fn a_command_reads_interrupted_only_once_its_server_is_gone() {
     let home = Home::new();
-    let (mut one, mut twin) = (home.start(None), home.start(None));
+    let (mut one, mut other) = (home.start(None), home.start(None));
     one.begin("sleep 60");
-    assert_eq!(twin.rows()[0].status, "running");
+    assert_eq!(other.rows()[0].status, "running");
     drop(one);
-    assert_eq!(twin.rows()[0].status, "interrupted");
+    assert_eq!(other.rows()[0].status, "interrupted");
 }
 
 #[test]
@@ -143,20 +127,20 @@ fn doubtful_queries_are_refused_by_name() {
 #[test]
 fn a_conversation_groups_only_its_own_servers_commands() {
     let home = Home::new();
-    let (mut server, mut twin) = (home.start(None), home.start(None));
+    let (mut server, mut other) = (home.start(None), home.start(None));
     server.run("before", 0);
     let id = server.store.start_conversation(Some("déploy")).unwrap();
     server.run("one", 0);
-    twin.run("elsewhere", 0);
+    other.run("elsewhere", 0);
     server.run("two", 0);
-    assert!(refusal(twin.store.end_conversation(None, "completed")).contains("no conversation is active"));
+    assert!(refusal(other.store.end_conversation(None, "completed")).contains("no conversation is active"));
     assert_eq!(server.store.end_conversation(None, "paused").unwrap(), id);
     server.run("after", 0);
-    assert_eq!(texts(twin.store.conversation_commands(id, 0, 9).unwrap()), ["one", "two"]);
-    assert_eq!(texts(twin.store.conversation_commands(id, 1, 9).unwrap()), ["two"]);
-    assert_eq!(twin.store.conversations(9).unwrap()[0].status.as_deref(), Some("paused"));
-    assert!(refusal(twin.store.conversation_commands(99, 0, 9)).contains("99"));
-    assert!(refusal(twin.store.end_conversation(Some(99), "completed")).contains("99"));
+    assert_eq!(texts(other.store.conversation_commands(id, 0, 9).unwrap()), ["one", "two"]);
+    assert_eq!(texts(other.store.conversation_commands(id, 1, 9).unwrap()), ["two"]);
+    assert_eq!(other.store.conversations(9).unwrap()[0].status.as_deref(), Some("paused"));
+    assert!(refusal(other.store.conversation_commands(99, 0, 9)).contains("99"));
+    assert!(refusal(other.store.end_conversation(Some(99), "completed")).contains("99"));
 }
 
 #[test]
@@ -172,12 +156,13 @@ fn a_script_is_kept_as_given_and_its_uses_are_counted() {
     let (name, content) = ("../it's; a name", "\u{feff}param($A)\r\n\r\n\0é");
     let store = &mut home.start(None).store;
     store.save_script(name, "first").unwrap();
-    store.use_script(name).unwrap();
+    store.count_script_use(name).unwrap();
     store.save_script(name, content).unwrap();
-    assert_eq!(store.use_script(name).unwrap(), content);
-    assert_eq!(store.scripts(Some(name)).unwrap()[0].times_used, 2);
-    assert_eq!(store.scripts(None).unwrap()[0].content, None);
-    assert!(refusal(store.use_script("other")).contains(name));
+    assert_eq!(store.script(name).unwrap().content.unwrap(), content);
+    store.count_script_use(name).unwrap();
+    assert_eq!(store.script(name).unwrap().times_used, 2);
+    assert_eq!(store.scripts("", 0).unwrap().0[0].content, None);
+    assert!(refusal(store.script("other")).contains(name));
     assert!(refusal(store.save_script(" ", "")).contains("name"));
     assert!(refusal(store.save_script("big", &"x".repeat((8 << 20) + 1))).contains("8 MiB"));
     store.delete_script(name).unwrap();
@@ -202,5 +187,5 @@ fn retention_removes_old_history_but_no_script_or_running_command() {
     let mut server = home.start(None);
     assert_eq!(server.texts(), ["dev server", "new"]);
     assert_eq!(server.store.take_expired(), [old]);
-    assert_eq!((server.store.conversations(9).unwrap().len(), server.store.scripts(None).unwrap().len()), (0, 1));
+    assert_eq!((server.store.conversations(9).unwrap().len(), server.store.scripts("", 0).unwrap().0.len()), (0, 1));
 }

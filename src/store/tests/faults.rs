@@ -90,7 +90,7 @@ fn a_read_only_database_still_gives_its_scripts() {
     assert!(refusal(server.store.save_script("new", "2")).contains("readonly"));
     server.run("still runs", 0);
     assert_eq!(server.texts(), ["still runs"]);
-    assert_eq!(server.store.use_script("old").unwrap(), "1");
+    assert_eq!(server.store.script("old").unwrap().content.unwrap(), "1");
 }
 
 #[test]
@@ -155,6 +155,48 @@ fn damage_that_is_met_later_is_set_aside_and_the_scripts_are_rescued() {
     assert_eq!(server.store.take_notice(), None);
     assert_eq!(server.rows(), []);
     assert!(server.store.take_notice().unwrap().contains("damaged"));
-    assert_eq!(server.store.use_script("precious").unwrap(), "1");
+    assert_eq!(server.store.script("precious").unwrap().content.unwrap(), "1");
     assert_eq!(fs::read(home.0.path().join("commands.db.damaged")).unwrap(), bytes);
+}
+
+#[test]
+fn a_command_is_found_while_its_row_is_held_back() {
+    let home = Home::new();
+    let mut server = home.start(None);
+    let begun = server.begin("begun before the lock");
+    let _lock = home.execute("BEGIN EXCLUSIVE");
+    server.store.end_command(CommandEnd { id: begun.clone(), exit_code: Some(1), duration_ms: 5, line_count: 2 });
+    for id in [begun, server.run("begun during it", 1)] {
+        let found = server.store.command(&id).unwrap().unwrap();
+        assert_eq!((found.row.status.as_str(), found.row.exit_code, found.line_count), ("completed", Some(1), Some(2)));
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_deleted_database_is_begun_anew_with_a_notice() {
+    let home = Home::new();
+    let mut server = home.start(None);
+    server.run("gone", 0);
+    fs::remove_dir_all(home.0.path()).unwrap();
+    server.store.save_script("saved", "1").unwrap();
+    server.run("kept", 0);
+    assert!(server.store.take_notice().unwrap().contains("was deleted"));
+    drop(server);
+    let mut server = home.start(None);
+    assert_eq!((server.texts(), server.store.script("saved").is_ok()), (vec!["kept".to_owned()], true));
+}
+
+#[test]
+fn a_reader_sees_earlier_writes_and_holds_up_no_later_one() {
+    let home = Home::new();
+    let mut server = home.start(None);
+    server.run("earlier", 0);
+    let read = server.store.reader().unwrap().read(|reader| {
+        reader.database.run(|db| db.batch_execute("BEGIN; SELECT count(*) FROM commands"))?;
+        server.run("later", 0);
+        reader.history(&everything())
+    });
+    assert_eq!(texts(read.unwrap().unwrap()), ["earlier"]);
+    assert!(!server.store.has_pending_writes());
 }

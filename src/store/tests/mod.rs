@@ -1,8 +1,12 @@
 //! The store against real SQLite files.
 
+mod activity;
 mod daily;
+mod erasing;
 mod faults;
 mod moving_in;
+mod released;
+mod search;
 
 use std::fs;
 
@@ -64,6 +68,8 @@ impl Server {
             source: Author::Person,
             session,
             cwd,
+            host: None,
+            conversation: InConversation::Latest,
         });
         id
     }
@@ -79,6 +85,57 @@ impl Server {
         id
     }
 
+    /// A call that has been answered.
+    fn call(&mut self, arguments: serde_json::Value, result: serde_json::Value, outcome: Outcome) {
+        let key = self.begin_call(arguments);
+        self.end_call(key, result, outcome);
+    }
+
+    fn begin_call(&mut self, arguments: serde_json::Value) -> CallKey {
+        let field = |name: &str| arguments[name].as_str().map(str::to_owned);
+        let key = CallKey::now();
+        self.store.begin_call(NewCall {
+            key,
+            client: "tests".into(),
+            tool: "execute_command".into(),
+            session: field("session"),
+            summary: field("command").unwrap_or_default(),
+            arguments: arguments.to_string(),
+        });
+        key
+    }
+
+    fn end_call(&mut self, key: CallKey, result: serde_json::Value, outcome: Outcome) {
+        self.store.end_call(CallEnd {
+            key,
+            outcome,
+            duration_ms: 5,
+            command_id: result["command_id"].as_str().map(str::to_owned),
+            session: None,
+            shown_input: None,
+            script: None,
+            diff: None,
+            result: Some(result.to_string()),
+        });
+    }
+
+    fn index(&mut self) {
+        while self.store.index_some().unwrap() {}
+    }
+
+    /// The summaries of all rows of the timeline that match, read a few at a time.
+    fn timeline(&mut self, query: HistoryQuery) -> Vec<String> {
+        let (query, mut summaries, mut cursor) = (HistoryQuery { limit: 7, ..query }, Vec::new(), None);
+        loop {
+            let (rows, next) = self.store.timeline(&query, cursor.as_deref()).unwrap();
+            summaries.extend(rows.into_iter().map(|row| row.summary));
+            if next.is_none() {
+                return summaries;
+            }
+            cursor = next;
+        }
+    }
+
     fn rows(&mut self) -> Vec<HistoryRow> {
         self.store.history(&everything()).unwrap()
     }
@@ -90,6 +147,10 @@ impl Server {
 
 fn everything() -> HistoryQuery {
     HistoryQuery::parse(None, None, None, false, i64::MAX).unwrap()
+}
+
+fn holding(text: &str) -> HistoryQuery {
+    HistoryQuery { text: Some(text.into()), ..everything() }
 }
 
 fn texts(rows: Vec<HistoryRow>) -> Vec<String> {

@@ -42,8 +42,9 @@ fn every_value_is_kept_and_odd_ones_can_be_read() {
     let failed = server.store.command("1").unwrap().unwrap();
     assert_eq!((failed.output.as_deref(), failed.row.exit_code), (Some("rejected"), Some(3221225786)));
     assert_eq!(server.store.conversations(9).unwrap().len(), 2);
-    assert_eq!(server.store.use_script("hello").unwrap(), "'hi'");
-    assert_eq!(server.store.scripts(None).unwrap()[0].times_used, 1);
+    assert_eq!(server.store.script("hello").unwrap().content.unwrap(), "'hi'");
+    server.store.count_script_use("hello").unwrap();
+    assert_eq!(server.store.script("hello").unwrap().times_used, 1);
     let beyond_ascii = HistoryQuery::parse(None, None, Some("é"), false, 9).unwrap();
     assert_eq!(server.store.history(&beyond_ascii).unwrap(), []);
 }

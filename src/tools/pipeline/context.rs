@@ -1,7 +1,11 @@
 //! What a tool knows of its call: the server, who is calling, and the call's turn.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
+use super::Findings;
 use crate::{
     actors::{Hub, Session, Turn},
     caller::Caller,
@@ -20,6 +24,8 @@ const MIN_PATIENCE: Duration = Duration::from_secs(5);
 pub struct CallContext {
     pub hub: Hub,
     pub caller: Caller,
+    /// For the activity record.
+    pub(super) findings: Arc<Findings>,
     kind: Kind,
     turn: Turn,
     arrived_at: Instant,
@@ -28,9 +34,10 @@ pub struct CallContext {
 }
 
 impl CallContext {
-    pub(super) fn queue(hub: Hub, caller: Caller, tool: &'static str, slot: Slot) -> Self {
+    pub(super) fn queue(hub: Hub, caller: Caller, tool: &'static str, slot: Slot, findings: Arc<Findings>) -> Self {
+        findings.note_session(slot.session.as_ref());
         let (kind, turn) = (slot.kind, hub.request_turn(caller.clone(), tool, slot));
-        Self { hub, caller, kind, turn, arrived_at: Instant::now(), cut_short: Vec::new() }
+        Self { hub, caller, findings, kind, turn, arrived_at: Instant::now(), cut_short: Vec::new() }
     }
 
     /// `own_limit` is the call's own `timeout`, which can only lengthen the wait.
@@ -71,7 +78,7 @@ impl CallContext {
     pub async fn send(&self, session: &Session, call: Call) -> Result<CommandResult> {
         let answer = session.call(call);
         self.note_start();
-        answer.await
+        answer.await.inspect(|result| self.findings.note_command(result.command_id.as_ref()))
     }
 
     pub fn note_start(&self) {
