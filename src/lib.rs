@@ -22,6 +22,8 @@ mod caller;
 mod cli;
 mod command;
 mod config;
+#[cfg_attr(not(test), allow(dead_code, reason = "the tests run it"))]
+mod conformance;
 mod error;
 mod files;
 mod filter;

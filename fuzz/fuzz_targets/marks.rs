@@ -13,6 +13,6 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         framer.watch_fences();
         printed.chunks(step).for_each(|read| _ = describe(&framer.feed(read.to_vec().into())));
         let seen = describe(&framer.feed(format!("\x1b]133;I;{NONCE};x\x1b\\\r~{NONCE}~").into()));
-        assert!(seen.contains("<Answered>") && seen.ends_with("\r<Fence>"), "{seen:?}");
+        assert!(seen.contains("<I;x>") && seen.ends_with("\r<Fence>"), "{seen:?}");
     }
 });

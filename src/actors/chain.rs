@@ -46,6 +46,8 @@ pub enum Event {
     },
     SpawnFailed(String),
     SubmitFailed(String),
+    /// A shell that does not respond has used the processor.
+    Computing,
     Text(Text),
     Query(Query),
     Shell(ShellEvent),

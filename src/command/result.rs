@@ -52,6 +52,8 @@ pub struct CommandResult {
     pub exit_code: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) success: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) warning: Option<String>,
     /// What it printed since the last result, as plain text, reduced if it is long.
     pub output: String,
     /// While it runs: the unfinished last line, usually its prompt.
@@ -95,6 +97,7 @@ impl From<&Outcome> for CommandResult {
             state: outcome.state,
             exit_code: outcome.exit_code,
             success: outcome.exit_code.map(|code| code == 0),
+            warning: outcome.warning.clone(),
             hidden_input: outcome.hidden_input.then_some(true),
             matched: outcome.matched.then_some(true),
             duration_ms: outcome.duration.map(|duration| duration.as_millis() as u64),

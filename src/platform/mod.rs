@@ -1,5 +1,6 @@
 //! Everything that differs between operating systems: terminals, process trees and the environment.
 
+mod directory;
 mod helper;
 mod input;
 mod limits;
@@ -21,6 +22,7 @@ use std::io;
 use std::path::PathBuf;
 
 use bytes::Bytes;
+pub use directory::process_directory;
 pub use helper::run_helper_if_asked;
 pub use input::CTRL_C;
 pub use limits::start_actor_thread;

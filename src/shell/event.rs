@@ -1,22 +1,35 @@
-//! What the hooks tell the server.
+//! What the tracker tells the rest of the server.
 
 use std::path::PathBuf;
 
+use super::StateChange;
 use crate::{id::CommandId, platform::Env};
 
 /// The exit code after Ctrl+C.
 pub const INTERRUPTED: i32 = 130;
 
-/// What the marks mean, in a strict order: every start has one end.
+/// In a strict order: every start has one end, and every submitted command is started or withdrawn.
 #[derive(Clone, Debug)]
 pub enum ShellEvent {
+    /// What was printed since the last command came from the profile or from prompt hooks.
+    PromptStarts,
     Ready,
+    /// The command will never run.
+    Withdrawn(CommandId),
+    /// It was too late to withdraw the command, and its start will follow.
+    Taken(CommandId),
     AiStarted(CommandId),
     PersonStarted(CommandId, String),
+    /// The next statement of a block that the person entered at once.
+    PersonContinued(String),
+    Warning(String),
     /// The code is unknown where the shell has no way to tell it.
     Ended(Option<i32>),
-    Moved(WorkingState),
+    StateChanged(StateChange),
+    /// For the AI.
     Notice(String),
+    /// For the person: why their text was not put on the command line.
+    DraftRefused(String),
     /// `None` once it is answered.
     Asking(Option<Question>),
 }
@@ -27,7 +40,7 @@ pub struct Question {
     pub hidden: bool,
 }
 
-/// Where a shell stands after a command.
+/// Where a shell stands.
 #[derive(Clone, Debug, Default)]
 pub struct WorkingState {
     pub cwd: PathBuf,
@@ -35,11 +48,10 @@ pub struct WorkingState {
 }
 
 impl WorkingState {
-    /// A note holds the directory, then the environment, parted by NUL or else by line.
-    pub(super) fn from_note(text: &str) -> Option<Self> {
-        let mut fields = text.split(if text.contains('\0') { "\0" } else { "\r\n" });
-        let cwd = fields.next().filter(|cwd| !cwd.is_empty())?.into();
-        let pairs = fields.filter_map(|field| field.split_once('=')).filter(|(name, _)| !name.is_empty());
-        Some(Self { cwd, env: pairs.map(|(name, value)| (name.into(), value.into())).collect() })
+    pub fn apply(&mut self, change: StateChange) {
+        self.cwd = change.cwd;
+        if let Some(env) = change.env {
+            self.env = env;
+        }
     }
 }

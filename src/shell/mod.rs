@@ -1,9 +1,10 @@
 //! The shells: which one runs, and how commands go into it.
 
-mod conduit;
 mod dialects;
 mod event;
-mod side_files;
+mod protocol;
+mod tracker;
+mod transport;
 mod typed_line;
 
 use std::path::{Path, PathBuf};
@@ -12,11 +13,15 @@ use anyhow::{Context, anyhow};
 
 use self::dialects::{Cmd, Dialect, Posix, PowerShell};
 pub use self::{
-    conduit::Conduit,
     dialects::{ScriptCall, Startup},
     event::{INTERRUPTED, Question, ShellEvent, WorkingState},
+    protocol::StateChange,
+    tracker::Tracker,
 };
 use crate::platform::{self, Env, Launch};
+
+/// The most that a terminal holds of one line when no line editor reads it. It drops the rest without a word.
+pub const MAX_LINE_BYTES: usize = if cfg!(target_os = "macos") { 1023 } else { 4095 };
 
 /// A shell that is installed here.
 #[derive(Clone)]

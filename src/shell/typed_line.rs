@@ -7,6 +7,8 @@ const MAX_LINE_BYTES: usize = 8192;
 pub struct TypedLine {
     line: String,
     in_escape: bool,
+    /// The last key was Ctrl+V.
+    next_is_text: bool,
 }
 
 impl TypedLine {
@@ -14,6 +16,8 @@ impl TypedLine {
     pub fn press(&mut self, keys: &[u8]) -> Option<String> {
         for key in String::from_utf8_lossy(keys).chars() {
             match key {
+                _ if std::mem::take(&mut self.next_is_text) => self.line.push(key),
+                '\x16' => self.next_is_text = self.line.len() < MAX_LINE_BYTES,
                 '\r' | '\n' => return Some(self.take()),
                 '\x1b' => self.in_escape = true,
                 _ if self.in_escape => self.in_escape = !matches!(key, '@'..='N' | 'P'..='Z' | 'a'..='~'),

@@ -6,6 +6,7 @@ use super::{Frame, Mark, Text};
 
 /// Takes fences out of the framer's text.
 pub struct Fences {
+    nonce: String,
     fence: Vec<u8>,
     /// How much of a fence the text so far ends with, and how much of that was passed on.
     matched: usize,
@@ -16,7 +17,7 @@ pub struct Fences {
 
 impl Fences {
     pub fn new(nonce: &str) -> Self {
-        Fences { fence: format!("~{nonce}~").into_bytes(), matched: 0, given: 0, last: b'\n' }
+        Fences { nonce: nonce.to_owned(), fence: format!("~{nonce}~").into_bytes(), matched: 0, given: 0, last: b'\n' }
     }
 
     /// Other frames overtake a half-painted fence, as they overtake any text on such a console.
@@ -50,7 +51,7 @@ impl Fences {
                 at += 2 + memchr::memchr2(0x07, super::ESC, &rest[2..]).unwrap_or(0);
             } else if rest.starts_with(&self.fence) {
                 give(bytes.slice(from.min(at)..at), frames);
-                frames.push(Frame::Mark(Mark::Fence));
+                frames.push(Frame::Mark(Mark::Fence { nonce: self.nonce.clone() }));
                 at += self.fence.len();
                 from = at;
             } else if self.fence.starts_with(rest) {

@@ -21,7 +21,7 @@ pub enum Frame {
 
 /// Any split of the bytes gives the same frames, once adjacent text is joined.
 pub struct Framer {
-    nonce: String,
+    nonces: Vec<String>,
     /// The start of a character or sequence whose end has not arrived.
     held: Vec<u8>,
     skipping: Option<SkippedSequence>,
@@ -32,12 +32,12 @@ pub struct Framer {
 
 impl Framer {
     pub fn new(nonce: &str) -> Self {
-        Framer { nonce: nonce.to_owned(), held: Vec::new(), skipping: None, combining: 0, fences: None }
+        Framer { nonces: vec![nonce.to_owned()], held: Vec::new(), skipping: None, combining: 0, fences: None }
     }
 
     /// From now on, `~NONCE~` in the text is a [`Mark::Fence`].
     pub fn watch_fences(&mut self) {
-        self.fences = Some(Fences::new(&self.nonce));
+        self.fences = Some(Fences::new(&self.nonces[0]));
     }
 
     pub fn feed(&mut self, mut bytes: Bytes) -> Vec<Frame> {
@@ -92,7 +92,7 @@ impl Framer {
 
     #[inline]
     fn take_sequence(&mut self, builder: &mut FrameBuilder, at: usize) -> Option<usize> {
-        let (length, handling) = sequence::read(&builder.bytes[at..], &self.nonce)?;
+        let (length, handling) = sequence::read(&builder.bytes[at..], &self.nonces)?;
         match handling {
             Handling::Plain => {}
             Handling::Keep => builder.plain = false,

@@ -51,10 +51,10 @@ impl SkippedSequence {
 
 /// The length and handling of the sequence that opens `bytes`, or `None` if more must arrive first.
 #[inline]
-pub fn read(bytes: &[u8], nonce: &str) -> Option<(usize, Handling)> {
+pub fn read(bytes: &[u8], nonces: &[String]) -> Option<(usize, Handling)> {
     Some(match *bytes.get(1)? {
         b'[' => return read_control(bytes),
-        b']' => return read_osc(bytes, nonce),
+        b']' => return read_osc(bytes, nonces),
         b'P' | b'X' | b'^' | b'_' => (2, Handling::Skip(SkippedSequence::OtherString)),
         b'7' | b'8' | b'D' | b'E' | b'H' | b'M' | b'c' | b'=' | b'>' => (2, Handling::Keep),
         b'Z' => (2, Handling::Query(QueryKind::Features)),
@@ -130,7 +130,7 @@ fn modes(prefix: &str, params: &str, action: char) -> Handling {
     if asked.clone().all(is_known) { Handling::Keep } else { Handling::Replace(asked.map(spell).collect()) }
 }
 
-fn read_osc(bytes: &[u8], nonce: &str) -> Option<(usize, Handling)> {
+fn read_osc(bytes: &[u8], nonces: &[String]) -> Option<(usize, Handling)> {
     let window = &bytes[..bytes.len().min(MAX_OSC_BYTES)];
     let Some(end) = (2..window.len()).find(|&at| matches!(window[at], ESC | CAN | SUB | BEL)) else {
         return (window.len() == MAX_OSC_BYTES).then_some((MAX_OSC_BYTES, Handling::Skip(SkippedSequence::Osc)));
@@ -141,15 +141,15 @@ fn read_osc(bytes: &[u8], nonce: &str) -> Option<(usize, Handling)> {
         _ => return Some((end, Handling::Drop)),
     };
     let body = str::from_utf8(&bytes[2..end]).ok().filter(|body| !body.contains(char::is_control));
-    Some((end + terminator.len(), body.map_or(Handling::Drop, |body| osc(body, terminator, nonce))))
+    Some((end + terminator.len(), body.map_or(Handling::Drop, |body| osc(body, terminator, nonces))))
 }
 
-fn osc(body: &str, terminator: &'static str, nonce: &str) -> Handling {
+fn osc(body: &str, terminator: &'static str, nonces: &[String]) -> Handling {
     let (code, rest) = body.split_once(';').unwrap_or((body, ""));
     let fields = rest.split(';');
     let ask = |slots| Handling::Query(QueryKind::Colours { slots, terminator });
     match code.parse::<u8>() {
-        Ok(133) => Mark::parse(rest, nonce).map_or(Handling::Drop, Handling::Mark),
+        Ok(133) => Mark::parse(rest, nonces).map_or(Handling::Drop, Handling::Mark),
         Ok(4) if rest.contains('?') => {
             let pairs = fields.clone().zip(fields.skip(1)).step_by(2).filter(|(_, value)| *value == "?");
             ask(pairs.filter_map(|(index, _)| index.parse().ok().map(ColourSlot::Palette)).collect())

@@ -58,7 +58,7 @@ mod tests {
         fn any_split_gives_the_same_messages(text: String, keys in vec(any::<u8>(), 0..50), step in 1..20_usize) {
             let (mut assembler, json) = (Assembler::default(), serde_json::json!({ "type": "offer", "text": text }));
             let offer = assemble(&mut assembler, Item::FirstText, json.to_string().as_bytes(), step);
-            prop_assert_eq!(offer, Some(FromTab::Offer { text }));
+            prop_assert_eq!(offer, Some(FromTab::Offer { text, replace: false }));
             prop_assert_eq!(assemble(&mut assembler, Item::FirstBinary, &keys, step), Some(FromTab::Keys(keys.into())));
         }
     }

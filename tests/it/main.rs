@@ -24,6 +24,8 @@ mod joining;
 mod limits;
 #[cfg(unix)]
 mod order;
+#[cfg(unix)]
+mod profiles;
 #[cfg(target_os = "linux")]
 mod programs;
 mod protocol;

@@ -23,7 +23,7 @@ impl Interactive {
     pub(super) fn carry_out(&mut self, effect: Effect, context: &mut Context<Self>) {
         let (pty, filter) = (&self.session.pty, &self.session.filter);
         match effect {
-            Effect::Spawn { awaited } => self.spawn(awaited),
+            Effect::Spawn => self.spawn(),
             Effect::Record(id, request) => {
                 let recorded = self.db.send(self.beginning(&id, &request.command, Author::Ai)).into_actor(self);
                 // Even if the writer has gone, the terminal works without its history.
@@ -33,12 +33,11 @@ impl Interactive {
                 }));
             }
             Effect::Submit(id, request) => pty.do_send(PtyControl::Submit(id, request)),
-            Effect::Nudge => pty.do_send(PtyControl::Nudge),
+            Effect::WakeAgain => pty.do_send(PtyControl::WakeAgain),
+            Effect::Withdraw => pty.do_send(PtyControl::Withdraw),
+            Effect::AllowAnswer => pty.do_send(PtyControl::AllowAnswer),
             Effect::Resume => pty.do_send(PtyControl::Resume),
-            Effect::Abandon(id) => {
-                pty.do_send(PtyControl::Withdraw);
-                self.db.do_send(Record::cut_off(&id));
-            }
+            Effect::Abandon(id) => self.db.do_send(Record::cut_off(&id)),
             Effect::Type(input) => {
                 filter.do_send(Captured::Input(input.echo()));
                 self.session.replay.do_send(Encode(input));
@@ -61,14 +60,15 @@ impl Interactive {
         }
     }
 
-    fn spawn(&mut self, awaited: bool) {
+    fn spawn(&mut self) {
+        self.hook_output.begin(self.origin.size);
         let cwd = self.place.cwd.ancestors().find(|folder| folder.is_dir()).unwrap_or(&self.place.cwd).to_owned();
         if cwd != self.place.cwd {
             self.news.add_notice(format!("{} is gone, so the shell starts in {}.", self.cwd(), cwd.display()));
         }
         (self.generation, self.pid) = (self.generation.next(), None);
         self.place.cwd.clone_from(&cwd);
-        self.session.pty.do_send(Spawn { generation: self.generation, cwd, awaited });
+        self.session.pty.do_send(Spawn { generation: self.generation, cwd });
     }
 
     fn beginning(&self, id: &CommandId, text: &str, source: Author) -> Record {
@@ -87,6 +87,7 @@ impl Interactive {
     fn start(&mut self, started: Started) {
         let Started { id, source, request } = &started;
         request.on_start.iter().for_each(StartSignal::send);
+        self.hook_output.discard();
         if *source == Author::Person {
             self.db.do_send(self.beginning(id, &request.command, Author::Person));
         }
@@ -101,9 +102,16 @@ impl Interactive {
         self.session.filter.do_send(Captured::Started(started, self.origin));
     }
 
+    /// Adds the next statement of a block that the person entered at once.
+    pub(super) fn extend_command(&mut self, statement: &str) {
+        let Some(running) = &mut self.running else { return };
+        running.command = brief(&format!("{}\n{statement}", running.command));
+    }
+
     fn end(&mut self, Outcome { exit_code, duration, .. }: Outcome, cut_off: bool, unwatched: bool) {
         let Some(activity) = self.running.take() else { return };
         let duration = duration.unwrap_or_default();
+        self.hook_output.begin(self.origin.size);
         self.session.filter.do_send(Captured::Ended { exit_code: exit_code.filter(|_| !cut_off), duration });
         if activity.source == Author::Person {
             self.news.add_person_command(PersonCommand { command: activity.command.clone(), exit_code });
@@ -128,6 +136,7 @@ impl Interactive {
     fn answer(&mut self, call: CallId, take: Take, outcome: Outcome) {
         let Some(reply) = self.replies.remove(&call) else { return };
         let mut result = CommandResult::from(&outcome);
+        self.follow_directory();
         result.cwd = Some(self.cwd());
         result.session = self.session.name.unless_main();
         if take == Take::Output && !reply.is_closed() {

@@ -39,7 +39,7 @@ impl Handler<Calls> for Interactive {
                 self.machine.cancel(id, now);
             }
             Calls::Matched(id) => self.machine.matched(id, now),
-            Calls::Wake => self.machine.wake_shell(),
+            Calls::Wake => self.machine.wake_shell(now),
         }
         self.advance(context);
     }
@@ -79,6 +79,7 @@ impl Handler<Describe> for Interactive {
     type Result = MessageResult<Describe>;
 
     fn handle(&mut self, _: Describe, _: &mut Context<Self>) -> Self::Result {
+        self.follow_directory();
         let (state, alive) = (self.machine.state(Instant::now()), self.machine.is_alive());
         MessageResult(SessionRow {
             session: self.session.name.clone(),
@@ -98,7 +99,7 @@ impl Handler<Describe> for Interactive {
     }
 }
 
-/// Where the shell stood after its last command.
+/// Where the shell stands.
 #[derive(Message)]
 #[rtype(result = "WorkingState")]
 pub struct Locate;
@@ -107,6 +108,7 @@ impl Handler<Locate> for Interactive {
     type Result = MessageResult<Locate>;
 
     fn handle(&mut self, _: Locate, _: &mut Context<Self>) -> Self::Result {
+        self.follow_directory();
         MessageResult(self.place.clone())
     }
 }

@@ -1,6 +1,7 @@
-//! Runs a session's state machine: feeds it calls, keys, signals and the time, and carries out its effects.
+//! Runs a session's state machine: feeds it calls, keys, shell events and the time, and carries out its effects.
 
 mod effects;
+mod hook_output;
 mod messages;
 mod news;
 
@@ -14,7 +15,7 @@ use actix::prelude::*;
 use chrono::{Local, SecondsFormat};
 
 pub use self::messages::{Calls, Describe, Locate, PersonActed};
-use self::news::News;
+use self::{hook_output::HookOutput, news::News};
 use super::{
     chain::{Batch, Event, Generation, Origin, PanicGuard, Permit},
     db_writer::DbWriter,
@@ -28,6 +29,7 @@ use super::{
 };
 use crate::{
     command::{CallId, Machine, Timing},
+    platform,
     shell::{ShellEvent, WorkingState},
 };
 
@@ -47,6 +49,7 @@ pub struct Interactive {
     active_at: Instant,
     replies: HashMap<CallId, Reply>,
     news: News,
+    hook_output: HookOutput,
     published: Option<Status>,
     /// What the page's strip of sessions was told last.
     listed: Option<SessionSummary>,
@@ -83,6 +86,7 @@ impl Interactive {
             active_at: Instant::now(),
             replies: HashMap::new(),
             news: News::default(),
+            hook_output: HookOutput::default(),
             published: None,
             listed: None,
             listing_planned: false,
@@ -102,24 +106,62 @@ impl Interactive {
                 self.machine.note_activity(now);
                 self.session.filter.do_send(Captured::Text(text, permit.clone()));
             }
-            Event::Query(_) => self.machine.note_activity(now),
-            Event::Shell(ShellEvent::Ready) => {
-                self.machine.prompt_shown(now);
+            Event::Text(text) => {
+                self.machine.note_activity(now);
+                self.hook_output.feed(&text);
             }
-            Event::Shell(ShellEvent::AiStarted(id)) => self.machine.ai_started(&id, now),
-            Event::Shell(ShellEvent::PersonStarted(id, command)) => self.machine.person_started(id, &command, now),
-            Event::Shell(ShellEvent::Ended(code)) => self.machine.command_ended(code, now),
-            Event::Shell(ShellEvent::Moved(place)) => self.place = place,
-            Event::Shell(ShellEvent::Notice(text)) => self.news.add_notice(text),
-            Event::Shell(ShellEvent::Asking(question)) => self.machine.asking(question, now),
+            Event::Query(_) => self.machine.note_activity(now),
+            Event::Computing => self.machine.note_computing(now),
+            Event::Shell(event) => self.observe_shell(event, now),
             Event::Resized(_) => self.session.filter.do_send(Captured::Resized(self.origin)),
+            Event::Seen(observation) if self.running.is_none() => {
+                self.machine.looked_before_prompt(observation, self.hook_output.so_far(), now);
+            }
             Event::Seen(observation) => {
                 self.session.pty.do_send(PtyControl::Paused(observation.view.before_cursor.clone()));
                 self.machine.looked(observation, now);
             }
             Event::Located(origin) => self.origin = origin,
             Event::Exited(code) => self.machine.shell_exited(code, now),
-            Event::Text(_) | Event::Probed(_) => {}
+            Event::Probed(_) => {}
+        }
+    }
+
+    fn observe_shell(&mut self, event: ShellEvent, now: Instant) {
+        match event {
+            ShellEvent::PromptStarts => {
+                if let Some(text) = self.hook_output.finish() {
+                    self.news.add_notice(format!("Before its prompt, the shell printed:\n{text}"));
+                }
+            }
+            ShellEvent::Ready => {
+                self.hook_output.discard();
+                self.machine.prompt_shown(now);
+                self.session.filter.do_send(Captured::Prompted);
+            }
+            ShellEvent::Withdrawn(id) => self.machine.withdrawn(&id),
+            ShellEvent::Taken(id) => self.machine.taken(&id, now),
+            ShellEvent::AiStarted(id) => self.machine.ai_started(&id, now),
+            ShellEvent::PersonStarted(id, command) => self.machine.person_started(id, &command, now),
+            ShellEvent::PersonContinued(statement) => self.extend_command(&statement),
+            ShellEvent::Warning(text) => self.machine.warned(text),
+            ShellEvent::Ended(code) => self.machine.command_ended(code, now),
+            ShellEvent::StateChanged(change) => self.place.apply(change),
+            ShellEvent::Notice(text) => self.news.add_notice(text),
+            ShellEvent::Asking(question) => self.machine.asking(question, now),
+            ShellEvent::DraftRefused(_) => {}
+        }
+    }
+
+    /// A POSIX shell's hooks report neither a `cd` within a running command nor a rename, but the system shows both.
+    /// PowerShell's location is not its process's directory, and Git Bash runs under a launcher.
+    fn follow_directory(&mut self) {
+        let pid =
+            self.pid.filter(|_| self.session.shell.is_posix() && !platform::IS_WINDOWS && self.machine.is_alive());
+        let Some(real) = pid.and_then(platform::process_directory).filter(|real| real.is_dir()) else { return };
+        // The shell's own name for it may lead through a link, and stays while it is true.
+        if self.place.cwd.canonicalize().ok().as_ref() != Some(&real) {
+            self.place.cwd = real;
         }
     }
 

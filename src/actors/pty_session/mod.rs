@@ -1,4 +1,4 @@
-//! Owns the shell, and turns its bytes into one stream of text, signals, resizes and the exit.
+//! Owns the shell, and turns its bytes into one stream of text, shell events, resizes and the exit.
 
 mod shell_process;
 
@@ -11,16 +11,16 @@ use self::shell_process::ShellProcess;
 use super::{
     chain::{Batch, Event, Generation, PanicGuard, Permit, Permits},
     replay_buffer::ReplayBuffer,
-    session_config::SessionConfig,
+    session_config::{SessionConfig, Variables},
 };
 use crate::{
     platform::{self, PtyEvent},
-    shell::{Conduit, Startup, WorkingState},
+    shell::{Startup, Tracker, WorkingState},
     terminal::{Framer, Size},
 };
 
 /// pwsh takes Ctrl+C on another thread. If its program died first, it would go on to the next statement.
-const HEAD_START: Duration = Duration::from_millis(40);
+const INTERRUPT_HEAD_START: Duration = Duration::from_millis(40);
 
 pub struct PtySession {
     session_config: SessionConfig,
@@ -44,7 +44,7 @@ impl PtySession {
         }
     }
 
-    fn spawn(&self, cwd: PathBuf, awaited: bool, address: Addr<Self>) -> anyhow::Result<ShellProcess> {
+    fn spawn(&self, cwd: PathBuf, address: Addr<Self>) -> anyhow::Result<ShellProcess> {
         let SessionConfig { name, shell, variables, console, config } = &self.session_config;
         let mut env = variables.resolve();
         for (variable, value) in
@@ -53,9 +53,10 @@ impl PtySession {
             platform::set_variable(&mut env, variable, value);
         }
         let fenced = console.paints_frames();
-        let startup = Startup { fenced, load_profile: config.settings.shell.load_profile, awaited };
-        let (conduit, launch) = Conduit::open(shell, WorkingState { cwd, env }, startup)?;
-        let mut framer = Framer::new(conduit.nonce());
+        let keep_env = matches!(variables, Variables::Exactly(_));
+        let startup = Startup { fenced, load_profile: config.settings.shell.load_profile, keep_env };
+        let (tracker, launch) = Tracker::open(shell, WorkingState { cwd, env }, startup)?;
+        let mut framer = Framer::new(tracker.nonce());
         if fenced {
             framer.watch_fences();
         }
@@ -69,7 +70,7 @@ impl PtySession {
             }
             PtyEvent::Exited(_) => address.do_send(Read { generation, event, permit: None }),
         });
-        Ok(ShellProcess { pty: console.open(launch, self.size, sink)?, framer, conduit })
+        Ok(ShellProcess::new(console.open(launch, self.size, sink)?, framer, tracker))
     }
 
     fn pass(&self, events: Vec<Event>, permit: Option<Permit>) {
@@ -89,16 +90,14 @@ impl Actor for PtySession {
 pub struct Spawn {
     pub generation: Generation,
     pub cwd: PathBuf,
-    /// A command is queued for it.
-    pub awaited: bool,
 }
 
 impl Handler<Spawn> for PtySession {
     type Result = ();
 
-    fn handle(&mut self, Spawn { generation, cwd, awaited }: Spawn, context: &mut Context<Self>) {
+    fn handle(&mut self, Spawn { generation, cwd }: Spawn, context: &mut Context<Self>) {
         (self.generation, self.process) = (generation, None);
-        let event = match self.spawn(cwd, awaited, context.address()) {
+        let event = match self.spawn(cwd, context.address()) {
             Ok(process) => Event::Spawned { pid: self.process.insert(process).pty.pid() },
             Err(fault) => Event::SpawnFailed(format!("{fault:#}")),
         };
@@ -122,8 +121,7 @@ impl Handler<Read> for PtySession {
         let events = match event {
             PtyEvent::Output(bytes) => process.read(bytes),
             PtyEvent::Exited(code) => {
-                self.process = None;
-                vec![Event::Exited(code)]
+                self.process.take().into_iter().flat_map(ShellProcess::close).chain([Event::Exited(code)]).collect()
             }
         };
         self.pass(events, permit);
@@ -136,11 +134,13 @@ impl Handler<PtyControl> for PtySession {
     fn handle(&mut self, control: PtyControl, context: &mut Context<Self>) {
         let Some(process) = &mut self.process else { return };
         if process.forewarn(&control) {
-            context.run_later(HEAD_START, |actor, _| actor.process.iter_mut().for_each(ShellProcess::finish_interrupt));
+            context.run_later(INTERRUPT_HEAD_START, |actor, _| {
+                actor.process.iter_mut().for_each(ShellProcess::finish_interrupt)
+            });
             return;
         }
-        let event = process.control(control, self.session_config.config.settings.interactive.portable_detection);
-        self.pass(event.into_iter().collect(), None);
+        let events = process.control(control, self.session_config.config.settings.interactive.portable_detection);
+        self.pass(events, None);
     }
 }
 

@@ -1,4 +1,6 @@
-//! A running shell: its terminal, and the side channel to its hooks.
+//! A running shell: its terminal, and the tracker that talks to its hooks.
+
+use std::time::Duration;
 
 use actix::Message;
 use bytes::Bytes;
@@ -7,23 +9,34 @@ use crate::{
     actors::chain::Event,
     command::Request,
     id::CommandId,
-    platform::{CTRL_C, Pty},
-    shell::{Conduit, ShellEvent},
+    platform::{CTRL_C, Echo, Pty},
+    shell::{MAX_LINE_BYTES, ScriptCall, ShellEvent, Tracker},
     store::Author,
     terminal::{Frame, Framer},
 };
+
+/// Processor time between two looks, a second apart, that an idle shell's own timers do not reach.
+const COMPUTING_TIME: Duration = Duration::from_millis(30);
 
 /// Something to do to the shell, if there is one.
 #[derive(Message)]
 #[rtype(result = "()")]
 pub enum PtyControl {
     Submit(CommandId, Request),
-    Nudge,
+    WakeAgain,
+    Withdraw,
+    /// Undo a Ctrl+S.
     Resume,
     /// The command is silent, with the cursor after this text.
     Paused(String),
-    Withdraw,
-    Offer(String),
+    /// The profile or a prompt hook asks something, which the AI may answer.
+    AllowAnswer,
+    /// Text for the command line: inserted at the cursor, or in place of the line.
+    Offer {
+        text: String,
+        replace: bool,
+    },
+    LoadScript(ScriptCall),
     Type(Author, Bytes),
     /// The answer to a terminal query.
     Reply(Bytes),
@@ -42,95 +55,135 @@ impl PtyControl {
 /// The fields drop in order: the processes end before their side files go.
 pub struct ShellProcess {
     pub pty: Box<dyn Pty>,
-    pub framer: Framer,
-    pub conduit: Conduit,
+    framer: Framer,
+    tracker: Tracker,
+    cpu_at_last_look: Duration,
+    events: Vec<Event>,
 }
 
 impl ShellProcess {
+    pub fn new(pty: Box<dyn Pty>, framer: Framer, tracker: Tracker) -> Self {
+        Self { pty, framer, tracker, cpu_at_last_look: Duration::ZERO, events: Vec::new() }
+    }
+
     pub fn read(&mut self, bytes: Bytes) -> Vec<Event> {
-        let mut events = Vec::new();
         for frame in self.framer.feed(bytes) {
             match frame {
-                Frame::Text(text) => events.push(Event::Text(text)),
-                Frame::Query(query) => events.push(Event::Query(query)),
-                Frame::Mark(mark) => events.extend(self.conduit.read(mark).into_iter().map(Event::Shell)),
+                Frame::Text(text) => self.events.push(Event::Text(text)),
+                Frame::Query(query) => self.events.push(Event::Query(query)),
+                Frame::Mark(mark) => {
+                    self.tracker.read(mark);
+                    self.empty_outbox();
+                }
             }
         }
-        self.press_conduits_keys();
-        events
+        std::mem::take(&mut self.events)
+    }
+
+    /// Says whether a submitted command was taken, before the shell goes.
+    pub fn close(mut self) -> Vec<Event> {
+        self.tracker.withdraw();
+        self.tracker.take_outbox().events.into_iter().map(Event::Shell).collect()
     }
 
     /// Lets the shell know of a Ctrl+C ahead of its program. If it does, `finish_interrupt` must follow.
     pub fn forewarn(&mut self, control: &PtyControl) -> bool {
-        let warned = control.interrupts() && self.conduit.is_running() && self.pty.forewarn();
+        let warned = control.interrupts() && self.tracker.is_running() && self.pty.forewarn();
         if warned {
-            self.conduit.note_interrupt();
+            self.tracker.note_interrupt();
         }
         warned
     }
 
     pub fn finish_interrupt(&mut self) {
-        if self.conduit.is_being_interrupted() {
+        if self.tracker.is_being_interrupted() {
             self.pty.interrupt();
         }
     }
 
-    pub fn control(&mut self, control: PtyControl, portable: bool) -> Option<Event> {
-        let event = self.obey(if control.interrupts() { PtyControl::Interrupt } else { control }, portable);
-        self.press_conduits_keys();
-        event
+    pub fn control(&mut self, control: PtyControl, portable: bool) -> Vec<Event> {
+        self.obey(if control.interrupts() { PtyControl::Interrupt } else { control }, portable);
+        self.empty_outbox();
+        std::mem::take(&mut self.events)
     }
 
-    fn obey(&mut self, control: PtyControl, portable: bool) -> Option<Event> {
+    fn obey(&mut self, control: PtyControl, portable: bool) {
         match control {
             PtyControl::Submit(id, request) => {
-                let fault = self.conduit.submit(id, &request.command, request.script.as_deref()).err();
-                return fault.map(|fault| {
-                    Event::SubmitFailed(format!(
+                if let Err(fault) = self.tracker.submit(id, &request.command, request.script.as_deref()) {
+                    self.events.push(Event::SubmitFailed(format!(
                         "could not hand the command to the shell: {fault}; free some space, or use restart_session"
-                    ))
-                });
+                    )));
+                }
             }
-            PtyControl::Nudge => {
-                self.pty.resume_output();
-                self.conduit.nudge();
+            PtyControl::WakeAgain => {
+                self.resume();
+                self.tracker.wake_again();
             }
-            PtyControl::Resume => self.pty.resume_output(),
-            PtyControl::Paused(line) => self.conduit.note_pause(&line, || self.pty.processes().len() > 1),
-            PtyControl::Withdraw => self.conduit.withdraw(),
-            PtyControl::Offer(text) => self.conduit.offer(&text),
-            PtyControl::Type(source, keys) => return self.type_keys(source, keys).map(Event::Shell),
+            PtyControl::Withdraw => self.tracker.withdraw(),
+            PtyControl::Resume => self.resume(),
+            PtyControl::Paused(line) => self.tracker.note_pause(&line, || self.pty.processes().len() > 1),
+            PtyControl::AllowAnswer => self.tracker.allow_answer(),
+            PtyControl::Offer { text, replace } => self.tracker.offer(&text, replace),
+            PtyControl::LoadScript(script) => {
+                if let Err(fault) = self.tracker.load_script(&script) {
+                    let reason = format!("could not hand the script to the shell: {fault}");
+                    self.events.push(Event::Shell(ShellEvent::DraftRefused(reason)));
+                }
+            }
+            PtyControl::Type(author, keys) => {
+                if let Err(reason) = self.type_keys(author, keys) {
+                    self.events.push(Event::Shell(ShellEvent::Notice(format!("Input was not sent: {reason}."))));
+                }
+            }
             PtyControl::Reply(bytes) => self.pty.reply(bytes),
-            PtyControl::DoubtfulReply(bytes) if self.conduit.is_running() => {
-                self.conduit.discard_unread_input();
+            PtyControl::DoubtfulReply(bytes) if self.tracker.is_running() => {
+                self.tracker.discard_unread_input();
                 self.pty.reply(bytes);
             }
             PtyControl::DoubtfulReply(_) => {}
             PtyControl::Interrupt => {
-                self.conduit.note_interrupt();
+                self.tracker.note_interrupt();
                 self.pty.interrupt();
             }
-            PtyControl::Probe => return Some(Event::Probed(self.pty.probe(portable))),
+            PtyControl::Probe => self.events.push(Event::Probed(self.pty.probe(portable))),
         }
-        None
     }
 
-    fn type_keys(&mut self, source: Author, keys: Bytes) -> Option<ShellEvent> {
-        if !self.conduit.admit_input(source) {
-            return Some(ShellEvent::Notice("Input was not sent: the command had just ended.".into()));
+    /// For a shell that does not respond: its output may be stopped, or it may only be slow.
+    fn resume(&mut self) {
+        self.pty.resume_output();
+        let cpu = self.pty.probe(true).cpu.unwrap_or_default();
+        if cpu > std::mem::replace(&mut self.cpu_at_last_look, cpu) + COMPUTING_TIME {
+            self.events.push(Event::Computing);
         }
-        if let Err(fault) = self.pty.write(keys.clone()) {
-            return Some(ShellEvent::Notice(format!("Input was not sent: {fault}.")));
-        }
-        (source == Author::Person).then(|| self.conduit.note_person_keys(&keys))?
     }
 
-    fn press_conduits_keys(&mut self) {
-        let keys = self.conduit.take_keys();
-        if !keys.is_empty()
-            && let Err(fault) = self.pty.write(keys.into())
+    fn type_keys(&mut self, author: Author, keys: Bytes) -> anyhow::Result<()> {
+        anyhow::ensure!(self.tracker.admit_input(author), "the command had just ended");
+        anyhow::ensure!(
+            author == Author::Person || !self.would_be_cut(&keys),
+            "the program reads by lines, and the terminal would cut one of over {MAX_LINE_BYTES} bytes; use a file"
+        );
+        self.pty.write(keys.clone())?;
+        if author == Author::Person {
+            self.tracker.note_person_keys(&keys);
+        }
+        Ok(())
+    }
+
+    fn would_be_cut(&mut self, keys: &[u8]) -> bool {
+        keys.split(|key| b"\r\n".contains(key)).any(|line| line.len() > MAX_LINE_BYTES)
+            && matches!(self.pty.probe(true).echo, Echo::On | Echo::Hidden)
+    }
+
+    fn empty_outbox(&mut self) {
+        let outbox = self.tracker.take_outbox();
+        self.events.extend(outbox.events.into_iter().map(Event::Shell));
+        if !outbox.keys.is_empty()
+            && let Err(fault) = self.pty.write(outbox.keys.into())
         {
-            tracing::warn!("could not wake the shell: {fault}");
+            tracing::warn!("could not type for the shell's hooks: {fault}");
         }
     }
 }

@@ -19,6 +19,9 @@ pub enum FromTab {
     /// Text for the command line, not to be run.
     Offer {
         text: String,
+        /// In place of the line, not at its cursor.
+        #[serde(default)]
+        replace: bool,
     },
     Pause,
     Resume,

@@ -142,6 +142,9 @@ impl Handler<Batch> for ReplayBuffer {
                     events.push(Event::Located(Origin { size: self.size, row: self.screen.cursor_row() }));
                 }
                 Event::Shell(ShellEvent::Ended(_)) => self.close_command(),
+                Event::Shell(ShellEvent::DraftRefused(message)) => {
+                    self.subscribers.tell(|role| role != Role::View, || ToTab::Error { message }.into());
+                }
                 Event::Resized(size) => {
                     self.size = *size;
                     self.screen.resize(*size);

@@ -118,7 +118,7 @@ impl ReplayBuffer {
                 let Size { cols, rows } = Size::new(cols, rows)?;
                 self.pty.do_send(Resize(Size { cols: cols.max(self.config.settings.shell.min_cols), rows }));
             }
-            FromTab::Offer { text } => self.pty.do_send(PtyControl::Offer(text)),
+            FromTab::Offer { text, replace } => self.pty.do_send(PtyControl::Offer { text, replace }),
             FromTab::Keys(keys) => self.next.do_send(PersonActed::Typed(keys)),
             FromTab::Interrupt => self.next.do_send(PersonActed::Interrupted),
             FromTab::Control { holder } => {

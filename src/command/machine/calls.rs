@@ -4,7 +4,10 @@ use std::time::{Duration, Instant};
 
 use regex::Regex;
 
-use super::{Effect, Holder, Machine, ShellState, Take, Watch, waiters::Waiter};
+use super::{
+    Effect, Holder, Machine, ShellState, Take, Watch,
+    waiters::{INTERRUPT_WAIT, Waiter},
+};
 use crate::{
     command::{Call, CallId, Input, Wait, brief},
     error::Error,
@@ -37,27 +40,37 @@ impl Machine {
             Call::Execute(request, wait) => self.enqueue(id, request, wait, now),
             Call::Type(input, wait) => {
                 self.type_input(input, now)?;
-                self.wait(id, wait, now);
+                match self.running {
+                    Some(_) => self.wait(id, wait, now),
+                    None => self.waiters.push(Waiter::for_hooks(id, now + wait.limit)),
+                }
             }
             Call::Poll(wait) => self.wait(id, wait, now),
             Call::Seek { pattern, context, limit } => {
                 self.watch(id, pattern, Take::Match(context), now);
                 self.waiters.push(Waiter::for_match(id, context, now + limit));
             }
+            Call::Interrupt if self.hook_asks() => {
+                self.interrupt(now);
+                self.waiters.push(Waiter::for_hooks(id, now + INTERRUPT_WAIT));
+            }
             Call::Interrupt => {
                 self.refuse_persons_program()?;
                 self.waiters.push(Waiter::for_interrupt(id, now));
             }
             Call::Start => {
-                self.wake_shell();
+                self.wake_shell(now);
                 self.waiters.push(Waiter::for_prompt(id, now));
             }
             Call::Settle => self.waiters.push(Waiter::for_settling(id, now)),
             Call::Restart => {
                 self.end_command(Some(INTERRUPTED), true, now);
-                self.take_back_submission();
+                self.lose_submission("the shell was restarted");
+                self.refuse_queued(&Error::Refused(
+                    "the session was restarted first, so this command was not run".into(),
+                ));
                 self.shell = ShellState::Down(None);
-                self.spawn();
+                self.spawn(now);
                 self.waiters.push(Waiter::for_prompt(id, now));
             }
         }
@@ -67,7 +80,7 @@ impl Machine {
     /// Clients also cancel on their own timeouts, so the command goes on unless the owner says otherwise.
     pub fn cancel(&mut self, id: CallId, now: Instant) {
         self.effects.push(Effect::Unwatch(id));
-        self.cancel_queued(id);
+        self.cancel_queued(id, now);
         let Some(index) = self.waiters.iter().position(|waiter| waiter.call == id) else { return };
         let waiter = self.waiters.remove(index);
         if self.timing.interrupt_on_cancel && waiter.take() == Take::Output && self.ai_may_type() {
@@ -84,7 +97,7 @@ impl Machine {
         let entered = keys.iter().any(|key| matches!(key, b'\r' | b'\n'));
         match (self.shell, &self.running) {
             (ShellState::Down(_), _) => {
-                self.spawn();
+                self.spawn(now);
                 return false;
             }
             (ShellState::AtPrompt, _) if entered => self.yield_until = Some(now + YIELD),
@@ -98,14 +111,14 @@ impl Machine {
         true
     }
 
-    pub fn wake_shell(&mut self) {
+    pub fn wake_shell(&mut self, now: Instant) {
         if !self.is_alive() {
-            self.spawn();
+            self.spawn(now);
         }
     }
 
     pub fn interrupt(&mut self, now: Instant) {
-        if self.running.is_some() {
+        if self.running.is_some() || self.prompt_wait.is_some() {
             self.effects.push(Effect::Interrupt);
             self.note_activity(now);
         }
@@ -113,7 +126,7 @@ impl Machine {
 
     fn type_input(&mut self, input: Input, now: Instant) -> Result<(), Error> {
         self.refuse_persons_program()?;
-        if self.running.is_none() {
+        if self.running.is_none() && !self.hook_asks() {
             return Err(Error::Refused(
                 "nothing is running, so the input was not sent; use execute_command to run a command".into(),
             ));
@@ -124,14 +137,14 @@ impl Machine {
     }
 
     fn note_input(&mut self, ends_a_line: bool, now: Instant) {
-        if let Some(running) = self.running.as_mut().filter(|_| ends_a_line) {
-            running.detector.note_answer();
+        if let Some(detector) = self.detector().filter(|_| ends_a_line) {
+            detector.note_answer();
         }
         self.note_activity(now);
     }
 
     pub(super) fn ai_may_type(&self) -> bool {
-        self.holder == Holder::Shared && self.refuse_persons_program().is_ok()
+        self.holder == Holder::Shared && self.running.as_ref().is_some_and(|running| running.source == Author::Ai)
     }
 
     pub(super) fn wait(&mut self, id: CallId, wait: Wait, now: Instant) {
@@ -168,7 +181,8 @@ impl Machine {
                 brief(&running.command),
                 running.id
             ),
-            None => "the shell has not come back to its prompt, so this command was not run; see read_terminal, or use restart_session".into(),
+            None if self.prompt_wait.is_some() => return self.no_prompt(),
+            None => "the shell has not been free, so this command was not run; use poll, or another session".into(),
         })
     }
 }

@@ -12,15 +12,17 @@ use crate::{
 };
 
 pub enum Effect {
-    /// Start a shell, ending the one there is. `awaited`: a command is queued for it.
-    Spawn {
-        awaited: bool,
-    },
+    /// Start a shell, ending the one there is.
+    Spawn,
     /// Put the command in the history, and answer with `recorded`.
     Record(CommandId, Request),
     Submit(CommandId, Request),
     /// Send the waking keys again.
-    Nudge,
+    WakeAgain,
+    /// Ask for the submitted command back, and answer with `withdrawn` or `taken`.
+    Withdraw,
+    /// Let the AI type although no command runs.
+    AllowAnswer,
     /// Undo the person's Ctrl+S, which would keep the prompt from showing.
     Resume,
     /// A recorded command will not run after all.
@@ -81,6 +83,8 @@ pub struct Outcome {
     pub exit_code: Option<i32>,
     pub duration: Option<Duration>,
     pub hidden_input: bool,
+    /// A part of the command failed, although its exit code is 0.
+    pub warning: Option<String>,
     /// The screen matched the call's pattern, whatever the output did.
     pub matched: bool,
 }

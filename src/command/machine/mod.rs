@@ -1,11 +1,13 @@
 //! The state machine: what runs, whose it is, who waits for it, and who is next.
 //!
-//! Calls, keys, signals and the time go in; effects come out, in the order in which they must happen.
+//! Calls, keys, shell events and the time go in; effects come out, in the order in which they must happen.
 
 mod calls;
 mod effect;
+mod prompt_wait;
 mod queue;
-mod signals;
+mod shell_events;
+mod submission;
 #[cfg(test)]
 mod tests;
 mod waiters;
@@ -17,10 +19,7 @@ use std::{
 };
 
 pub use self::effect::{Effect, Outcome, Started, Take, Watch};
-use self::{
-    queue::{Queued, Submission},
-    waiters::Waiter,
-};
+use self::{prompt_wait::PromptWait, queue::Queued, submission::Submission, waiters::Waiter};
 use super::{
     Holder, State,
     detect::{Detector, Waiting},
@@ -57,6 +56,7 @@ struct Running {
     detector: Detector,
     /// A result has already said that it waits for input, and nothing has happened since.
     reported_waiting: bool,
+    warning: Option<String>,
 }
 
 pub struct Machine {
@@ -66,6 +66,10 @@ pub struct Machine {
     queue: VecDeque<Queued>,
     submission: Option<Submission>,
     running: Option<Running>,
+    /// Present from the shell's start, or a command's end, until the prompt.
+    prompt_wait: Option<PromptWait>,
+    /// When a shell that does not respond last used the processor.
+    computed_at: Option<Instant>,
     waiters: Vec<Waiter>,
     /// How the AI's last command ended.
     last: Outcome,
@@ -86,6 +90,8 @@ impl Machine {
             queue: VecDeque::new(),
             submission: None,
             running: None,
+            prompt_wait: None,
+            computed_at: None,
             waiters: Vec::new(),
             last: Outcome::default(),
             yield_until: None,
@@ -102,9 +108,9 @@ impl Machine {
         // The queue may have emptied under a `poll` that waited on it.
         self.settle_waiters(now);
         if self.next_look().is_some_and(|due| due <= now)
-            && let Some(running) = &mut self.running
+            && let Some(detector) = self.detector()
         {
-            running.detector.begin_look();
+            detector.begin_look();
             self.effects.push(Effect::Look);
         }
         self.take_effects()
@@ -124,6 +130,7 @@ impl Machine {
     pub fn state(&self, now: Instant) -> State {
         match &self.running {
             None if self.submission.is_some() => State::Running,
+            None if self.hook_asks() => State::AwaitingInput,
             None => State::Exited,
             Some(running) if running.detector.waiting != Waiting::No => State::AwaitingInput,
             Some(running) if now - running.detector.active_at >= self.timing.idle => State::Idle,
@@ -141,24 +148,35 @@ impl Machine {
 
     pub fn hidden_input(&self) -> bool {
         self.running.as_ref().is_some_and(|running| running.detector.hidden)
+            || self.prompt_wait.as_ref().is_some_and(|wait| wait.detector.hidden)
     }
 
     fn next_look(&self) -> Option<Instant> {
-        self.running.as_ref()?.detector.next_look(!self.waiters.is_empty(), self.has_match())
+        match &self.running {
+            Some(running) => running.detector.next_look(!self.waiters.is_empty(), self.has_match()),
+            None => self.prompt_wait.as_ref()?.next_look(!self.waiters.is_empty() || !self.queue.is_empty()),
+        }
+    }
+
+    /// Of whatever may ask for input: the running command, or the hooks before a prompt.
+    fn detector(&mut self) -> Option<&mut Detector> {
+        let of_hooks = self.prompt_wait.as_mut().map(|wait| &mut wait.detector);
+        self.running.as_mut().map(|running| &mut running.detector).or(of_hooks)
     }
 
     fn has_match(&self) -> bool {
         self.waiters.iter().any(|waiter| waiter.matched)
     }
 
-    fn spawn(&mut self) {
+    fn spawn(&mut self, now: Instant) {
         if let ShellState::Down(Some(code)) = self.shell {
             self.effects.push(Effect::Notice(format!(
                 "The shell had exited with code {code}. This is a new one, in the last directory; variables and functions are gone."
             )));
         }
         self.shell = ShellState::Starting;
-        self.effects.push(Effect::Spawn { awaited: !self.queue.is_empty() });
+        self.prompt_wait = Some(PromptWait::new(now));
+        self.effects.push(Effect::Spawn);
     }
 
     fn outcome(&self, now: Instant) -> Outcome {
@@ -169,9 +187,12 @@ impl Machine {
                 exit_code: None,
                 duration: Some(now - running.started_at),
                 hidden_input: running.detector.hidden,
-                matched: false,
+                ..Outcome::default()
             },
             (None, Some(_)) => Outcome { state: State::Running, ..Outcome::default() },
+            (None, None) if self.hook_asks() => {
+                Outcome { state: State::AwaitingInput, hidden_input: self.hidden_input(), ..Outcome::default() }
+            }
             (None, None) => self.last.clone(),
         }
     }

@@ -6,14 +6,14 @@ use regex::Regex;
 
 use super::{Effect, Machine, Outcome, Running, ShellState, Take};
 use crate::{
-    command::{CallId, Wait, detect::Waiting},
+    command::{CallId, State, Wait, detect::Waiting},
     error::Error,
 };
 
 /// After `expect` matches: time to learn whether that was a prompt, or the command's last words.
 const SETTLE: Duration = Duration::from_millis(100);
 /// A command's moment to end after Ctrl+C.
-const INTERRUPT_WAIT: Duration = Duration::from_secs(2);
+pub const INTERRUPT_WAIT: Duration = Duration::from_secs(2);
 /// Ctrl+C just after the start mark would hit the hooks, not the command.
 const INTERRUPT_DELAY: Duration = Duration::from_millis(50);
 /// A first start of pwsh behind a virus scanner takes many seconds.
@@ -22,10 +22,19 @@ const START_WAIT: Duration = Duration::from_secs(45);
 const PROMPT_WAIT: Duration = Duration::from_secs(2);
 
 enum Purpose {
-    Output { idle: Option<Duration>, expects: bool },
-    Match { context: usize },
-    Interrupt { sent: bool },
+    Output {
+        idle: Option<Duration>,
+        expects: bool,
+    },
+    Match {
+        context: usize,
+    },
+    Interrupt {
+        sent: bool,
+    },
     Prompt,
+    /// For what follows an answer to the profile or a prompt hook: the prompt, or another question.
+    Hooks,
     Settling,
 }
 
@@ -73,13 +82,17 @@ impl Waiter {
         Self::new(call, Purpose::Prompt, now, now + START_WAIT)
     }
 
+    pub fn for_hooks(call: CallId, deadline: Instant) -> Self {
+        Self::new(call, Purpose::Hooks, deadline, deadline)
+    }
+
     pub fn for_settling(call: CallId, now: Instant) -> Self {
         Self::new(call, Purpose::Settling, now, now + PROMPT_WAIT)
     }
 
     pub fn take(&self) -> Take {
         match self.purpose {
-            Purpose::Output { .. } | Purpose::Interrupt { .. } => Take::Output,
+            Purpose::Output { .. } | Purpose::Interrupt { .. } | Purpose::Hooks => Take::Output,
             Purpose::Match { context } => Take::Match(context),
             Purpose::Prompt | Purpose::Settling => Take::Nothing,
         }
@@ -121,7 +134,7 @@ impl Waiter {
             // A guess may be a pause, so it ends no wait for a pattern, and is not made twice.
             (Purpose::Output { expects, .. }, Waiting::Guessed) => self.matched || !(*expects || self.stale_prompt),
             (Purpose::Interrupt { sent }, _) => *sent,
-            (Purpose::Match { .. } | Purpose::Prompt | Purpose::Settling, _) => false,
+            (Purpose::Match { .. } | Purpose::Prompt | Purpose::Hooks | Purpose::Settling, _) => false,
         }
     }
 }
@@ -146,9 +159,15 @@ impl Machine {
             self.send_due_interrupt(&mut waiter, now);
             if !self.is_settled(&waiter, now) {
                 self.waiters.push(waiter);
+            } else if self.hook_asks() && !matches!(waiter.purpose, Purpose::Settling) {
+                self.effects.extend([Effect::Notice(self.hooks_question()), waiter.answer(self.outcome(now))]);
             } else if matches!(waiter.purpose, Purpose::Prompt) && self.shell == ShellState::Starting {
-                let reason = "the shell has not shown its prompt; read_terminal shows what it printed";
+                let reason = "the shell's hooks have not reported a first prompt; read_terminal shows what it printed, \
+                    and `pwsh-terminal doctor` checks the shell and the console";
                 self.effects.push(Effect::Refuse(waiter.call, Error::Refused(reason.into())));
+            } else if matches!(waiter.purpose, Purpose::Hooks) {
+                let state = if self.prompt_wait.is_some() { State::Running } else { State::Exited };
+                self.effects.push(waiter.answer(Outcome { state, ..Outcome::default() }));
             } else {
                 self.effects.push(waiter.answer(self.outcome(now)));
                 if let Some(running) = self.running.as_mut().filter(|_| waiter.take() == Take::Output) {
@@ -165,7 +184,8 @@ impl Machine {
     fn is_settled(&self, waiter: &Waiter, now: Instant) -> bool {
         waiter.due_at(self.running.as_ref()) <= now
             || match (&waiter.purpose, &self.running) {
-                (Purpose::Prompt, _) => self.shell != ShellState::Starting,
+                (Purpose::Prompt, _) => self.shell != ShellState::Starting || self.hook_asks(),
+                (Purpose::Hooks, _) => self.prompt_wait.is_none() || self.hook_asks(),
                 (Purpose::Settling, running) => running.is_some() || self.shell != ShellState::Working,
                 (_, Some(running)) => waiter.ends_on(running.detector.waiting),
                 (_, None) => self.is_queue_idle(),

@@ -4,23 +4,42 @@ mod cmd;
 mod posix;
 mod powershell;
 
-use std::{borrow::Cow, io, path::Path};
+use std::{
+    borrow::Cow,
+    hash::{DefaultHasher, Hash, Hasher},
+    io,
+    path::Path,
+};
 
 pub use self::{cmd::Cmd, posix::Posix, powershell::PowerShell};
+use super::transport::REQUEST_FILE;
 use crate::platform::{self, Launch};
-
-/// The side file that holds the AI's command until the hooks take it.
-pub const REQUEST_FILE: &str = "request";
 
 /// Ctrl+Alt+Shift+F12: no keyboard layout changes it, and nobody has it bound.
 pub const EDITOR_KEY: &str = "\x1b[24;8~";
 
 /// Set to `cat` for the AI's commands. Windows has no `cat`, but git and gh take the word to mean no pager.
-pub const PAGERS: &[&str] = if platform::IS_WINDOWS {
-    &["GIT_PAGER", "GH_PAGER"]
-} else {
-    &["GIT_PAGER", "GH_PAGER", "PAGER", "MANPAGER", "SYSTEMD_PAGER", "AWS_PAGER", "PSQL_PAGER", "BAT_PAGER"]
-};
+pub const PAGERS: &[&str] = if platform::IS_WINDOWS { &["GIT_PAGER", "GH_PAGER"] } else { UNIX_PAGERS };
+
+/// Each but `PAGER` belongs to a program that prefers it to `PAGER`, or ignores `PAGER`.
+const UNIX_PAGERS: &[&str] = &[
+    "PAGER",
+    "GIT_PAGER",
+    "GH_PAGER",
+    "GLAB_PAGER",
+    "JJ_PAGER",
+    "HGPAGER",
+    "DELTA_PAGER",
+    "BAT_PAGER",
+    "MANPAGER",
+    "SYSTEMD_PAGER",
+    "AWS_PAGER",
+    "PSQL_PAGER",
+    "NIX_PAGER",
+    "RI_PAGER",
+    "PERLDOC_PAGER",
+    "DVC_PAGER",
+];
 
 /// How one spawn's hooks should behave.
 #[derive(Clone, Copy, Default)]
@@ -28,8 +47,8 @@ pub struct Startup {
     /// The console lets marks overtake text, so each start and end mark needs a fence before it.
     pub fenced: bool,
     pub load_profile: bool,
-    /// A command of the AI's waits for this shell.
-    pub awaited: bool,
+    /// The environment is another session's, so it must win over what the profile sets.
+    pub keep_env: bool,
 }
 
 /// What one spawn's hooks are given.
@@ -44,8 +63,16 @@ pub struct Hooks<'a> {
 #[derive(Clone, Debug)]
 pub struct ScriptCall {
     pub command: String,
-    pub file: &'static str,
+    pub name: String,
+    pub extension: &'static str,
     pub content: String,
+}
+
+/// A script's side file, without its extension. The name itself may be unfit for a file.
+pub fn script_stem(name: &str) -> String {
+    let mut hasher = DefaultHasher::new();
+    name.hash(&mut hasher);
+    format!("script-{:x}", hasher.finish())
 }
 
 /// The AI's command has fallen silent with the cursor after `line`.
@@ -80,6 +107,11 @@ pub trait Dialect: Sync {
 
     /// The keys that make the shell take the request, with or without a line editor.
     fn wake(&self, editor: bool) -> &'static str;
+
+    /// The keys that put text on a command line that has no editor, without running it.
+    fn keys_for_draft(&self, text: &str) -> String {
+        text.replace(char::is_control, " ")
+    }
 
     /// Whether waking keys wait their turn however slow the shell is, so that a repeat would reach the command.
     fn queues_keys(&self) -> bool {

@@ -24,27 +24,15 @@ fn a_size_out_of_range_names_its_side_and_the_range() {
 }
 
 #[test]
-fn each_kind_of_mark_is_read() {
-    for (kind, fields, mark) in [
-        ("C", "a", "AiStarted { draft: None }"),
-        ("C", "a;N1", "AiStarted { draft: Some(\"N1\") }"),
-        ("C", "p;n2", "PersonStarted { note: \"n2\" }"),
-        ("D", "-3", "Ended { code: -3, note: None }"),
-        ("D", "3221225786;x", "Ended { code: -1073741510, note: Some(\"x\") }"),
-        ("B", "k", "Ready { editor: true }"),
-        ("I", "h", "Asking { hidden: true }"),
-        ("I", "x", "Answered"),
-    ] {
-        for end in ["\x07", "\x1b\\"] {
-            assert_eq!(framed(format!("a\x1b]133;{kind};{NONCE};{fields}{end}b")), format!("a<{mark}>b"));
-        }
+fn a_mark_ends_in_either_terminator() {
+    for end in ["\x07", "\x1b\\"] {
+        assert_eq!(framed(format!("a\x1b]133;C;{NONCE};p;n2{end}b")), "a<C;p;n2>b");
     }
 }
 
 #[test]
-fn look_alike_and_malformed_marks_vanish() {
-    let own = |fields| format!("133;D;{NONCE};{fields}");
-    for body in ["133;D;0", "133;D;abc123def457;0", "633;D;0", "7770;P", &own("x"), &own("0;../x"), &own("0;a;b")] {
+fn look_alike_marks_vanish() {
+    for body in ["133;D;0", "133;D;abc123def457;0", "633;D;0", "7770;P"] {
         assert_eq!(framed(format!("a\x1b]{body}\x07b")), "ab", "{body}");
     }
 }
@@ -54,7 +42,7 @@ fn an_open_string_cannot_swallow_a_mark() {
     for opening in ["\x1b]0;", "\x1bP", "\x1b_", "\x1b[", "\x1b]52;c;"] {
         for length in [0, 3, 5000] {
             let bytes = format!("{opening}{}\x1b]133;I;{NONCE};x\x1b\\b", "1".repeat(length));
-            assert_eq!(framed(bytes), "<Answered>b");
+            assert_eq!(framed(bytes), "<I;x>b");
         }
     }
 }

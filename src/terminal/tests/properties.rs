@@ -47,7 +47,8 @@ pub fn describe(frames: &[Frame]) -> String {
     let describe = |frame: &Frame| match frame {
         Frame::Text(text) => String::from_utf8(text.bytes.to_vec()).expect("text is UTF-8"),
         Frame::Query(_) => "<query>".into(),
-        Frame::Mark(mark) => format!("<{mark:?}>"),
+        Frame::Mark(crate::terminal::Mark::Sequence { kind, fields, .. }) => format!("<{kind};{fields}>"),
+        Frame::Mark(crate::terminal::Mark::Fence { .. }) => "<Fence>".into(),
     };
     frames.iter().map(describe).collect()
 }

@@ -73,6 +73,7 @@ pub struct World {
     /// When the person pressed Enter at the prompt.
     entered_at: Option<Instant>,
     looking: bool,
+    withdrawing: bool,
     commands: Vec<Command>,
     rules: Arc<Rules>,
     folder: TempDir,
@@ -89,6 +90,7 @@ impl World {
             submitted: None,
             entered_at: None,
             looking: false,
+            withdrawing: false,
             commands: Vec::new(),
             rules: Arc::new(Rules::new(Settings::default())),
             folder: tempfile::tempdir().unwrap(),
@@ -99,6 +101,7 @@ impl World {
         let (now, running) = (self.now, matches!(self.shell, Shell::Running(_)));
         match step {
             Step::Call(tool, wait) => {
+                self.submitted.take_if(|_| matches!(tool, Tool::Restart) && self.machine.holder() == Holder::Shared);
                 let id = CallId::next();
                 self.open.push((id, now));
                 self.machine.call(id, call(tool, wait), now);
@@ -153,7 +156,8 @@ impl World {
             self.shell = Shell::AtPrompt;
             self.machine.prompt_shown(self.now);
         } else if self.entered_at.take().is_some() {
-            (self.shell, self.submitted) = (Shell::Running(Author::Person), None);
+            self.shell = Shell::Running(Author::Person);
+            self.submitted.take().iter().for_each(|id| self.machine.withdrawn(id));
             self.machine.person_started(CommandId::random(), "theirs", self.now);
         } else if let Some(id) = self.submitted.take() {
             self.shell = Shell::Running(Author::Ai);
@@ -172,6 +176,10 @@ impl World {
     fn advance(&mut self) {
         loop {
             self.machine.advance(self.now).into_iter().for_each(|effect| self.carry_out(effect));
+            if std::mem::take(&mut self.withdrawing) {
+                self.submitted.take().iter().for_each(|id| self.machine.withdrawn(id));
+                continue;
+            }
             let matched: Vec<CallId> = self.commands.iter_mut().flat_map(|command| command.capture.search()).collect();
             if matched.is_empty() {
                 break;
@@ -185,15 +193,17 @@ impl World {
         let shared = self.machine.holder() == Holder::Shared;
         let just_entered = self.entered_at.is_some_and(|at| self.now - at < super::super::calls::YIELD);
         match effect {
-            Effect::Spawn { .. } => (self.shell, self.submitted, self.entered_at) = (Shell::BeforePrompt, None, None),
+            Effect::Spawn => (self.shell, self.submitted, self.entered_at) = (Shell::BeforePrompt, None, None),
             Effect::Record(id, _) => self.recording = Some(id),
             Effect::Submit(id, _) => {
                 assert!(self.shell == Shell::AtPrompt && shared && !just_entered, "a command went in out of turn");
                 assert!(self.submitted.replace(id).is_none(), "two commands went in at once");
             }
-            Effect::Nudge => assert!(self.shell == Shell::AtPrompt && !just_entered, "a key went in out of turn"),
+            Effect::WakeAgain => assert!(self.shell == Shell::AtPrompt && !just_entered, "a key went in out of turn"),
+            Effect::Withdraw => self.withdrawing = true,
+            Effect::AllowAnswer => {}
             Effect::Resume => assert!(self.shell == Shell::BeforePrompt, "the person's pause of a command was undone"),
-            Effect::Abandon(_) => self.submitted = None,
+            Effect::Abandon(id) => assert!(self.submitted != Some(id), "a command that may yet run was given up"),
             Effect::Type(_) | Effect::Interrupt => {
                 assert!(self.shell == Shell::Running(Author::Ai) && shared, "the AI typed out of turn");
                 if let Effect::Type(input) = effect {

@@ -11,7 +11,8 @@ exit /b 0
 rem Most built-in commands leave the last code standing when they succeed, so this ends by clearing it.
 :begin
 type nul >%__pt_run%
-if not exist "%__pt_dir%\request" exit /b 0
+if exist "%__pt_dir%\claim" exit /b 0
+md "%__pt_dir%\claim" 2>nul || exit /b 0
 move /y "%__pt_dir%\request" "%__pt_dir%\taken" >nul
 copy /y /b "%__pt_dir%\heading"+"%__pt_dir%\taken" %__pt_run% >nul
 rem The command takes the place of the line that woke the shell.

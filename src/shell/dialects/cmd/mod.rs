@@ -7,7 +7,7 @@ use std::{borrow::Cow, fs, io, path::Path};
 
 use anyhow::ensure;
 
-use super::{Dialect, Hooks, PAGERS, Pause, ScriptCall, Startup};
+use super::{Dialect, Hooks, PAGERS, Pause, ScriptCall, Startup, script_stem};
 use crate::platform::{self, Launch};
 
 const HOOKS: &str = include_str!("hooks.cmd");
@@ -86,12 +86,12 @@ impl Dialect for Cmd {
         (prompted && line.contains(":\\") && line.ends_with('>')).then_some(END)
     }
 
-    fn script(&self, _name: &str, content: &str, args: &[String]) -> anyhow::Result<ScriptCall> {
+    fn script(&self, name: &str, content: &str, args: &[String]) -> anyhow::Result<ScriptCall> {
         let is_text = |arg: &String| !arg.contains(['"', '\r', '\n']);
         ensure!(args.iter().all(is_text), "args: cmd cannot pass a quote or a line break as text");
         let args: String = args.iter().map(|arg| format!(" \"{}\"", arg.replace('%', "%%"))).collect();
-        let command = format!("\"%__pt_dir%\\script.cmd\"{args}");
-        Ok(ScriptCall { command, file: "script.cmd", content: batch(content) })
+        let command = format!("\"%__pt_dir%\\{}.cmd\"{args}", script_stem(name));
+        Ok(ScriptCall { command, name: name.to_owned(), extension: "cmd", content: batch(content) })
     }
 }
 

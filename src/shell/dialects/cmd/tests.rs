@@ -3,60 +3,65 @@
 use super::*;
 use crate::{
     id::CommandId,
-    shell::{Conduit, Shell, ShellEvent, Startup, WorkingState},
+    shell::{Shell, ShellEvent, Startup, Tracker, WorkingState},
     terminal::Mark,
 };
 
-const PROMPT: Mark = Mark::Ready { editor: false };
+const PROMPT: (&str, &str) = ("B", "e");
 
-fn submitted() -> Conduit {
+fn read(tracker: &mut Tracker, (kind, fields): (&str, &str)) -> Vec<ShellEvent> {
+    tracker.read(Mark::Sequence { kind: kind.into(), nonce: tracker.nonce().into(), fields: fields.into() });
+    tracker.take_outbox().events
+}
+
+fn submitted() -> Tracker {
     let shell = Shell { program: "cmd".into(), dialect: &Cmd };
-    let (mut conduit, _) = Conduit::open(&shell, WorkingState::default(), Startup::default()).unwrap();
-    conduit.read(PROMPT);
-    conduit.submit(CommandId::random(), "echo", None).unwrap();
-    assert_eq!(conduit.take_keys(), WAKE);
-    conduit
+    let (mut tracker, _) = Tracker::open(&shell, WorkingState::default(), Startup::default()).unwrap();
+    read(&mut tracker, PROMPT);
+    tracker.submit(CommandId::random(), "echo", None).unwrap();
+    assert_eq!(tracker.take_outbox().keys, WAKE);
+    tracker
 }
 
-fn running() -> Conduit {
-    let mut conduit = submitted();
-    conduit.read(Mark::AiStarted { draft: None });
-    conduit
+fn running() -> Tracker {
+    let mut tracker = submitted();
+    read(&mut tracker, ("C", "a"));
+    tracker
 }
 
-fn pause(conduit: &mut Conduit, line: &str, has_child: bool) -> String {
-    conduit.note_pause(line, || has_child);
-    conduit.take_keys()
+fn pause(tracker: &mut Tracker, line: &str, has_child: bool) -> String {
+    tracker.note_pause(line, || has_child);
+    tracker.take_outbox().keys
 }
 
 #[test]
 fn a_slow_shell_is_not_woken_twice() {
-    let mut conduit = submitted();
-    conduit.nudge();
-    assert_eq!(conduit.take_keys(), "");
+    let mut tracker = submitted();
+    tracker.wake_again();
+    assert_eq!(tracker.take_outbox().keys, "");
 }
 
 #[test]
 fn the_question_after_ctrl_c_gets_one_more_in_any_language() {
     for question in ["^CTerminate batch job (Y/N)? ", "Terminer le programme de commandes (O/N)\u{a0}? "] {
-        for end in [PROMPT, Mark::Ended { code: 0, note: None }] {
-            let mut conduit = running();
-            assert_eq!(pause(&mut conduit, question, false), "");
-            conduit.note_interrupt();
-            assert_eq!(pause(&mut conduit, question, false), "\x03");
-            assert_eq!(pause(&mut conduit, question, false), "");
-            assert!(matches!(conduit.read(end)[0], ShellEvent::Ended(Some(130))));
+        for end in [PROMPT, ("D", "0")] {
+            let mut tracker = running();
+            assert_eq!(pause(&mut tracker, question, false), "");
+            tracker.note_interrupt();
+            assert_eq!(pause(&mut tracker, question, false), "\x03");
+            assert_eq!(pause(&mut tracker, question, false), "");
+            assert!(matches!(read(&mut tracker, end)[0], ShellEvent::Ended(Some(130))));
         }
     }
 }
 
 #[test]
 fn only_the_shells_own_prompt_ends_a_command_that_printed_no_end() {
-    let mut conduit = running();
-    assert_eq!(pause(&mut conduit, r"C:\remote>", false), "");
-    assert!(conduit.read(PROMPT).is_empty());
-    assert_eq!(pause(&mut conduit, "Name: ", false), "");
-    assert_eq!(pause(&mut conduit, r"C:\nested>", true), "");
-    assert_eq!(pause(&mut conduit, r"(venv) C:\work>", false), END);
-    assert!(matches!(conduit.read(Mark::Ended { code: 255, note: None })[..], [ShellEvent::Ended(Some(255))]));
+    let mut tracker = running();
+    assert_eq!(pause(&mut tracker, r"C:\remote>", false), "");
+    assert!(read(&mut tracker, PROMPT).is_empty());
+    assert_eq!(pause(&mut tracker, "Name: ", false), "");
+    assert_eq!(pause(&mut tracker, r"C:\nested>", true), "");
+    assert_eq!(pause(&mut tracker, r"(venv) C:\work>", false), END);
+    assert!(matches!(read(&mut tracker, ("D", "255"))[..], [ShellEvent::Ended(Some(255))]));
 }

@@ -2,17 +2,51 @@
 
 use std::{borrow::Cow, ffi::OsStr, fs, io, path::Path};
 
-use shell_words::quote;
-
 use super::{Dialect, EDITOR_KEY, Hooks, PAGERS, REQUEST_FILE, ScriptCall};
-use crate::platform::{self, Launch};
+use crate::platform::{self, Env, Launch};
 
 const COMMON: &str = include_str!("common.sh");
+const SIDE_FILES: &str = include_str!("side_files.sh");
+
+/// Variables that each shell sets for itself, so a background session does not take them over.
+const SHELLS_OWN_VARIABLES: [&str; 6] = ["_", "PWD", "OLDPWD", "SHLVL", "PS1", "PROMPT_COMMAND"];
+/// Ctrl+V: the terminal takes the next key as text.
+const LITERAL_NEXT: char = '\x16';
 
 pub enum Posix {
     Bash,
     Zsh,
     Sh,
+}
+
+impl Posix {
+    fn own_hooks(&self) -> &'static str {
+        match self {
+            Self::Bash => include_str!("bash.sh"),
+            Self::Zsh => include_str!("zsh.zsh"),
+            Self::Sh => include_str!("sh.sh"),
+        }
+    }
+
+    fn start_script(&self) -> &'static str {
+        match self {
+            Self::Bash => include_str!("start_bash.sh"),
+            Self::Zsh => include_str!("start_zsh.zsh"),
+            Self::Sh => include_str!("start_sh.sh"),
+        }
+    }
+
+    /// The hooks' settings and functions, for the transport through side files.
+    fn local_hooks(&self, hooks: &Hooks, program: &Path) -> String {
+        let settings = assignments(&[
+            ("dir", &slashed(hooks.dir)),
+            ("nonce", hooks.nonce),
+            ("fenced", flag(hooks.startup.fenced)),
+            ("pagers", &PAGERS.join(" ")),
+            ("shell", &slashed(program)),
+        ]);
+        [&settings, COMMON, SIDE_FILES, self.own_hooks()].concat()
+    }
 }
 
 impl Dialect for Posix {
@@ -32,38 +66,31 @@ impl Dialect for Posix {
     }
 
     fn interactive(&self, launch: &mut Launch, hooks: &Hooks) -> io::Result<()> {
+        let load_profile = hooks.startup.load_profile;
+        let kept = if load_profile && hooks.startup.keep_env { keep_variables(&launch.env) } else { String::new() };
         let file = hooks.dir.join(if let Self::Zsh = self { ".zshrc" } else { "hooks" });
-        // zsh and sh find the hooks through a variable, whose own value the hooks put back.
-        let mut point = |name: &str, at: &Path| launch.env.insert(name.into(), at.into()).unwrap_or_default();
-        let (own, user_env) = match self {
-            Self::Bash => (include_str!("bash.sh"), Default::default()),
-            Self::Zsh => (include_str!("zsh.zsh"), point("ZDOTDIR", hooks.dir)),
-            Self::Sh => (include_str!("sh.sh"), point("ENV", &file)),
+        // zsh and sh find the hooks through a variable, whose own value the start script puts back.
+        let own_setting = match self {
+            Self::Bash => None,
+            Self::Zsh => launch.env.insert("ZDOTDIR".into(), hooks.dir.into()),
+            Self::Sh => launch.env.insert("ENV".into(), file.clone().into()),
         };
         match self {
             Self::Bash => launch.args.extend(["--rcfile".into(), slashed(&file).into()]),
-            Self::Zsh if !hooks.startup.load_profile => launch.args.push("--no-globalrcs".into()),
+            Self::Zsh if !load_profile => launch.args.push("--no-globalrcs".into()),
             Self::Zsh | Self::Sh => {}
         }
         launch.args.push("-i".into());
 
-        let flag = |on: bool| if on { "1" } else { "" }.to_owned();
-        let given = [
-            ("dir", slashed(hooks.dir)),
-            ("nonce", hooks.nonce.to_owned()),
-            ("fenced", flag(hooks.startup.fenced)),
-            ("pagers", PAGERS.join(" ")),
-            ("shell", slashed(&launch.program)),
-            ("profile", flag(hooks.startup.load_profile)),
-            ("user_env", slashed(&user_env)),
-        ];
-        let given: String = given.iter().map(|(name, value)| format!("__pt_{name}={}\n", quote(value))).collect();
-        fs::write(file, format!("{given}{COMMON}{own}"))
+        let own_setting = slashed(own_setting.unwrap_or_default());
+        let settings = assignments(&[("load_profile", flag(load_profile)), ("own_setting", &own_setting)]);
+        let functions = self.local_hooks(hooks, &launch.program);
+        fs::write(file, [&functions, &settings, self.start_script(), &kept, "__pt_install\n"].concat())
     }
 
     fn one_shot(&self, launch: &mut Launch, dir: &Path, command: &str) -> io::Result<()> {
         let file = dir.join(REQUEST_FILE);
-        fs::write(&file, &*self.request(command))?;
+        fs::write(&file, &*with_plain_line_ends(command))?;
         // These shells run a file line by line, so parse all of it first.
         let check = if let Self::Bash = self { "-O extglob -n" } else { "-n" };
         let run = format!(r#""$0" {check} "$1" && exec "$0" "$1""#);
@@ -71,17 +98,22 @@ impl Dialect for Posix {
         Ok(())
     }
 
-    /// These shells take a CR for part of a word, which nobody means who ends every line with one.
+    /// Assignments for the hooks to source, which spares them the programs that would work these out.
     fn request<'a>(&self, command: &'a str) -> Cow<'a, str> {
-        match command.matches("\r\n").count() == command.matches('\n').count() {
-            true => command.replace("\r\n", "\n").into(),
-            false => command.into(),
-        }
+        let command = with_plain_line_ends(command);
+        let shown = command.replace(|key: char| key.is_control() && !"\n\t".contains(key), "");
+        let is_blank = command.lines().map(str::trim_ascii_start).all(|line| line.is_empty() || line.starts_with('#'));
+        let shown = if shown == command { "" } else { &shown };
+        assignments(&[("command", &command), ("shown", shown), ("is_blank", flag(is_blank))]).into()
     }
 
     fn wake(&self, editor: bool) -> &'static str {
         // Ctrl+U clears the line.
         if editor { EDITOR_KEY } else { "\x15__pt_run\r" }
+    }
+
+    fn keys_for_draft(&self, text: &str) -> String {
+        text.chars().flat_map(|key| key.is_control().then_some(LITERAL_NEXT).into_iter().chain([key])).collect()
     }
 
     fn reports_typing(&self, editor: bool) -> bool {
@@ -90,10 +122,41 @@ impl Dialect for Posix {
 
     fn script(&self, name: &str, content: &str, args: &[String]) -> anyhow::Result<ScriptCall> {
         let words = std::iter::once(name).chain(args.iter().map(String::as_str));
-        // Always quoted: zsh expands words that need no quotes elsewhere, such as `=ls`.
-        let words: String = words.map(|word| format!(" '{}'", word.replace('\'', r"'\''"))).collect();
-        Ok(ScriptCall { command: format!("run_saved_script{words}"), file: "script", content: content.to_owned() })
+        let words: String = words.map(|word| format!(" {}", quote(word))).collect();
+        let command = format!("run_saved_script{words}");
+        Ok(ScriptCall { command, name: name.to_owned(), extension: "sh", content: content.to_owned() })
     }
+}
+
+/// These shells take a CR for part of a word, which nobody means who ends every line with one.
+fn with_plain_line_ends(command: &str) -> Cow<'_, str> {
+    match command.matches("\r\n").count() == command.matches('\n').count() {
+        true => command.replace("\r\n", "\n").into(),
+        false => command.into(),
+    }
+}
+
+/// Lines that undo what the profile did to these variables, such as putting its own folders first in `PATH`.
+fn keep_variables(env: &Env) -> String {
+    let is_name = |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    let variables = env.iter().filter_map(|(name, value)| name.to_str().zip(value.to_str()));
+    let kept = variables.filter(|(name, _)| is_name(name) && !SHELLS_OWN_VARIABLES.contains(name));
+    kept.map(|(name, value)| format!("__pt_keep {name} {}\n", quote(value))).collect()
+}
+
+fn assignments(values: &[(&str, &str)]) -> String {
+    values.iter().map(|(name, value)| format!("__pt_{name}={}\n", quote(value))).collect()
+}
+
+fn flag(on: bool) -> &'static str {
+    if on { "1" } else { "" }
+}
+
+/// Always quotes, since zsh expands words that need none elsewhere, such as `=ls`. It never puts two quotes side by
+/// side inside the text, which zsh's `rc_quotes` would read as one.
+fn quote(text: &str) -> String {
+    let parts = text.split('\'').map(|part| if part.is_empty() { String::new() } else { format!("'{part}'") });
+    if text.is_empty() { "\"\"".into() } else { parts.collect::<Vec<_>>().join(r"\'") }
 }
 
 /// Git Bash takes Windows paths with forward slashes.

@@ -1,23 +1,29 @@
 # shellcheck shell=sh disable=SC2154,SC2034,SC2016
-# Plain sh has one hook: the prompt's own expansion. The server watches what the person types.
+# Plain sh has one hook: the prompt's own expansion, in a subshell. The server follows what the person types.
 
-# shellcheck disable=SC1090
-if [ -n "$__pt_profile" ] && [ -r "$__pt_user_env" ]; then . "$__pt_user_env"; fi
-if [ -n "$__pt_user_env" ]; then ENV=$__pt_user_env; else unset ENV; fi
-HISTFILE=/dev/null
+__pt_prompt_hook='${__pt_nothing#$((__pt_count += 2))}$(__pt_on_prompt $?)'
+__pt_nothing=''
 
-__pt_prompt() {
-    __pt_notes=p
-    __pt_report "$1"
+__pt_on_prompt() {
+    __pt_report_end "$1"
+    __pt_before_prompt
     __pt_mark B e
 }
 
-__pt_prompt_line() { printf '$ '; }
+__pt_print_prompt_line() { printf '$ '; }
 
-__pt_install() {
-    case ${PS1-} in *__pt_prompt*) ;; *) PS1='$(__pt_prompt $?)'${PS1-} ;; esac
-    # shellcheck disable=SC2139
-    alias __pt_run="$__pt_line"
+# `export -p` prints `export NAME='VALUE'` for each variable, and the alias turns those lines into calls.
+__pt_print_environment() {
+    __pt_exports=$(export -p)
+    alias export=__pt_print_variable
+    eval "$__pt_exports"
 }
 
-__pt_install
+__pt_print_variable() { printf '%s\0' "$1"; }
+
+# Called after each of the AI's commands, which may have replaced the prompt.
+__pt_install() {
+    __pt_define_run
+    HISTFILE=/dev/null
+    case ${PS1-} in *__pt_on_prompt*) ;; *) PS1=$__pt_prompt_hook${PS1-} ;; esac
+}

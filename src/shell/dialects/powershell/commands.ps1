@@ -10,10 +10,13 @@ ${function:global:Read-Host} = {
 
 # What run_script calls. Where the policy forbids script files, the text runs in a child shell, so that `exit` ends only it.
 ${function:global:Get-SavedScript} = {
-    $path = [IO.Path]::Combine($dir, 'script.ps1')
+    param([string] $Name)
+    $script:path = foreach ($file in [IO.Directory]::GetFiles($dir, 'script-*.name')) {
+        if ([IO.File]::ReadAllText($file) -ceq $Name) { $file -replace 'name$', 'ps1' }
+    }
     if ([Environment]::OSVersion.Platform -ne 'Win32NT' -or (Get-ExecutionPolicy) -notin 'Restricted', 'AllSigned') { return $path }
     {
-        $quoted = foreach ($text in @("$dir/script.ps1") + $args) {
+        $quoted = foreach ($text in @($path) + $args) {
             "'" + [Management.Automation.Language.CodeGeneration]::EscapeSingleQuotedStringContent($text) + "'"
         }
         $file, $rest = $quoted

@@ -101,7 +101,9 @@ function global:Read-PwshTerminalCommand {
     if ($isLeftOver) { return '' }
 
     $state.Unfinished, $state.HistoryId = $false, $MyInvocation.HistoryId
-    $request = Get-Content -LiteralPath "$($state.Dir)/request" -Raw -Encoding UTF8 -ErrorAction Ignore
+    $request = if (-not (Test-Path -LiteralPath "$($state.Dir)/claim") -and (New-Item "$($state.Dir)/claim" -ItemType File -ErrorAction Ignore)) {
+        Get-Content -LiteralPath "$($state.Dir)/request" -Raw -Encoding UTF8 -ErrorAction Ignore
+    }
     if (-not $request) {
         if ($line -match '\S') {
             $fault = Open-PwshTerminalCommand $line p $line
@@ -110,7 +112,6 @@ function global:Read-PwshTerminalCommand {
         }
         return "$line"
     }
-    Remove-Item -LiteralPath "$($state.Dir)/request" -ErrorAction Ignore
     Write-PwshTerminalText (($request -replace '[\x00-\x08\x0b-\x1f\x7f-\x9f]' -replace "`n", "`r`n") + "`r`n")
     $fault = Open-PwshTerminalCommand $request a $line
     if (-not $fault) { return "$request" }
@@ -127,7 +128,11 @@ function global:Read-Host {
     try { Microsoft.PowerShell.Utility\Read-Host @PSBoundParameters } finally { Write-PwshTerminalMark I x }
 }
 
-function global:Get-SavedScript { Join-Path $global:PwshTerminal.Dir script.ps1 }
+function global:Get-SavedScript([string] $Name) {
+    foreach ($file in Get-ChildItem -LiteralPath $global:PwshTerminal.Dir -Filter 'script-*.name') {
+        if ((Get-Content -LiteralPath $file.FullName -Raw -Encoding UTF8) -ceq $Name) { $file.FullName -replace 'name$', 'ps1' }
+    }
+}
 
 # An alias outranks a function, so these two stay in front of whatever the user defines later.
 Set-Alias prompt Show-PwshTerminalPrompt -Scope Global -Option ReadOnly

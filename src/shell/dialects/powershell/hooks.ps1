@@ -1,6 +1,6 @@
 # Tells the server when commands start and end, and takes the AI's commands from a side file.
 #
-# This is the body of a private module, given $dir, $nonce, $fenced, $awaited, $yields, $chord, $pagers and $unpaged.
+# This is the body of a private module, given $dir, $nonce, $fenced, $yields, $chord, $pagers and $unpaged.
 # All of it is ASCII and fits 5.1.
 # PowerShell compiles a function at its first call, and binds each method call at its first use, at milliseconds apiece.
 # So the path of an ordinary command is short and makes few calls, and all else is in occasional.ps1.
@@ -67,7 +67,7 @@ $closeCommand = {
 # Each press of the server's key takes one side file: text for the command line, or else the AI's command.
 $onKey = {
     if ([IO.File]::Exists("$dir/draft")) { return Restore-Draft }
-    if ($running -or -not [IO.File]::Exists("$dir/request")) { return }
+    if ($running -or -not (Request-Claim)) { return }
     . $takeRequest
     $line = $cursor = $null
     $editor::GetBufferState([ref] $line, [ref] $cursor)
@@ -78,20 +78,14 @@ $onKey = {
     $editor::AcceptLine()
 }
 
-$takeRequest = {
-    $script:request = [IO.File]::ReadAllText("$dir/request")
-    [IO.File]::Delete("$dir/request")
-    $script:ast = [Management.Automation.Language.Parser]::ParseInput($request, [ref] $null, [ref] $script:faults)
+function Request-Claim {
+    if ([IO.File]::Exists("$dir/claim")) { return $false }
+    try { [IO.File]::Open("$dir/claim", 'CreateNew').Dispose(); $true } catch { $global:Error.RemoveAt(0); $false }
 }
 
-# The command that the shell was started for need not wait for the editor's own start, which is slow.
-$awaitRequest = {
-    $script:awaited = $false
-    $console.Write("$mark;B;$nonce;w$end")
-    for ($tries = 0; $tries -lt 100 -and -not [Console]::KeyAvailable; $tries++) {
-        if ([IO.File]::Exists("$dir/request")) { return $true }
-        [Threading.Thread]::Sleep(1)
-    }
+$takeRequest = {
+    $script:request = [IO.File]::ReadAllText("$dir/request")
+    $script:ast = [Management.Automation.Language.Parser]::ParseInput($request, [ref] $null, [ref] $script:faults)
 }
 
 $findEditor = {
@@ -130,7 +124,7 @@ $readCommand = {
     $script:request = $script:draft = $script:faults = $script:shown = $script:knownCode = $script:unfinished = $null
     # A wrapped number reads the same, and shows later whether the command set the variable.
     if ($global:LASTEXITCODE) { $global:LASTEXITCODE = [psobject] $global:LASTEXITCODE }
-    $line = if (-not ($awaited -and (& $awaitRequest))) { . $readLine }
+    $line = . $readLine
 
     $fields = 'a'
     if ($request -and $shown -and $unpaged -and -not $draft) { $line = $request } else {

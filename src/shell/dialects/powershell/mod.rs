@@ -72,12 +72,11 @@ impl Dialect for PowerShell {
             launch.args.push("-NoProfile".into());
         }
         let given = format!(
-            "$dir = {}; $nonce = '{}'; $fenced = ${}; $awaited = ${}; $yields = ${YIELDS}; \
+            "$dir = {}; $nonce = '{}'; $fenced = ${}; $yields = ${YIELDS}; \
              $pagers = '{}'; $chord = [string[]] ({CHORD})",
             quote_path(hooks.dir),
             hooks.nonce,
             hooks.startup.fenced,
-            hooks.startup.awaited,
             PAGERS.join("', '"),
         );
         // A profile may set pagers of its own, so then the hooks do this.
@@ -110,7 +109,8 @@ impl Dialect for PowerShell {
         let args: String = args.iter().map(|arg| format!(" {}", quote(arg))).collect();
         Ok(ScriptCall {
             command: format!("& (Get-SavedScript {}){args}", quote(name)),
-            file: "script.ps1",
+            name: name.to_owned(),
+            extension: "ps1",
             content: format!("{BOM}{content}"),
         })
     }

@@ -25,7 +25,7 @@ function Write-Place {
 
 # For any line but an AI's command that the editor has shown. Gives the text to run, and the start mark's fields.
 function Resolve-Line([string] $Line) {
-    if (-not $editor -and [IO.File]::Exists("$dir/request")) {
+    if (-not $editor -and (Request-Claim)) {
         . $takeRequest
         $script:draft = $Line
     }
@@ -71,7 +71,7 @@ function Clear-Draft([string] $Line, [int] $Cursor) {
 }
 
 function Restore-Draft {
-    $before, $after = [IO.File]::ReadAllText("$dir/draft").Split([char] 31)
+    $before, $after = [IO.File]::ReadAllText("$dir/draft").TrimStart([char] 30).Split([char] 31)
     [IO.File]::Delete("$dir/draft")
     $line = $cursor = $null
     $editor::GetBufferState([ref] $line, [ref] $cursor)

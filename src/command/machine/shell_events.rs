@@ -1,8 +1,10 @@
 //! What the shell does.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::{Effect, Machine, Outcome, Running, ShellState, Started, calls::YIELD, queue::GRACE};
+use super::{
+    Effect, Machine, Outcome, Running, ShellState, Started, calls::YIELD, prompt_wait::PromptWait, queue::GRACE,
+};
 use crate::{
     command::{Observation, Request, State, Wait, calls_for_retry, detect::Detector},
     error::Error,
@@ -11,12 +13,15 @@ use crate::{
     store::Author,
 };
 
+/// A quick command's start and end can arrive in one read, and no command takes no time.
+const MIN_DURATION: Duration = Duration::from_millis(1);
+
 impl Machine {
     pub fn prompt_shown(&mut self, now: Instant) {
         if self.running.is_some() || matches!(self.shell, ShellState::Down(_) | ShellState::AtPrompt) {
             return;
         }
-        self.shell = ShellState::AtPrompt;
+        (self.shell, self.prompt_wait) = (ShellState::AtPrompt, None);
         self.yield_until = std::mem::take(&mut self.typed_ahead).then_some(now + YIELD);
     }
 
@@ -27,14 +32,14 @@ impl Machine {
         if let Some(running) = &mut self.running {
             running.idle = queued.wait.idle;
         }
-        if !submission.cancelled {
+        if !submission.unwatched {
             let limit = queued.wait.limit.min(queued.expires_at.saturating_duration_since(now));
             self.wait(queued.call, Wait { limit, ..queued.wait }, now);
         }
     }
 
     pub fn person_started(&mut self, id: CommandId, command: &str, now: Instant) {
-        self.take_back_submission();
+        self.withdraw_submission(None, now);
         self.start_command(Started { id, source: Author::Person, request: Request::new(command) }, now);
     }
 
@@ -42,18 +47,24 @@ impl Machine {
         self.end_command(exit_code, false, now);
     }
 
+    pub fn warned(&mut self, text: String) {
+        if let Some(running) = &mut self.running {
+            running.warning = Some(text).filter(|text| !text.is_empty());
+        }
+    }
+
     /// Output, input or a terminal query.
     pub fn note_activity(&mut self, now: Instant) {
+        self.detector().into_iter().for_each(|detector| detector.note_activity(now));
         if let Some(running) = &mut self.running {
-            running.detector.note_activity(now);
             running.reported_waiting = false;
             self.waiters.iter_mut().for_each(|waiter| waiter.stale_prompt = false);
         }
     }
 
     pub fn asking(&mut self, question: Option<Question>, now: Instant) {
-        if let Some(running) = &mut self.running {
-            running.detector.note_asking(question, now);
+        if let Some(detector) = self.detector() {
+            detector.note_asking(question, now);
         }
     }
 
@@ -77,19 +88,19 @@ impl Machine {
             ));
         }
         self.end_command(Some(code), false, now);
-        self.take_back_submission();
-        self.shell = ShellState::Down(Some(code));
+        self.lose_submission("the shell exited");
+        (self.shell, self.prompt_wait) = (ShellState::Down(Some(code)), None);
     }
 
     pub fn spawn_failed(&mut self, reason: String) {
         let refusal = Error::Refused(reason);
-        self.shell = ShellState::Down(None);
-        self.refuse_queued(&refusal, |_| true);
+        (self.shell, self.prompt_wait) = (ShellState::Down(None), None);
+        self.refuse_queued(&refusal);
         self.effects.extend(self.waiters.drain(..).map(|waiter| Effect::Refuse(waiter.call, refusal.clone())));
     }
 
     fn start_command(&mut self, started: Started, now: Instant) {
-        self.shell = ShellState::Working;
+        (self.shell, self.prompt_wait) = (ShellState::Working, None);
         self.running = Some(Running {
             id: started.id.clone(),
             command: started.request.command.clone(),
@@ -99,17 +110,20 @@ impl Machine {
             retry_after: started.request.retry_after,
             detector: Detector::new(now),
             reported_waiting: false,
+            warning: None,
         });
         self.effects.push(Effect::Started(started));
     }
 
     pub(super) fn end_command(&mut self, exit_code: Option<i32>, cut_off: bool, now: Instant) {
         let Some(running) = self.running.take() else { return };
+        self.prompt_wait = Some(PromptWait::new(now));
         let outcome = Outcome {
             id: Some(running.id),
             state: State::Exited,
             exit_code,
-            duration: Some(now - running.started_at),
+            duration: Some((now - running.started_at).max(MIN_DURATION)),
+            warning: running.warning.filter(|_| exit_code == Some(0)),
             ..Outcome::default()
         };
         let is_ais = running.source == Author::Ai;
