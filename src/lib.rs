@@ -22,7 +22,7 @@ mod caller;
 mod cli;
 mod command;
 mod config;
-#[cfg_attr(not(test), allow(dead_code, reason = "the tests run it"))]
+#[cfg_attr(not(test), allow(dead_code, unused_imports, reason = "the tests run it"))]
 mod conformance;
 mod error;
 mod files;

@@ -152,7 +152,8 @@ fn a_command_that_a_slow_hook_holds_up_runs_only_if_the_answer_allows_it() {
     // Before the claim: the line editor is busy in a widget. After it: a preexec hook is slow.
     let mut t = Terminal::with_shell("zsh");
     t.run("hold() { touch held; until [ -e go ]; do sleep 1; done; }; zle -N hold; bindkey '^T' hold");
-    t.tab().press("\x14");
+    let mut tab = t.tab();
+    tab.press("\x14");
     eventually("the widget runs", || t.dir.join("held").exists());
     assert_has(&t.refused("execute_command", json!({ "command": "touch ran", "timeout": 1 }))["error"], "not run");
     t.file("go", "");

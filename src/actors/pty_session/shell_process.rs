@@ -36,6 +36,7 @@ pub enum PtyControl {
         text: String,
         replace: bool,
     },
+    #[expect(dead_code, reason = "the page will send it")]
     LoadScript(ScriptCall),
     Type(Author, Bytes),
     /// The answer to a terminal query.

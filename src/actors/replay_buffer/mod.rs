@@ -143,7 +143,7 @@ impl Handler<Batch> for ReplayBuffer {
                 }
                 Event::Shell(ShellEvent::Ended(_)) => self.close_command(),
                 Event::Shell(ShellEvent::DraftRefused(message)) => {
-                    self.subscribers.tell(|role| role != Role::View, || ToTab::Error { message }.into());
+                    self.subscribers.broadcast(|role| role != Role::View, || ToTab::Error { message }.into());
                 }
                 Event::Resized(size) => {
                     self.size = *size;

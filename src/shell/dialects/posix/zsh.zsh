@@ -24,18 +24,18 @@ __pt_drain_input() {
 __pt_catch_errexit() {
     (( ! ${+functions[TRAPZERR]} )) || return 0
     __pt_catching=1
-    # Expanding an unset variable with `?` abandons the command.
+    # A trap function that fails abandons the command, as Ctrl+C does.
     functions[TRAPZERR]='{
         local code=$?
         [[ -o err_exit && $ZSH_SUBSHELL == 0 ]] || return 0
         set +e
         __pt_status=$code __pt_unfinished=""
-        : "${__pt_never_set?}"
+        return 1
     } 2>/dev/null'
 }
 
 __pt_release_errexit() {
-    [[ -z $__pt_catching || ${functions[TRAPZERR]-} != *__pt_never_set* ]] || unfunction TRAPZERR
+    [[ -z $__pt_catching || ${functions[TRAPZERR]-} != *__pt_status* ]] || unfunction TRAPZERR
     __pt_catching=''
 }
 
