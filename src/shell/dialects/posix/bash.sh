@@ -52,12 +52,15 @@ __pt_set_error_trap() {
     trap '{ __pt_on_error $? "$_"; } 2>/dev/null' ERR
 }
 
-# The last argument keeps $_ as it was. Expanding an unset variable with `?` returns to the prompt.
+# The last argument keeps $_ as it was.
 __pt_on_error() {
     [[ -o errexit && $BASH_SUBSHELL == 0 && -n $__pt_catching ]] || return 0
     set +e
     __pt_status=$1 __pt_unfinished=''
-    : "${__pt_never_set?}"
+    # A builtin with too many arguments is the one error that makes bash drop all it runs, even from within a trap.
+    shift 1 1
+    # Should some bash go on, end it as `set -e` would have.
+    exit "$__pt_status"
 }
 
 __pt_release_errexit() {

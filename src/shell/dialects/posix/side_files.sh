@@ -77,6 +77,7 @@ run_saved_script() (
         IFS= read -r __pt_name <"$__pt_file" || :
         [ "$__pt_name" = "${1-}" ] || continue
         shift
+        # shellcheck disable=SC2093
         exec "$__pt_shell" "${__pt_file%.name}.sh" "$@"
     done
     printf "the script %s is not loaded in this shell; choose it in the page's Scripts panel\n" "${1-}" >&2
