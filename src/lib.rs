@@ -33,6 +33,7 @@ mod mcp;
 mod order;
 mod output;
 mod platform;
+mod project;
 mod server;
 mod shell;
 mod store;

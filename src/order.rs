@@ -125,6 +125,10 @@ impl<T> CallQueue<T> {
         Ok(())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     pub fn note_start(&mut self, id: Serial) {
         self.entries.iter_mut().filter(|entry| entry.id == id).for_each(|entry| entry.progress = Progress::Started);
     }

@@ -1,6 +1,6 @@
 //! The handle to a running server: its `Mcp` and `DbWriter` actors, and what all sessions are given.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use actix::prelude::*;
 use anyhow::Context as _;
@@ -8,9 +8,9 @@ use tempfile::TempDir;
 use tokio::{sync::Semaphore, task::spawn_blocking};
 
 use super::{
-    Console, Role, Session,
+    Console, Role, Session, Variables,
     db_writer::{DbWriter, Query},
-    mcp::{AddNews, Close, List, Mcp, Open, Route, SessionOptions, Stop, Turn},
+    mcp::{AddNews, Close, LastCall, List, Mcp, Open, Route, SessionOptions, Stop, Turn},
     replay_buffer::Tabs,
     session::mailbox,
     web_terminal::{CountTabs, Share, Show, Site, WebTerminal},
@@ -25,6 +25,7 @@ use crate::{
     order::Slot,
     output::OutputStore,
     platform,
+    project::Project,
     shell::Shell,
     store::{RunDir, Store, StoreOptions},
 };
@@ -38,6 +39,8 @@ pub struct Hub {
     pub outputs: OutputStore,
     pub rules: Arc<Rules>,
     shell: Result<Shell>,
+    /// Set in the copy that serves a call of a client with a project.
+    project: Option<Arc<Project>>,
     pub(super) one_shots: Arc<Semaphore>,
     pub(super) db: Addr<DbWriter>,
     pub(super) mcp: Addr<Mcp>,
@@ -82,6 +85,7 @@ impl Hub {
             rules: Arc::new(Rules::new(config.settings.claude.filter())),
             outputs: outputs.clone(),
             one_shots: Arc::new(Semaphore::new(MAX_ONE_SHOTS)),
+            project: None,
             config,
             db,
             mcp,
@@ -94,6 +98,30 @@ impl Hub {
             hub.clone(),
             HubGuard { hub, db_thread: Some(db_thread), _run_dir: run_dir, _stand_in_home: stand_in_home },
         ))
+    }
+
+    /// A copy whose defaults are the project's: its main session, directory, shell and environment.
+    pub fn for_project(&self, project: Project) -> Self {
+        let mut config = Config::clone(&self.config);
+        config.settings.shell.cwd = Some(project.directory.clone());
+        let shell = Shell::choose(Some(&project.shell.to_string_lossy())).map_err(Error::from);
+        Self { config: Arc::new(config), shell, project: Some(Arc::new(project)), ..self.clone() }
+    }
+
+    /// The session that a call means by `main`, or by none.
+    pub fn main(&self) -> SessionName {
+        self.project.as_ref().map(|project| project.main.clone()).unwrap_or_default()
+    }
+
+    /// The environment that a shell starts with, unless it is told otherwise.
+    pub fn variables(&self) -> Variables {
+        let own = self.project.as_ref().and_then(|project| project.env.clone());
+        own.map_or_else(|| Variables::Added(Default::default()), |env| Variables::Exactly(env.into_iter().collect()))
+    }
+
+    /// When a call last arrived or was answered.
+    pub async fn last_call_at(&self) -> Result<Instant> {
+        Ok(self.mcp.send(LastCall).await?)
     }
 
     /// Puts a call behind the caller's earlier ones.
@@ -113,11 +141,11 @@ impl Hub {
 
     /// An unknown name is an error that lists the live ones, except for `main`, which is opened.
     pub async fn session(&self, name: SessionName) -> Result<Session> {
-        self.mcp.send(Route { name, open_unknown: false }).await?
+        self.mcp.send(Route { open_unknown: name == self.main() || name.is_main(), name, opener: self.clone() }).await?
     }
 
     pub async fn session_or_new(&self, name: SessionName) -> Result<Session> {
-        self.mcp.send(Route { name, open_unknown: true }).await?
+        self.mcp.send(Route { name, open_unknown: true, opener: self.clone() }).await?
     }
 
     /// Opens nothing.
@@ -127,13 +155,13 @@ impl Hub {
 
     /// Like `session`, but a `main` that is not open stays so, and gives `None`.
     pub async fn session_if_open(&self, name: &SessionName) -> Result<Option<Session>> {
-        if name.is_main() { self.find(name).await } else { self.session(name.clone()).await.map(Some) }
+        if *name == self.main() { self.find(name).await } else { self.session(name.clone()).await.map(Some) }
     }
 
     /// Only a background session may take the place of another.
     pub async fn open(&self, options: SessionOptions) -> Result<Session> {
         let done = if options.name.is_none() { self.done_sessions().await? } else { Vec::new() };
-        self.mcp.send(Open { options, done }).await?
+        self.mcp.send(Open { options, done, opener: self.clone() }).await?
     }
 
     /// Those whose command has ended, and that no tab shows.
@@ -152,9 +180,14 @@ impl Hub {
         Ok(self.mcp.send(List).await?)
     }
 
-    /// Closes the session named, or all of them.
+    /// Closes the session named, or all of them. For a project, "all" leaves out other projects' sessions.
     pub async fn close(&self, name: Option<SessionName>) -> Result<Vec<SessionName>> {
-        let (names, threads): (_, Vec<Arbiter>) = self.mcp.send(Close(name)).await??.into_iter().unzip();
+        let (names, threads): (_, Vec<Arbiter>) = self
+            .mcp
+            .send(Close { name, project: self.project.is_some().then(|| self.main()) })
+            .await??
+            .into_iter()
+            .unzip();
         join(threads).await;
         Ok(names)
     }

@@ -36,6 +36,12 @@ pub enum Variables {
 }
 
 impl Variables {
+    pub fn with(mut self, more: Env) -> Self {
+        let (Self::Added(env) | Self::Exactly(env)) = &mut self;
+        more.iter().for_each(|(name, value)| platform::set_variable(env, name, value));
+        self
+    }
+
     pub fn resolve(&self) -> Env {
         match self {
             Self::Exactly(env) => env.clone(),

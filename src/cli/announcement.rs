@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::{atomic_file, store};
+use crate::{atomic_file, config::Config, id::SessionName, project, shell::Shell, store};
 
 const FILE: &str = "serve.json";
 /// Apart from the file, since Windows lets nobody else read a locked one.
@@ -20,9 +20,43 @@ pub struct Announcement {
     pub address: SocketAddr,
     pub pid: u32,
     pub shell_guide: String,
+    /// Absent from the first release's file.
+    pub details: Option<Details>,
+}
+
+#[derive(Clone, PartialEq, Deserialize, Serialize)]
+pub struct Details {
+    pub version: String,
+    pub settings_fingerprint: u64,
+    /// Its `main` session's start, named by [`project::own_session_name`]. Any other project gets a session of its own.
+    pub project: SessionName,
+    /// It ends by itself once it has been idle for `server.keep_minutes`.
+    pub until_idle: bool,
 }
 
 impl Announcement {
+    pub fn new(config: &Config, address: SocketAddr, until_idle: bool) -> Result<Self> {
+        let shell = Shell::choose(config.settings.shell.program.as_deref())?;
+        let details = Details {
+            version: env!("CARGO_PKG_VERSION").into(),
+            settings_fingerprint: config.fingerprint,
+            project: project::own_session_name(config)?,
+            until_idle,
+        };
+        Ok(Self { address, pid: std::process::id(), shell_guide: shell.guide().into(), details: Some(details) })
+    }
+
+    /// Why this server may not behave as a client with `config` expects.
+    pub fn mismatch(&self, config: &Config) -> Option<&'static str> {
+        match self.details.as_ref().filter(|details| details.version == env!("CARGO_PKG_VERSION")) {
+            None => Some("is of another release than this program, and may lack some tools, arguments and settings"),
+            Some(details) if details.settings_fingerprint != config.fingerprint => {
+                Some("was started with other settings than the file has now, and still uses those")
+            }
+            Some(_) => None,
+        }
+    }
+
     /// It stands until the returned file is closed.
     pub fn publish(&self, home: &Path) -> Result<File> {
         let _turn = store::lock_home(home)?;

@@ -56,6 +56,8 @@ async fn try_parts(config: Config, report: &mut Report) -> Result<()> {
     let advice = "make the home folder and the file writable, or name another in database.path; \
                   a damaged file is set aside by the next command";
     report.check("database", database(&config), advice);
+    let running = super::running::describe(&config).await.map(|lines| lines.join(&format!("\n{:18}", "")));
+    report.check("serve", running, "run `pwsh-terminal stop`");
     let port =
         web::bind(&config.settings.server).and_then(|listener| Ok(format!("{} is free", listener.local_addr()?)));
     report.check("port", port, "let this program listen on loopback");

@@ -3,15 +3,16 @@
 use std::{sync::Arc, time::Duration};
 
 use actix::{Arbiter, ArbiterHandle};
-use anyhow::{Context, anyhow};
+use anyhow::{Context, Result, anyhow};
 use tokio::sync::{Mutex, oneshot};
 
-use super::announcement::Announcement;
+use super::{announcement::Announcement, launch::launch_serve, presence::Presence};
 use crate::{
     actors::{Hub, HubGuard},
     caller::{Caller, Client},
     config::{Config, ToolSet},
     mcp::Backend,
+    project::Project,
     server::start_hub,
     shell::Shell,
     tools::{Answer, MAX_CALL_BYTES, PostedCall, ToolCall},
@@ -23,59 +24,77 @@ const SERVE_GONE: &str =
 
 /// `serve` takes a call at once unless it is stuck or suspended. The answer may take any time.
 const TIME_TO_TAKE: Duration = Duration::from_secs(15);
-
-enum Link {
-    /// Nothing starts until a tool needs it.
-    Undecided,
-    Joined {
-        server: Announcement,
-        token: String,
-    },
-    Alone(Hub, Box<HubGuard>),
-}
+const TIME_TO_STOP: Duration = Duration::from_millis(200);
 
 pub struct Gateway {
     config: Result<Arc<Config>, String>,
+    /// For the `serve` that it starts.
+    flags: Vec<String>,
     /// Held until a call has been taken, which keeps calls in order.
-    link: Mutex<Link>,
+    state: Mutex<State>,
     thread: ArbiterHandle,
+    _connected: Option<Presence>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Nothing starts until a tool needs it.
+    link: Option<Link>,
+    /// For the next answer.
+    notices: Vec<String>,
+    identity: Option<Presence>,
+}
+
+enum Link {
+    Joined { server: Announcement, token: String, project: Option<Project> },
+    Alone(Hub, Box<HubGuard>),
 }
 
 impl Gateway {
-    pub fn new(config: Result<Arc<Config>, String>) -> Self {
-        Self { config, link: Mutex::new(Link::Undecided), thread: Arbiter::current() }
+    pub fn new(config: Result<Arc<Config>, String>, flags: Vec<String>) -> Self {
+        let keeping = config.as_ref().ok().filter(|config| keeps_terminals(config));
+        let _connected = keeping.and_then(|config| Presence::connected(&config.home).ok());
+        Self { config, flags, state: Mutex::default(), thread: Arbiter::current(), _connected }
     }
 
     pub async fn stop(&self) {
-        if let Link::Alone(_, guard) = std::mem::replace(&mut *self.link.lock().await, Link::Undecided) {
+        // A call holds the state for long only while it waits for a `serve`, and then nothing here needs stopping.
+        let link =
+            tokio::time::timeout(TIME_TO_STOP, self.state.lock()).await.ok().and_then(|mut state| state.link.take());
+        if let Some(Link::Alone(_, guard)) = link {
             guard.stop().await;
         }
     }
 
-    async fn carry(&self, call: ToolCall, client: Client) -> anyhow::Result<Answer> {
+    async fn carry(&self, call: ToolCall, client: Client) -> Result<Answer> {
         let config =
             self.config.as_ref().map_err(|fault| anyhow!("{fault}; mend the settings, and restart the client"))?;
-        let mut link = self.link.lock().await;
-        let lost = link.renew(config)?;
-        let mut answer = match &*link {
+        let mut state = self.state.lock().await;
+        state.renew(config, &self.flags).await?;
+        let client = state.identify(config, client);
+        let mut notices = std::mem::take(&mut state.notices);
+        let mut answer = match state.link.as_ref().context("this server is stopping")? {
             Link::Alone(hub, _) => {
                 let answer = call.run(hub, Caller::Ai(client));
-                drop(link);
+                drop(state);
                 answer.await
             }
-            Link::Joined { server, token } => {
-                let (taken, answer) = self.post(server, token, call, client);
+            Link::Joined { server, token, project } => {
+                let posted = PostedCall { call, caller: Some(PostedCall::AI.into()), project: project.clone() };
+                let ((taken, answer), advice) = (self.post(server, token, posted, client), advice(server, config));
                 let _ = taken.await;
-                drop(link);
-                answer.await.context("this call was lost")?.context(
+                drop(state);
+                let answer = answer.await.context("this call was lost")?.context(
                     "`pwsh-terminal serve` gave no answer to this call, which may have run; once it has stopped, the next call gets a new terminal",
-                )?
+                )?;
+                // It may be why the call was refused.
+                notices.extend(advice.filter(|advice| answer.is_error && !notices.contains(advice)));
+                answer
             }
-            Link::Undecided => unreachable!("`renew` decides"),
         };
-        if lost {
-            let earlier = answer.result["notice"].as_str().unwrap_or_default();
-            answer.result["notice"] = format!("{SERVE_GONE}\n{earlier}").trim_end().into();
+        if !notices.is_empty() {
+            notices.extend(answer.result["notice"].as_str().map(Into::into));
+            answer.result["notice"] = notices.join("\n").into();
         }
         Ok(answer)
     }
@@ -85,9 +104,9 @@ impl Gateway {
         &self,
         server: &Announcement,
         token: &str,
-        call: ToolCall,
+        posted: PostedCall,
         client: Client,
-    ) -> (oneshot::Receiver<()>, oneshot::Receiver<anyhow::Result<Answer>>) {
+    ) -> (oneshot::Receiver<()>, oneshot::Receiver<Result<Answer>>) {
         let (url, token) = (format!("http://{}/call", server.address), token.to_owned());
         let ((taken, was_taken), (mut reply, answer)) = (oneshot::channel(), oneshot::channel());
         // awc's futures stay on one thread, and rmcp's may not.
@@ -95,7 +114,6 @@ impl Gateway {
             actix::spawn(async move {
                 let exchange = async {
                     let http = awc::Client::builder().timeout(TIME_TO_TAKE).bearer_auth(token).finish();
-                    let posted = PostedCall { call, caller: Some(PostedCall::AI.into()) };
                     let mut response =
                         http.post(url).query(&client)?.send_json(&posted).await.map_err(|fault| anyhow!("{fault}"))?;
                     drop(taken);
@@ -112,23 +130,69 @@ impl Gateway {
     }
 }
 
-impl Link {
-    /// Follows the `serve` that runs now, if any. Says whether the one that was joined has gone.
-    fn renew(&mut self, config: &Arc<Config>) -> anyhow::Result<bool> {
-        if let Self::Alone(..) = self {
-            return Ok(false);
-        }
-        let was_joined = matches!(self, Self::Joined { .. });
-        *self = match Announcement::find(&config.home) {
-            Some(running) if matches!(self, Self::Joined { server, .. } if *server == running) => return Ok(false),
-            Some(server) => Self::Joined { server, token: web::owners_token(&config.home) },
-            None => {
-                let (hub, guard) = start_hub(config.clone())?;
-                Self::Alone(hub, Box::new(guard))
-            }
+impl State {
+    /// Follows the `serve` that runs now, starting one if the settings ask for that.
+    async fn renew(&mut self, config: &Arc<Config>, flags: &[String]) -> Result<()> {
+        let mut running = match &self.link {
+            Some(Link::Alone(..)) => return Ok(()),
+            _ => Announcement::find(&config.home),
         };
-        Ok(was_joined)
+        if let Some(Link::Joined { server, .. }) = &self.link {
+            if running.as_ref() == Some(server) {
+                return Ok(());
+            }
+            self.link = None;
+            self.notices.push(SERVE_GONE.into());
+        }
+        if running.is_none() && keeps_terminals(config) {
+            // These name what is wrong, where a `serve` that fails on them would only exit.
+            crate::project::own_session_name(config)?;
+            let (launched, notice) = launch_serve(&config.home, flags).await.map_or_else(
+                |fault| {
+                    (None, Some(format!("No `serve` could be started ({fault:#}), so terminals end with this client.")))
+                },
+                |(server, notice)| (Some(server), notice),
+            );
+            running = launched;
+            self.notices.extend(notice);
+        }
+        self.link = Some(match running {
+            Some(server) => {
+                self.notices.extend(advice(&server, config));
+                Link::Joined { token: web::owners_token(&config.home), project: project_in(&server, config)?, server }
+            }
+            None => start_hub(config.clone()).map(|(hub, guard)| Link::Alone(hub, Box::new(guard)))?,
+        });
+        Ok(())
     }
+
+    /// To a `serve`, the client goes by an id that it gets again when it returns.
+    fn identify(&mut self, config: &Config, client: Client) -> Client {
+        if self.identity.is_none() && matches!(self.link, Some(Link::Joined { .. })) {
+            let directory = config.start_directory().unwrap_or_default();
+            self.identity = Presence::claim_id(&config.home, &client.name, &directory).ok();
+        }
+        self.identity.as_ref().map_or_else(|| client.clone(), |identity| Client::new(&identity.id, &client.name))
+    }
+}
+
+fn keeps_terminals(config: &Config) -> bool {
+    !config.settings.server.keep_time.is_zero()
+}
+
+/// Without `server.keep_minutes`, the person started the `serve` in order to share it, and its own settings hold.
+fn project_in(server: &Announcement, config: &Config) -> Result<Option<Project>> {
+    let details = server.details.as_ref().filter(|details| details.until_idle || keeps_terminals(config));
+    details.map(|details| Project::own(config, &details.project)).transpose()
+}
+
+fn advice(server: &Announcement, config: &Config) -> Option<String> {
+    server.mismatch(config).map(|mismatch| {
+        format!(
+            "The running `pwsh-terminal serve` {mismatch}. To renew it, the user can run `pwsh-terminal stop`, \
+             which also ends its terminals."
+        )
+    })
 }
 
 impl Backend for Arc<Gateway> {
@@ -139,7 +203,8 @@ impl Backend for Arc<Gateway> {
     fn shell_guide(&self) -> Option<String> {
         let config = self.config.as_ref().ok()?;
         let own = || Shell::choose(config.settings.shell.program.as_deref()).ok().map(|shell| shell.guide().to_owned());
-        Announcement::find(&config.home).map(|server| server.shell_guide).or_else(own)
+        let shared = Announcement::find(&config.home).filter(|server| matches!(project_in(server, config), Ok(None)));
+        shared.map(|server| server.shell_guide).or_else(own)
     }
 
     fn tool_set(&self) -> ToolSet {

@@ -4,16 +4,25 @@ use std::{borrow::Cow, io, sync::LazyLock};
 
 use bytes::Bytes;
 use regex::bytes::{Captures, Regex};
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader},
+    sync::oneshot,
+};
 use tokio_util::io::StreamReader;
 
 use crate::tools::MAX_CALL_BYTES;
 
-pub fn requests(input: impl AsyncRead + Unpin) -> impl AsyncRead + Unpin {
-    let lines = futures_util::stream::try_unfold(BufReader::new(input), async |mut input| {
+/// No tool's arguments come near this, and the JSON parser gives up at twice as much.
+const MAX_DEPTH: usize = 64;
+
+/// `open` is dropped when the input ends.
+pub fn requests(input: impl AsyncRead + Unpin, open: oneshot::Sender<()>) -> impl AsyncRead + Unpin {
+    let lines = futures_util::stream::try_unfold((BufReader::new(input), open), async |(mut input, open)| {
         let mut line = Vec::new();
         let read = (&mut input).take(MAX_CALL_BYTES as u64).read_until(b'\n', &mut line).await?;
-        io::Result::Ok((read > 0).then(|| (Bytes::from(without_lone_surrogates(line)), input)))
+        io::Result::Ok(
+            (read > 0).then(|| (Bytes::from(without_deep_values(without_lone_surrogates(line))), (input, open))),
+        )
     });
     StreamReader::new(Box::pin(futures_util::StreamExt::fuse(lines)))
 }
@@ -30,9 +39,47 @@ fn without_lone_surrogates(line: Vec<u8>) -> Vec<u8> {
     Cow::into_owned(ESCAPES.replace_all(&line, mend))
 }
 
+/// Empties what is nested too deep. rmcp would leave that call unanswered too; now its tool refuses the argument.
+fn without_deep_values(mut line: Vec<u8>) -> Vec<u8> {
+    if memchr::memchr2_iter(b'[', b'{', &line).nth(MAX_DEPTH).is_none() {
+        return line;
+    }
+    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
+    line.retain(|&byte| {
+        let before = depth;
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' if in_string => escaped = true,
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        before.min(depth) < MAX_DEPTH || byte == b'\n'
+    });
+    line
+}
+
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use serde_json::{Value, json};
+
     use super::*;
+    use crate::terminal::tests::seeded;
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn a_line_of_any_depth_parses_and_a_shallow_one_is_unchanged(text in r#"[\[\]{}"\\a]{0,300}"#, depth in 0..300_usize) {
+            let deep = (0..depth).fold(json!(text), |inner, level| if level % 2 == 0 { json!([inner]) } else { json!({ "a": inner }) });
+            let message = json!({ "text": text, "deep": deep, "id": 7 });
+            let read: Value = serde_json::from_slice(&without_deep_values(message.to_string().into())).unwrap();
+            prop_assert_eq!((&read["text"], &read["id"]), (&message["text"], &message["id"]));
+            prop_assert_eq!(read == message, depth < MAX_DEPTH - 1);
+        }
+    }
 
     #[test]
     fn only_lone_surrogates_are_replaced() {

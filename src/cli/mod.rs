@@ -9,10 +9,14 @@ mod gateway;
 mod history;
 mod input;
 mod install;
+mod launch;
 mod logs;
 mod mcp;
 mod options;
+mod presence;
+mod running;
 mod serve;
+mod stop;
 
 use std::{io::Write, process::ExitCode};
 
@@ -39,10 +43,12 @@ enum Command {
     /// Serve MCP over standard input and output; joins a running `serve`
     Mcp,
     /// Run the web terminal, with MCP over HTTP at /mcp, and print its address
-    Serve,
+    Serve(serve::Serve),
+    /// End the running `serve`, and all that its sessions started
+    Stop,
     /// Show a session of the running `serve` in this terminal; Ctrl+] leaves it running
     Attach {
-        /// [default: main]
+        /// [default: this directory's own session, or else main]
         session: Option<String>,
     },
     /// Add this program to an MCP client's settings, keeping all else there
@@ -67,7 +73,8 @@ enum Command {
 pub fn main() -> ExitCode {
     platform::run_helper_if_asked();
     let Cli { command, options } = Cli::parse();
-    let command = command.unwrap_or_else(|| if platform::stdin_is_pipe() { Command::Mcp } else { Command::Serve });
+    let command = command
+        .unwrap_or_else(|| if platform::stdin_is_pipe() { Command::Mcp } else { Command::Serve(Default::default()) });
     match run(command, &options) {
         Ok(()) => ExitCode::SUCCESS,
         // A reader such as `head` has seen enough.
@@ -87,8 +94,9 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command, options: &Options) -> Result<()> {
     match command {
-        Command::Mcp => in_system(mcp::run(options.config())),
-        Command::Serve => in_system(serve::run(options.config()?)),
+        Command::Mcp => in_system(mcp::run(options.config(), options.flags()?)),
+        Command::Serve(serve) => in_system(serve.run(options.config()?)),
+        Command::Stop => stop::run(&Options::home()?),
         Command::Doctor => in_system(doctor::run(options.config())),
         Command::Activity(search) => search.run(&options.config()?),
         Command::History(search) => search.run(&options.config()?),

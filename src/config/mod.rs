@@ -5,7 +5,9 @@ mod values;
 mod yaml;
 
 use std::{
-    fs, io,
+    fs,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    io,
     path::{Path, PathBuf},
 };
 
@@ -24,6 +26,8 @@ pub struct Config {
     pub(crate) settings: Settings,
     /// Keys in the file that mean nothing here.
     pub(crate) warnings: Vec<String>,
+    /// A hash of the file, by which a client notices that `serve` has read an older one.
+    pub(crate) fingerprint: u64,
 }
 
 impl Config {
@@ -43,7 +47,8 @@ impl Config {
         let (settings, unknown) = yaml::parse(&bytes).with_context(|| path.display().to_string())?;
         let warnings =
             unknown.iter().map(|key| format!("{}: unknown key `{key}` is ignored", path.display())).collect();
-        Ok(Self { home, settings, warnings })
+        let fingerprint = BuildHasherDefault::<DefaultHasher>::new().hash_one(&bytes);
+        Ok(Self { home, settings, warnings, fingerprint })
     }
 
     /// Where a session starts unless it is told otherwise.

@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Deserializer};
 
-use super::values::{accepted, days, flag, loopback, origin, path, scalar, seconds, within};
+use super::values::{accepted, days, flag, loopback, minutes, origin, path, scalar, seconds, within};
 use crate::{
     filter::{self, Thresholds, Truncation},
     platform::Backend,
@@ -169,6 +169,8 @@ pub struct ServerSettings {
     replay_max_bytes: usize,
     #[serde(deserialize_with = "origin")]
     pub public_url: Option<String>,
+    #[serde(rename = "keep_minutes", deserialize_with = "minutes")]
+    pub keep_time: Duration,
 }
 
 impl Default for ServerSettings {
@@ -180,6 +182,7 @@ impl Default for ServerSettings {
             replay_lines: -1,
             replay_max_bytes: 8192,
             public_url: None,
+            keep_time: Duration::ZERO,
         }
     }
 }

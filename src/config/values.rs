@@ -72,6 +72,10 @@ pub fn seconds<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D::Error>
     scalar(from, "seconds, from 0 to 86400", |text| text.parse().ok().and_then(wait_of))
 }
 
+pub fn minutes<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D::Error> {
+    scalar(from, "minutes, from 0 up", |text| Duration::try_from_secs_f64(text.parse::<f64>().ok()? * 60.0).ok())
+}
+
 /// YAML 1.1's words too, which powershell-terminal-mcp read.
 pub fn flag<'de, D: Deserializer<'de>>(from: D) -> Result<bool, D::Error> {
     scalar(from, "true or false", |text| match text {

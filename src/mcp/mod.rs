@@ -61,6 +61,12 @@ impl<B: Backend> Handler<B> {
         Self { backend, id: Client::random_id() }
     }
 
+    fn system(&self) -> String {
+        let shell = self.backend.shell_guide();
+        let shell = shell.as_deref().unwrap_or("a shell that could not be started (any call says why)");
+        format!("It runs {shell} on {}: write commands in that dialect.", platform::OS_NAME)
+    }
+
     fn client(&self, context: &RequestContext<RoleServer>) -> Client {
         let name = context.client_info().map(|info| info.name).unwrap_or_default();
         // Stateless HTTP makes a handler for each request, so there only the name tells clients apart.
@@ -71,18 +77,14 @@ impl<B: Backend> Handler<B> {
 
 impl<B: Backend> ServerHandler for Handler<B> {
     fn get_info(&self) -> ServerConfig {
-        let shell = self
-            .backend
-            .shell_guide()
-            .unwrap_or_else(|| "a shell that could not be started (any call says why)".into());
         let instructions = format!(
             "One real, persistent terminal that you share with the user, who sees it live in a browser tab and can type too. \
-             It runs {shell} on {}: write commands in that dialect. Use execute_command. Its state says what to do next: \
+             {} Use execute_command. Its state says what to do next: \
              EXITED, read exit_code; AWAITING_INPUT, answer with send_input; RUNNING or IDLE, wait with one poll or go on \
              elsewhere, since a later result lists it under `finished`. Start servers with background: true. Tools take \
              `session` (default main) for more terminals. `person_commands` tells what the user ran meanwhile. When \
              hidden_input is true, ask the user to type the password in the tab.",
-            platform::OS_NAME
+            self.system()
         );
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
@@ -94,7 +96,7 @@ impl<B: Backend> ServerHandler for Handler<B> {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::list(self.backend.tool_set())))
+        Ok(ListToolsResult::with_all_items(tools::list(self.backend.tool_set(), &self.system())))
     }
 
     async fn call_tool(
@@ -105,7 +107,7 @@ impl<B: Backend> ServerHandler for Handler<B> {
         if !tools::is_offered(self.backend.tool_set(), &request.name) {
             return Err(ErrorData::invalid_params(format!("there is no tool `{:.80}`", request.name), None));
         }
-        let call = ToolCall { tool: request.name.into(), arguments: request.arguments.unwrap_or_default() };
+        let call = ToolCall::lenient(request.name.into(), request.arguments.unwrap_or_default());
         let Answer { is_error, result } = tokio::select! {
             biased;
             () = context.ct.cancelled() => Answer::refusal(anyhow::anyhow!("the call was cancelled")),

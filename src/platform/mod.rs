@@ -1,5 +1,6 @@
 //! Everything that differs between operating systems: terminals, process trees and the environment.
 
+mod detach;
 mod directory;
 mod helper;
 mod input;
@@ -22,6 +23,7 @@ use std::io;
 use std::path::PathBuf;
 
 use bytes::Bytes;
+pub use detach::{end_process, process_name, spawn_detached};
 pub use directory::process_directory;
 pub use helper::run_helper_if_asked;
 pub use input::CTRL_C;

@@ -5,6 +5,7 @@ mod execute;
 mod files;
 mod history;
 mod input;
+mod leniency;
 mod one_shot;
 mod output;
 mod pipeline;
@@ -15,7 +16,12 @@ mod sessions;
 mod terminal;
 mod timeline;
 
-use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    panic::AssertUnwindSafe,
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
 
 use futures_util::{FutureExt, future::BoxFuture};
 use rmcp::model::{JsonObject, ToolAnnotations};
@@ -29,7 +35,9 @@ use crate::{
     caller::Caller,
     config::ToolSet,
     error::Error,
+    id::SessionName,
     order::{Kind, Slot},
+    project::Project,
 };
 
 /// A call's largest JSON form: a script of 8 MiB, with room for escapes and for refusing a larger one by name.
@@ -37,6 +45,10 @@ pub const MAX_CALL_BYTES: usize = 56 << 20;
 
 /// The tools of powershell-terminal-mcp come first.
 const CORE_TOOLS: usize = 16;
+
+/// Claude Code hides all other tools behind a search. These see a command through.
+const ALWAYS_LOADED: [&str; 6] =
+    ["execute_command", "get_command_output", "send_input", "poll", "send_interrupt", "wait_for"];
 
 static TOOLS: [Entry; 29] = [
     entry::<execute::ExecuteCommand>("execute_command", Effect::Runs),
@@ -147,15 +159,30 @@ pub fn is_offered(set: ToolSet, name: &str) -> bool {
     offered(set).iter().any(|entry| entry.name == name)
 }
 
-pub fn list(set: ToolSet) -> Vec<rmcp::model::Tool> {
+/// `system` says which shell runs on which OS. Some clients drop the server's instructions, so a tool says it too.
+pub fn list(set: ToolSet, system: &str) -> Vec<rmcp::model::Tool> {
     let describe = |&Entry { name, effect, schemas, .. }| {
         let (mut input, output) = schemas();
         let about = input.shift_remove("description").unwrap_or_default().as_str().unwrap_or_default().to_owned();
+        let about = if name == "execute_command" { format!("{about} {system}") } else { about };
         let hints = ToolAnnotations::new().read_only(effect == Effect::Reads).open_world(effect == Effect::Runs);
         let hints = if effect == Effect::Reads { hints } else { hints.destructive(effect != Effect::Adds) };
-        rmcp::model::Tool::new(name, about, input).with_raw_output_schema(output.into()).with_annotations(hints)
+        let tool = rmcp::model::Tool::new(name, about, input);
+        let mut tool = tool.with_raw_output_schema(output.into()).with_annotations(hints);
+        if ALWAYS_LOADED.contains(&name) {
+            tool.meta.get_or_insert_default().insert("anthropic/alwaysLoad".into(), true.into());
+        }
+        tool
     };
     offered(set).iter().map(describe).collect()
+}
+
+/// The schemas of a tool's arguments, by name.
+fn properties_of(tool: &str) -> &'static Value {
+    static ALL: LazyLock<HashMap<&str, Value>> = LazyLock::new(|| {
+        TOOLS.iter().map(|entry| (entry.name, (entry.schemas)().0.remove("properties").unwrap_or_default())).collect()
+    });
+    ALL.get(tool).unwrap_or(&Value::Null)
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -172,6 +199,8 @@ pub struct PostedCall {
     pub call: ToolCall,
     /// Release 0.1.0 of `mcp` and of `serve` know the AI's calls only by this. It can give up rights, never add any.
     pub caller: Option<String>,
+    /// It chooses a shell and its environment unasked, so it counts only with the owner's token.
+    pub project: Option<Project>,
 }
 
 impl PostedCall {
@@ -191,11 +220,27 @@ impl Answer {
 }
 
 impl ToolCall {
+    /// From a model, which may write a number as text and add arguments from habit.
+    pub fn lenient(tool: String, mut arguments: JsonObject) -> Self {
+        leniency::normalise(&mut arguments, properties_of(&tool));
+        Self { tool, arguments }
+    }
+
+    /// Names the caller's own main session where the call means `main`.
+    fn with_main(mut self, main: &SessionName) -> Self {
+        let is_for_all = self.arguments.get("all") == Some(&Value::Bool(true)) && self.tool == "close_session";
+        let means_main = self.arguments.get("session").is_none_or(|name| name.is_null() || name == "main");
+        if !main.is_main() && means_main && !is_for_all && properties_of(&self.tool)["session"].is_object() {
+            self.arguments.insert("session".into(), main.as_str().into());
+        }
+        self
+    }
+
     /// The call has its place in the order when this returns. Dropping the future cancels it.
     ///
     /// It always answers, even if the tool panics.
     pub fn run(self, hub: &Hub, caller: Caller) -> impl Future<Output = Answer> + Send + use<> {
-        let Self { tool, arguments } = self;
+        let Self { tool, arguments } = self.with_main(&hub.main());
         let entry = TOOLS.iter().chain(PAGE_TOOLS).find(|entry| entry.name == tool);
         let mut recording = Recording::of(hub, &caller, &tool, entry.is_some(), &arguments);
         let findings = recording.as_ref().map(Recording::findings).unwrap_or_default();

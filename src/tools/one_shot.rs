@@ -10,7 +10,6 @@ use crate::{
     actors::OneShot,
     command::Request,
     id::CommandId,
-    platform,
     shell::{Shell, WorkingState},
 };
 
@@ -65,7 +64,7 @@ impl Tool for RunCommand {
         let run = OneShot {
             request: Request::checked(&self.command)?,
             shell: self.shell(call)?,
-            place: WorkingState { cwd, env: platform::fresh_environment() },
+            place: WorkingState { cwd, env: call.hub.variables().resolve() },
             limit: self.timeout.map_or(call.hub.config.settings.shell.timeout, |seconds| seconds.0),
         };
         call.note_start();

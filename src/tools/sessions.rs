@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Action, CallContext, Kind, Result, Slot, Tool, blocking};
 use crate::{
-    actors::{SessionOptions, SessionRow, Variables},
+    actors::{SessionOptions, SessionRow},
     command::Call,
     id::SessionName,
     platform::{self, Env},
@@ -48,7 +48,7 @@ impl Tool for OpenSession {
             name: Some(self.session),
             shell: self.shell.map(|name| Shell::choose(Some(&name))).transpose()?,
             cwd: Some(call.hub.config.directory("cwd", self.cwd.as_deref())?),
-            variables: Some(Variables::Added(checked_variables(self.env)?)),
+            variables: Some(call.hub.variables().with(checked_variables(self.env)?)),
         };
         let session = call.hub.open(options).await?;
         call.hub.show_once(&session.name);

@@ -52,12 +52,13 @@ async fn access(
 ///
 /// The owner's token makes a call the person's. A joined `mcp` gives up those rights, and names its client.
 async fn call(hub: web::Data<Hub>, client: Option<web::Query<Client>>, posted: web::Json<PostedCall>) -> HttpResponse {
-    let PostedCall { call, caller } = posted.into_inner();
+    let PostedCall { call, caller, project } = posted.into_inner();
     let caller = match client {
         Some(client) => Caller::Ai(Client::new(&client.id, &client.name)),
         None if caller.as_deref() == Some(PostedCall::AI) => Caller::Ai(Client::new("", "")),
         None => Caller::Person,
     };
+    let hub = project.map_or_else(|| Hub::clone(&hub), |project| hub.for_project(project));
     let answer = call.run(&hub, caller).map(|answer| Ok::<_, Infallible>(Bytes::from(json!(answer).to_string())));
     HttpResponse::Ok().content_type("application/json").streaming(answer.into_stream())
 }

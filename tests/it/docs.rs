@@ -25,7 +25,11 @@ fn tools(set: &str) -> Vec<Value> {
     let mut t = Terminal::new();
     t.config["claude"]["tools"] = set.into();
     let request = t.request("tools/list", json!({}));
-    serde_json::from_value(t.reply(request)["result"]["tools"].take()).unwrap()
+    let mut tools: Vec<Value> = serde_json::from_value(t.reply(request)["result"]["tools"].take()).unwrap();
+    // The reference is the same on every system.
+    let (about, _) = text(&tools[0]["description"]).split_once(" It runs ").unwrap();
+    tools[0]["description"] = format!("{about} It runs SHELL on OS: write commands in that dialect.").into();
+    tools
 }
 
 fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {

@@ -10,6 +10,7 @@ mod activity;
 #[cfg(unix)]
 mod attach;
 mod cli;
+mod clients;
 mod compatibility;
 #[cfg(target_os = "linux")]
 mod detection;
@@ -20,6 +21,7 @@ mod files;
 mod history;
 mod interactive;
 mod joining;
+mod keeping;
 #[cfg(unix)]
 mod limits;
 #[cfg(unix)]

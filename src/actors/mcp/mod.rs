@@ -3,7 +3,7 @@
 mod news;
 mod turn;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc, time::Instant};
 
 use actix::prelude::*;
 use anyhow::{anyhow, ensure};
@@ -29,6 +29,8 @@ struct Entry {
     thread: Arbiter,
     summary: Option<SessionSummary>,
     is_background: bool,
+    /// The main session of the project that opened it.
+    project: SessionName,
 }
 
 pub struct Mcp {
@@ -38,6 +40,7 @@ pub struct Mcp {
     sessions: Vec<Entry>,
     backgrounds: u64,
     calls: CallQueue<QueuedCall>,
+    last_call_at: Instant,
     news: ServerNews,
 }
 
@@ -49,6 +52,7 @@ impl Mcp {
             sessions: Vec::new(),
             backgrounds: 0,
             calls: CallQueue::new(),
+            last_call_at: Instant::now(),
             news: ServerNews::new(notices),
         }
     }
@@ -66,19 +70,26 @@ impl Mcp {
         anyhow!("there is no session `{name}`; the live ones are: {}", self.live_names())
     }
 
-    fn open(&mut self, options: SessionOptions) -> Result<Session> {
+    /// What `options` leaves out is as `opener` has it.
+    fn open(&mut self, options: SessionOptions, opener: &Hub) -> Result<Session> {
         let is_background = options.name.is_none();
         let name = options.name.unwrap_or_else(|| self.background_name());
         self.check_room(&name)?;
-        let shell = options.shell.map_or_else(|| self.hub.shell(), Ok)?;
-        let cwd = options.cwd.map_or_else(|| self.hub.config.start_directory(), Ok)?;
-        let variables = options.variables.unwrap_or(Variables::Added(Default::default()));
+        let shell = options.shell.map_or_else(|| opener.shell(), Ok)?;
+        let cwd = options.cwd.map_or_else(|| opener.config.start_directory(), Ok)?;
+        let variables = options.variables.unwrap_or_else(|| opener.variables());
         let session_config =
             SessionConfig { name, shell, variables, console: self.console.clone(), config: self.hub.config.clone() };
         let thread = crate::platform::start_actor_thread().map_err(anyhow::Error::from)?;
         let session = Session::start(session_config, cwd, self.hub.clone(), &thread);
         tracing::info!("session {} opened with {}", session.name, session.shell.program.display());
-        self.sessions.push(Entry { session: session.clone(), thread, summary: None, is_background });
+        self.sessions.push(Entry {
+            session: session.clone(),
+            thread,
+            summary: None,
+            is_background,
+            project: opener.main(),
+        });
         Ok(session)
     }
 
@@ -153,14 +164,15 @@ pub struct Open {
     pub options: SessionOptions,
     /// Sessions whose commands have ended, one of which may have to make room.
     pub done: Vec<Serial>,
+    pub opener: Hub,
 }
 
 impl Handler<Open> for Mcp {
     type Result = Result<Session>;
 
-    fn handle(&mut self, Open { options, done }: Open, _: &mut Context<Self>) -> Self::Result {
+    fn handle(&mut self, Open { options, done, opener }: Open, _: &mut Context<Self>) -> Self::Result {
         self.reclaim_background(&done);
-        self.open(options)
+        self.open(options, &opener)
     }
 }
 
@@ -168,18 +180,18 @@ impl Handler<Open> for Mcp {
 #[rtype(result = "Result<Session>")]
 pub struct Route {
     pub name: SessionName,
-    /// `main` is opened either way.
     pub open_unknown: bool,
+    pub opener: Hub,
 }
 
 impl Handler<Route> for Mcp {
     type Result = Result<Session>;
 
-    fn handle(&mut self, Route { name, open_unknown }: Route, _: &mut Context<Self>) -> Self::Result {
+    fn handle(&mut self, Route { name, open_unknown, opener }: Route, _: &mut Context<Self>) -> Self::Result {
         match self.get(&name) {
             Some(session) => Ok(session),
-            None if open_unknown || name.is_main() => {
-                self.open(SessionOptions { name: Some(name), ..SessionOptions::default() })
+            None if open_unknown => {
+                self.open(SessionOptions { name: Some(name), ..SessionOptions::default() }, &opener)
             }
             None => Err(self.unknown(&name).into()),
         }
@@ -201,16 +213,37 @@ impl Handler<List> for Mcp {
 /// Closes the session named, or all. Gives their threads, which end once their shells have been let go.
 #[derive(Message)]
 #[rtype(result = "Result<Vec<(SessionName, Arbiter)>>")]
-pub struct Close(pub Option<SessionName>);
+pub struct Close {
+    pub name: Option<SessionName>,
+    /// Limits "all" to the sessions that this project has opened.
+    pub project: Option<SessionName>,
+}
 
 impl Handler<Close> for Mcp {
     type Result = Result<Vec<(SessionName, Arbiter)>>;
 
-    fn handle(&mut self, Close(name): Close, _: &mut Context<Self>) -> Self::Result {
+    fn handle(&mut self, Close { name, project }: Close, _: &mut Context<Self>) -> Self::Result {
         match name {
             Some(name) if self.get(&name).is_none() => Err(self.unknown(&name).into()),
-            name => Ok(self.remove(|session| name.as_ref().is_none_or(|name| session.name == *name))),
+            Some(name) => Ok(self.remove(|session| session.name == name)),
+            None => {
+                let own = self.sessions.iter().filter(|entry| project.as_ref().is_none_or(|own| entry.project == *own));
+                let own: Vec<Serial> = own.map(|entry| entry.session.serial).collect();
+                Ok(self.remove(|session| own.contains(&session.serial)))
+            }
         }
+    }
+}
+
+#[derive(Message)]
+#[rtype(result = "Instant")]
+pub struct LastCall;
+
+impl Handler<LastCall> for Mcp {
+    type Result = MessageResult<LastCall>;
+
+    fn handle(&mut self, _: LastCall, _: &mut Context<Self>) -> Self::Result {
+        MessageResult(if self.calls.is_empty() { self.last_call_at } else { Instant::now() })
     }
 }
 

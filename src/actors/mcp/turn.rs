@@ -87,6 +87,7 @@ impl Handler<Order> for Mcp {
     type Result = ();
 
     fn handle(&mut self, message: Order, _: &mut Context<Self>) {
+        self.last_call_at = std::time::Instant::now();
         match message {
             Order::Join { id, caller, slot, call } => {
                 if let Err((call, limit)) = self.calls.push(id, caller, slot, call) {

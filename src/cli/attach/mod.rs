@@ -21,7 +21,7 @@ use tokio::{
 
 use self::{view::View, window::Window};
 use super::announcement::Announcement;
-use crate::{config::Config, id::SessionName, platform, web};
+use crate::{config::Config, id::SessionName, platform, project, web};
 
 /// Ctrl+], as in telnet.
 const LEAVE_KEY: u8 = 0x1d;
@@ -36,7 +36,7 @@ const KEY_BUFFER_BYTES: usize = 64 << 10;
 
 /// With a `port`, it goes there and not to the home's `serve`, since an `mcp` that is on its own announces nothing.
 pub async fn run(config: Config, session: Option<String>, port: Option<u16>) -> Result<()> {
-    let session = session.as_deref().map_or_else(|| Ok(SessionName::main()), SessionName::parse)?;
+    let session = session.as_deref().map(SessionName::parse).transpose()?;
     Window::check()?;
     let named = port
         .map(|port| (config.settings.server.host.parse().unwrap_or(IpAddr::from(Ipv4Addr::LOCALHOST)), port).into());
@@ -44,6 +44,11 @@ pub async fn run(config: Config, session: Option<String>, port: Option<u16>) -> 
         "no `serve` is running; start one, set server.keep_minutes, or name the port of a client's own page with --port",
     )?;
     let client = awc::Client::builder().bearer_auth(web::owners_token(&config.home)).finish();
+    let session = match (session, project::own_session_name(&config)) {
+        (Some(named), _) => named,
+        (None, Ok(own)) if check_access(&client, address, &own).await.is_ok() => own,
+        (None, _) => SessionName::main(),
+    };
     check_access(&client, address, &session).await?;
     let request = client.ws(format!("ws://{address}/ws?session={session}")).max_frame_size(MAX_FRAME_BYTES);
     let (_, socket) = request.connect().await.map_err(|fault| anyhow!("`serve` refused the socket: {fault}"))?;

@@ -27,6 +27,8 @@ pub struct Terminal {
     pub env: Vec<(&'static str, String)>,
     /// Flags for `mcp`.
     pub args: Vec<String>,
+    /// What the client calls itself.
+    pub name: &'static str,
     /// The answer to `initialize`.
     pub hello: Value,
     pub notifications: Vec<Value>,
@@ -51,7 +53,28 @@ impl Terminal {
             config["shell"]["backend"] = backend.into();
         }
         let (env, args, hello, notifications, process, replies, last_id) = Default::default();
-        Self { dir, home, user, config, env, args, hello, notifications, process, replies, last_id, root }
+        Self {
+            dir,
+            home,
+            user,
+            config,
+            env,
+            args,
+            name: "tests",
+            hello,
+            notifications,
+            process,
+            replies,
+            last_id,
+            root,
+        }
+    }
+
+    /// Another client of the same home, in a directory of its own.
+    pub fn twin(&self, name: &'static str) -> Self {
+        let mut twin = Self::new();
+        (twin.home, twin.config, twin.name) = (self.home.clone(), Value::Null, name);
+        twin
     }
 
     pub fn with_shell(shell: &str) -> Self {
@@ -94,7 +117,7 @@ impl Terminal {
 
     pub fn start(&mut self) {
         self.spawn(&["mcp"]);
-        let client = json!({ "name": "tests", "version": "1" });
+        let client = json!({ "name": self.name, "version": "1" });
         let hello = self.request(
             "initialize",
             json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client }),
