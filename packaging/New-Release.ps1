@@ -1,5 +1,6 @@
 #Requires -Version 7.4
-# Packs the program built for this machine into an archive and a .mcpb bundle in target/dist, and tries the bundle.
+# Packs the program built for this machine into an archive, an npm package and a .mcpb bundle in target/dist.
+# It tries the bundle.
 # It needs `mcpb` from npm. On Windows it needs the `winpty` feature, and ConPTY's licence files in target/conpty.
 param(
     [string] $Tag,
@@ -27,6 +28,7 @@ if ($IsWindows) {
 } else {
     tar -czf "target/dist/$name.tar.gz" -C target/stage $name
 }
+node "$PSScriptRoot/npm/pack.js" target/dist $stage
 
 $manifest = Get-Content -Raw "$PSScriptRoot/manifest.json" | ConvertFrom-Json
 $manifest.version = $version

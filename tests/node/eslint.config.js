@@ -18,4 +18,5 @@ export default [
     },
   },
   { files: ['tests/node/**'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ['tests/clients/**', 'packaging/npm/**'], languageOptions: { globals: globals.node } },
 ];
