@@ -72,6 +72,14 @@ install_node() {
     from_conda_forge nodejs node npm || from_system npm npm npm node
 }
 
+# pi needs Node 22.19. An older one stays as it is, behind this one on PATH.
+need_node_22() {
+    have node && node -e 'const [a, b] = process.versions.node.split("."); process.exit(+(a * 100 + +b < 2219))' && return
+    [[ -x $cache/conda/nodejs=22/bin/node ]] || from_conda_forge nodejs=22 ||
+        fail "Node 22.19 or later could not be installed; install it by hand, and run this again"
+    export PATH=$cache/conda/nodejs=22/bin:$PATH
+}
+
 # Debian would start it as a service, open to the network. Tests run their own, on loopback.
 install_sshd() {
     local units=(ssh.service ssh.socket) status=0
