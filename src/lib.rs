@@ -29,6 +29,7 @@ mod files;
 mod filter;
 mod id;
 mod install;
+mod keyboard;
 mod mcp;
 mod order;
 mod output;

@@ -13,7 +13,7 @@ use super::{
     mcp::{AddNews, Close, LastCall, List, Mcp, Open, Route, SessionOptions, Stop, Turn},
     replay_buffer::Tabs,
     session::mailbox,
-    web_terminal::{CountTabs, Share, Show, Site, WebTerminal},
+    web_terminal::{CountTabs, IsPaused, Share, Show, Site, WebTerminal},
 };
 use crate::{
     caller::Caller,
@@ -225,6 +225,10 @@ impl Hub {
 
     pub async fn share(&self, session: Session, role: Option<Role>) -> Result<Option<String>> {
         self.web.share.send(Share(session, role)).await?
+    }
+
+    pub async fn is_paused(&self) -> Result<bool> {
+        Ok(self.web.is_paused.send(IsPaused).await?)
     }
 
     pub async fn tabs(&self, name: SessionName) -> Result<usize> {

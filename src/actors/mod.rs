@@ -29,5 +29,5 @@ pub use self::{
     session::{Session, mailbox},
     session_config::{Console, Variables},
     status::{ListedSession, SessionRow, SessionSummary},
-    web_terminal::{CountTabs, SessionsChanged, Share, Show, Site},
+    web_terminal::{CountTabs, IsPaused, SessionsChanged, Share, Show, Site},
 };

@@ -82,6 +82,14 @@ impl Session {
         self.interactive.do_send(Calls::Wake);
     }
 
+    pub fn take_control(&self) {
+        self.interactive.do_send(PersonActed::Handed(Holder::Person));
+    }
+
+    pub fn set_paused(&self, is_paused: bool) {
+        self.interactive.do_send(PersonActed::Paused(is_paused));
+    }
+
     pub fn hand_back(&self) {
         self.interactive.do_send(PersonActed::Handed(Holder::Shared));
     }

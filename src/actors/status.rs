@@ -9,6 +9,7 @@ use super::Role;
 use crate::{
     command::{Holder, State},
     id::{CommandId, SessionName},
+    keyboard::KeysStatus,
     platform::ProcessStats,
     store::Author,
 };
@@ -21,6 +22,10 @@ pub struct Status {
     pub cwd: String,
     pub holder: Holder,
     pub running: Option<RunningCommand>,
+    #[serde(flatten)]
+    pub keys: Option<KeysStatus>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub paused: bool,
 }
 
 /// A session in the page's strip.

@@ -5,10 +5,7 @@ use std::{net::SocketAddr, sync::Arc};
 use actix::{dev::ToEnvelope, prelude::*};
 
 use super::{Role, Session, SessionSummary};
-use crate::{
-    error::Result,
-    id::{Serial, SessionName},
-};
+use crate::{error::Result, id::SessionName};
 
 /// A web server that is listening.
 #[derive(Clone)]
@@ -45,11 +42,16 @@ pub struct Share(pub Session, pub Option<Role>);
 #[rtype(result = "usize")]
 pub struct CountTabs(pub SessionName);
 
+/// Whether the person has paused the AI everywhere.
+#[derive(Message)]
+#[rtype(result = "bool")]
+pub struct IsPaused;
+
 /// A session has opened, closed or changed its state.
 #[derive(Message)]
 #[rtype(result = "()")]
 pub struct SessionsChanged {
-    pub open: Vec<Serial>,
+    pub open: Vec<Session>,
     pub summaries: Arc<[SessionSummary]>,
 }
 
@@ -59,19 +61,25 @@ pub struct WebTerminal {
     pub(super) show: Recipient<Show>,
     pub(super) share: Recipient<Share>,
     pub(super) count_tabs: Recipient<CountTabs>,
+    pub(super) is_paused: Recipient<IsPaused>,
     pub(super) sessions_changed: Recipient<SessionsChanged>,
 }
 
 impl<A> From<Addr<A>> for WebTerminal
 where
-    A: Handler<Show> + Handler<Share> + Handler<CountTabs> + Handler<SessionsChanged>,
-    A::Context: ToEnvelope<A, Show> + ToEnvelope<A, Share> + ToEnvelope<A, CountTabs> + ToEnvelope<A, SessionsChanged>,
+    A: Handler<Show> + Handler<Share> + Handler<CountTabs> + Handler<IsPaused> + Handler<SessionsChanged>,
+    A::Context: ToEnvelope<A, Show>
+        + ToEnvelope<A, Share>
+        + ToEnvelope<A, CountTabs>
+        + ToEnvelope<A, IsPaused>
+        + ToEnvelope<A, SessionsChanged>,
 {
     fn from(actor: Addr<A>) -> Self {
         Self {
             show: actor.clone().recipient(),
             share: actor.clone().recipient(),
             count_tabs: actor.clone().recipient(),
+            is_paused: actor.clone().recipient(),
             sessions_changed: actor.recipient(),
         }
     }

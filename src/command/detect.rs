@@ -81,6 +81,11 @@ impl Detector {
         *self = Self { epoch: self.epoch + 1, looking: self.looking, asking: self.asking, answered, ..Self::new(now) };
     }
 
+    /// The `Read-Host` that waits, if one does.
+    pub fn question(&self) -> Option<Question> {
+        self.asking
+    }
+
     /// A line was entered. `Read-Host` says so too, but may be slow to.
     pub fn note_answer(&mut self) {
         self.asking = None;
@@ -156,15 +161,7 @@ impl Detector {
             Waiting::No
         };
         self.seen_reading = reading;
-        self.hidden = self.waiting != Waiting::No
-            && match (self.asking, probe.echo) {
-                (Some(question), _) => question.hidden,
-                (None, Echo::Hidden) => true,
-                (None, Echo::On) => false,
-                (None, Echo::Keys) => view.screen.is_none() && asks_for_text(&view.before_cursor),
-                // Line editors and relays turn the echo off for all input, so only the words tell.
-                (None, Echo::Raw | Echo::Unknown) => view.screen.is_none() && asks_for_secret(&view.before_cursor),
-            };
+        self.hidden = self.waiting != Waiting::No && hides_input(self.asking, probe.echo, &view);
         if self.waiting != Waiting::No && view.screen.is_none() && !view.before_cursor.is_empty() {
             self.prompt = Some((view.row, view.before_cursor));
         }
@@ -190,5 +187,17 @@ fn weighed_shape(view: &View, probe: Probe) -> Shape {
         (Reading::Likely, _) => Shape::Prompt,
         _ if probe.echo == Echo::Hidden => Shape::Prompt,
         (_, shape) => shape,
+    }
+}
+
+/// Whether what is typed now is a password.
+pub fn hides_input(question: Option<Question>, echo: Echo, view: &View) -> bool {
+    match (question, echo) {
+        (Some(question), _) => question.hidden,
+        (None, Echo::Hidden) => true,
+        (None, Echo::On) => false,
+        (None, Echo::Keys) => view.screen.is_none() && asks_for_text(&view.before_cursor),
+        // Line editors and relays turn the echo off for all input, so only the words tell.
+        (None, Echo::Raw | Echo::Unknown) => view.screen.is_none() && asks_for_secret(&view.before_cursor),
     }
 }

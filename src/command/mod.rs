@@ -12,7 +12,7 @@ mod stream;
 pub use self::{
     call::{Call, CallId, Input, Request, StartSignal, Wait, calls_for_retry},
     capture::Capture,
-    detect::Observation,
+    detect::{Observation, hides_input},
     holder::Holder,
     machine::{Effect, Machine, Outcome, Started, Take, Timing, Watch},
     result::{CommandResult, Finished, PersonCommand, State, Status, brief},

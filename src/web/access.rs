@@ -4,8 +4,10 @@ use std::{collections::HashMap, sync::Arc};
 
 use actix::prelude::*;
 
+use super::control::{Control, SetControl};
 use crate::{
     actors::{CountTabs, Hub, ListedSession, Role, Session, SessionSummary, SessionsChanged, Share, Show, Site},
+    command::Holder,
     error::Result,
     id::{self, Serial, SessionName},
     platform,
@@ -34,6 +36,8 @@ pub struct Access {
     links: Vec<ShareLink>,
     tabs: HashMap<Serial, Tab>,
     summaries: Arc<[SessionSummary]>,
+    pub(super) sessions: Vec<Session>,
+    pub(super) control: Control,
 }
 
 impl Actor for Access {
@@ -42,7 +46,16 @@ impl Actor for Access {
 
 impl Access {
     pub fn new(hub: Hub) -> Self {
-        Self { hub, site: None, has_shown: false, links: Vec::new(), tabs: HashMap::new(), summaries: Arc::default() }
+        Self {
+            hub,
+            site: None,
+            has_shown: false,
+            links: Vec::new(),
+            tabs: HashMap::new(),
+            summaries: Arc::default(),
+            sessions: Vec::new(),
+            control: Control::default(),
+        }
     }
 
     fn site(&mut self, context: &Context<Self>) -> anyhow::Result<&Site> {
@@ -59,6 +72,15 @@ impl Access {
             Some(_) => Err(Denial::OtherSession),
             None => Err(Denial::WrongToken),
         }
+    }
+
+    pub(super) fn tab(&self, id: Serial) -> Option<(Session, Role)> {
+        self.tabs.get(&id).map(|tab| (tab.session.clone(), tab.role))
+    }
+
+    /// The session and role of each.
+    pub(super) fn open_tabs(&self) -> Vec<(Serial, Role)> {
+        self.tabs.values().map(|tab| (tab.session.serial, tab.role)).collect()
     }
 
     /// The sessions that some tab shows, each once.
@@ -109,7 +131,9 @@ impl Handler<Share> for Access {
 
     fn handle(&mut self, Share(session, role): Share, context: &mut Context<Self>) -> Self::Result {
         self.links.retain(|link| link.session.name != session.name);
+        self.tabs.retain(|_, tab| tab.role == Role::Owner || tab.session.serial != session.serial);
         session.disconnect_guests();
+        self.control.hand_back(|taken, by| by != Role::Owner && taken.serial == session.serial);
         context.address().do_send(SharingChanged);
         let Some(role) = role else { return Ok(None) };
         let (own, token) = (self.site(context)?.origin.clone(), id::random_token());
@@ -132,7 +156,9 @@ impl Handler<SessionsChanged> for Access {
     type Result = ();
 
     fn handle(&mut self, SessionsChanged { open, summaries }: SessionsChanged, _: &mut Context<Self>) {
-        self.links.retain(|link| open.contains(&link.session.serial));
+        self.links.retain(|link| open.iter().any(|session| session.serial == link.session.serial));
+        self.control.follow(&open);
+        self.sessions = open;
         self.summaries = summaries;
         self.show_sessions();
     }
@@ -184,6 +210,13 @@ pub struct Admission {
     access: Addr<Access>,
 }
 
+impl Admission {
+    pub fn set_control(&self, holder: Holder, all: bool) -> impl Future<Output = ()> + use<> {
+        let sent = self.access.send(SetControl { tab: self.id, holder, all });
+        async { sent.await.unwrap_or_default() }
+    }
+}
+
 impl Drop for Admission {
     fn drop(&mut self) {
         self.access.do_send(TabClosed(self.id));
@@ -228,7 +261,8 @@ struct TabClosed(Serial);
 impl Handler<TabClosed> for Access {
     type Result = ();
 
-    fn handle(&mut self, TabClosed(id): TabClosed, _: &mut Context<Self>) {
+    fn handle(&mut self, TabClosed(id): TabClosed, context: &mut Context<Self>) {
+        self.hand_back_if_abandoned(context);
         if self.tabs.remove(&id).is_some_and(|tab| tab.role != Role::Owner) {
             self.show_sessions();
         }

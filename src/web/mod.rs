@@ -3,6 +3,7 @@
 mod access;
 mod assembler;
 mod assets;
+mod control;
 mod gate;
 mod routes;
 mod token;

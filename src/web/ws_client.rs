@@ -21,7 +21,7 @@ pub struct WsClient {
     /// Bounded by the session, which sends only so much ahead of this tab's receipts.
     deliveries: Option<UnboundedReceiver<Delivery>>,
     assembler: Assembler,
-    _admission: Admission,
+    admission: Admission,
 }
 
 impl WsClient {
@@ -31,7 +31,7 @@ impl WsClient {
         if admission.role != Role::View {
             admission.session.wake();
         }
-        Self { link, deliveries: Some(deliveries), assembler: Assembler::default(), _admission: admission }
+        Self { link, deliveries: Some(deliveries), assembler: Assembler::default(), admission }
     }
 
     pub fn start(self, request: &HttpRequest, frames: web::Payload) -> actix_web::Result<HttpResponse> {
@@ -39,6 +39,9 @@ impl WsClient {
     }
 
     fn pass_on(&mut self, message: FromTab, context: &mut WebsocketContext<Self>) {
+        if let FromTab::Control { holder, all } = message {
+            return context.wait(self.admission.set_control(holder, all).into_actor(self));
+        }
         let is_ping = message == FromTab::Ping;
         let taken = self.link.tell(message).into_actor(self);
         context.wait(taken.map(move |(), _, context| {

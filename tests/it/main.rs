@@ -23,6 +23,8 @@ mod interactive;
 mod joining;
 mod keeping;
 #[cfg(unix)]
+mod keyboard;
+#[cfg(unix)]
 mod limits;
 #[cfg(unix)]
 mod order;

@@ -39,10 +39,14 @@ impl Interactive {
             Effect::Resume => pty.do_send(PtyControl::Resume),
             Effect::Abandon(id) => self.db.do_send(Record::cut_off(&id)),
             Effect::Type(input) => {
+                self.keyboard.note_ai_input();
                 filter.do_send(Captured::Input(input.echo()));
                 self.session.replay.do_send(Encode(input));
             }
-            Effect::Interrupt => pty.do_send(PtyControl::Interrupt),
+            Effect::Interrupt => {
+                self.keyboard.note_ai_input();
+                pty.do_send(PtyControl::Interrupt);
+            }
             Effect::Look => pty.do_send(PtyControl::Probe),
             Effect::Started(started) => self.start(started),
             Effect::Ended { outcome, cut_off, unwatched } => self.end(outcome, cut_off, unwatched),
@@ -61,6 +65,7 @@ impl Interactive {
     }
 
     fn spawn(&mut self) {
+        self.keyboard.note_shell_gone(Instant::now());
         self.hook_output.begin(self.origin.size);
         let cwd = self.place.cwd.ancestors().find(|folder| folder.is_dir()).unwrap_or(&self.place.cwd).to_owned();
         if cwd != self.place.cwd {

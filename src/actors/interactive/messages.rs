@@ -7,10 +7,9 @@ use bytes::Bytes;
 
 use super::Interactive;
 use crate::{
-    actors::{filter::Reply, pty_session::PtyControl, status::SessionRow},
+    actors::{filter::Reply, status::SessionRow},
     command::{Call, CallId, Holder, State},
     shell::WorkingState,
-    store::Author,
 };
 
 #[derive(Message)]
@@ -49,8 +48,15 @@ impl Handler<Calls> for Interactive {
 #[rtype(result = "()")]
 pub enum PersonActed {
     Typed(Bytes),
+    /// Text for the command line, not to be run.
+    Offered {
+        text: String,
+        replace: bool,
+    },
     Interrupted,
     Handed(Holder),
+    /// The AI is paused everywhere, or no longer.
+    Paused(bool),
 }
 
 impl Handler<PersonActed> for Interactive {
@@ -59,14 +65,16 @@ impl Handler<PersonActed> for Interactive {
     fn handle(&mut self, act: PersonActed, context: &mut Context<Self>) {
         self.active_at = Instant::now();
         match act {
-            PersonActed::Typed(keys) => {
-                if self.machine.person_typed(&keys, self.active_at) {
-                    self.session.pty.do_send(PtyControl::Type(Author::Person, keys));
-                }
+            PersonActed::Typed(keys) => self.keyboard.press(keys, self.active_at),
+            PersonActed::Offered { text, replace } => self.keyboard.offer(text, replace, self.active_at),
+            PersonActed::Interrupted => {
+                self.keyboard.note_interrupt();
+                self.machine.interrupt(self.active_at);
             }
-            PersonActed::Interrupted => self.machine.interrupt(self.active_at),
-            PersonActed::Handed(holder) => self.machine.set_holder(holder),
+            PersonActed::Handed(holder) => self.holder = holder,
+            PersonActed::Paused(is_paused) => self.is_paused = is_paused,
         }
+        self.machine.set_holder(if self.is_paused { Holder::Person } else { self.holder });
         self.advance(context);
     }
 }

@@ -2,6 +2,7 @@
 
 mod effects;
 mod hook_output;
+mod keys;
 mod messages;
 mod news;
 
@@ -28,7 +29,8 @@ use super::{
     status::{CommandNote, RunningCommand, SessionSummary, Status},
 };
 use crate::{
-    command::{CallId, Machine, Timing},
+    command::{CallId, Holder, Machine, Timing},
+    keyboard::Keyboard,
     platform,
     shell::{ShellEvent, WorkingState},
 };
@@ -38,6 +40,10 @@ const LISTING_DELAY: Duration = Duration::from_millis(15);
 
 pub struct Interactive {
     machine: Machine,
+    keyboard: Keyboard,
+    /// Who has this session, apart from a pause of the AI everywhere.
+    holder: Holder,
+    is_paused: bool,
     session: Session,
     generation: Generation,
     pid: Option<u32>,
@@ -75,6 +81,9 @@ impl Interactive {
                 patience: settings.shell.timeout,
                 interrupt_on_cancel: settings.shell.interrupt_on_cancel,
             }),
+            keyboard: Keyboard::new(Instant::now()),
+            holder: Holder::Shared,
+            is_paused: false,
             session,
             generation: Generation::default(),
             pid: None,
@@ -98,6 +107,9 @@ impl Interactive {
     }
 
     fn observe(&mut self, event: Event, permit: &Option<Permit>, now: Instant) {
+        if let Event::Seen(observation) = &event {
+            self.show_keyboard(observation, now);
+        }
         match event {
             Event::Spawned { pid } => self.pid = Some(pid),
             Event::SpawnFailed(reason) => self.machine.spawn_failed(reason),
@@ -122,7 +134,10 @@ impl Interactive {
                 self.machine.looked(observation, now);
             }
             Event::Located(origin) => self.origin = origin,
-            Event::Exited(code) => self.machine.shell_exited(code, now),
+            Event::Exited(code) => {
+                self.keyboard.note_shell_gone(now);
+                self.machine.shell_exited(code, now);
+            }
             Event::Probed(_) => {}
         }
     }
@@ -167,12 +182,16 @@ impl Interactive {
     /// Follows every input to the machine.
     fn advance(&mut self, context: &mut Context<Self>) {
         let now = Instant::now();
+        self.advance_keyboard(now);
         for effect in self.machine.advance(now) {
             self.carry_out(effect, context);
         }
+        // The machine may have begun to submit a command, after which keys must be held.
+        self.advance_keyboard(now);
         self.publish(now, context);
         // A timer that fires early only finds nothing due, which is cheaper than moving it for every chunk.
-        if let Some(due) = self.machine.wake_at(now).filter(|due| self.timer.is_none_or(|(set, _)| *due < set)) {
+        let due = self.machine.wake_at(now).into_iter().chain(self.keyboard.wake_at(now)).min();
+        if let Some(due) = due.filter(|due| self.timer.is_none_or(|(set, _)| *due < set)) {
             let timer = context.run_later(due.saturating_duration_since(now), |actor, context| {
                 actor.timer = None;
                 actor.advance(context);
@@ -191,7 +210,14 @@ impl Interactive {
             state: self.machine.state(now),
             hidden_input: self.machine.hidden_input(),
         };
-        let status = Status { brief, cwd: self.cwd(), holder: self.machine.holder(), running: self.running.clone() };
+        let status = Status {
+            brief,
+            cwd: self.cwd(),
+            holder: self.machine.holder(),
+            running: self.running.clone(),
+            keys: self.keyboard.status(now),
+            paused: self.is_paused,
+        };
         if self.published.as_ref() == Some(&status) {
             return;
         }

@@ -139,7 +139,7 @@ impl Mcp {
 
     fn publish_sessions(&self) {
         self.hub.web.sessions_changed.do_send(SessionsChanged {
-            open: self.sessions.iter().map(|entry| entry.session.serial).collect(),
+            open: self.sessions.iter().map(|entry| entry.session.clone()).collect(),
             summaries: self.sessions.iter().filter_map(|entry| entry.summary.clone()).collect(),
         });
     }

@@ -39,6 +39,8 @@ pub enum PtyControl {
     #[expect(dead_code, reason = "the page will send it")]
     LoadScript(ScriptCall),
     Type(Author, Bytes),
+    /// The person's keys for the running command alone. They never reach the prompt.
+    Answer(Bytes),
     /// The answer to a terminal query.
     Reply(Bytes),
     /// One that the command may never read, and that must not end up on the command line.
@@ -137,6 +139,10 @@ impl ShellProcess {
                     self.events.push(Event::Shell(ShellEvent::Notice(format!("Input was not sent: {reason}."))));
                 }
             }
+            PtyControl::Answer(keys) if self.tracker.admit_answer() => {
+                self.obey(PtyControl::Type(Author::Person, keys), portable)
+            }
+            PtyControl::Answer(_) => {}
             PtyControl::Reply(bytes) => self.pty.reply(bytes),
             PtyControl::DoubtfulReply(bytes) if self.tracker.is_running() => {
                 self.tracker.discard_unread_input();

@@ -14,6 +14,9 @@ pub enum FromTab {
     },
     Control {
         holder: Holder,
+        /// Of every session, and of all that the AI could do outside one.
+        #[serde(default)]
+        all: bool,
     },
     Interrupt,
     /// Text for the command line, not to be run.

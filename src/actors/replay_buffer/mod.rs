@@ -42,8 +42,6 @@ pub struct ReplayBuffer {
     size: Size,
     running: Option<CommandId>,
     subscribers: Subscribers,
-    /// The kind of tab that has taken control.
-    controlled_by: Option<Role>,
     status: Option<Status>,
     commands: VecDeque<CommandNote>,
     roster: Arc<[ListedSession]>,
@@ -63,7 +61,6 @@ impl ReplayBuffer {
             size,
             running: None,
             subscribers: Subscribers::default(),
-            controlled_by: None,
             status: None,
             commands: VecDeque::new(),
             roster: Arc::default(),

@@ -58,10 +58,6 @@ impl Subscribers {
         self.tabs.get(&id).map(|tab| tab.role)
     }
 
-    pub fn anyone_may_act(&self) -> bool {
-        self.tabs.values().any(|tab| tab.role != Role::View)
-    }
-
     /// `make` is called once, and only if someone listens.
     pub fn broadcast(&mut self, wanted: impl Fn(Role) -> bool, make: impl Fn() -> Delivery) {
         let mut made = None;

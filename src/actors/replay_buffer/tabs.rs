@@ -10,20 +10,13 @@ use super::{
     subscribers::{ACK_BYTES, Sink},
 };
 use crate::{
-    actors::{
-        interactive::PersonActed,
-        pty_session::{PtyControl, Resize},
-        status::CommandNote,
-    },
-    command::Holder,
+    actors::{interactive::PersonActed, pty_session::Resize, status::CommandNote},
     id::Serial,
     terminal::Size,
 };
 
 /// A snapshot takes the session's time, so a dragged window or a flood gets one only this often.
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(150);
-/// The person keeps control while their last tab is away this long.
-const RELOAD_TIME: Duration = Duration::from_secs(3);
 
 /// One tab's connection to its session. Dropping it unsubscribes.
 pub struct TabLink {
@@ -87,17 +80,9 @@ impl Handler<Tabs> for ReplayBuffer {
                 }
             }
             Tabs::Ack(id, bytes) => self.subscribers.acknowledge(id, bytes),
-            Tabs::Leave(id) => {
-                self.subscribers.remove(id);
-                if self.controlled_by.is_some() {
-                    context.run_later(RELOAD_TIME, |actor, _| actor.hand_back_if(!actor.subscribers.anyone_may_act()));
-                }
-            }
+            Tabs::Leave(id) => self.subscribers.remove(id),
             Tabs::DismissAll => self.subscribers.disconnect(CloseCause::ServerStopping, |_| true),
-            Tabs::DismissGuests => {
-                self.subscribers.disconnect(CloseCause::Revoked, |role| role != Role::Owner);
-                self.hand_back_if(self.controlled_by == Some(Role::Control));
-            }
+            Tabs::DismissGuests => self.subscribers.disconnect(CloseCause::Revoked, |role| role != Role::Owner),
         }
         self.plan_snapshots(context);
     }
@@ -118,22 +103,13 @@ impl ReplayBuffer {
                 let Size { cols, rows } = Size::new(cols, rows)?;
                 self.pty.do_send(Resize(Size { cols: cols.max(self.config.settings.shell.min_cols), rows }));
             }
-            FromTab::Offer { text, replace } => self.pty.do_send(PtyControl::Offer { text, replace }),
+            FromTab::Offer { text, replace } => self.next.do_send(PersonActed::Offered { text, replace }),
             FromTab::Keys(keys) => self.next.do_send(PersonActed::Typed(keys)),
             FromTab::Interrupt => self.next.do_send(PersonActed::Interrupted),
-            FromTab::Control { holder } => {
-                self.controlled_by = self.subscribers.role(id).filter(|_| holder == Holder::Person);
-                self.next.do_send(PersonActed::Handed(holder));
-            }
+            // It concerns more than this session, so the tab gives it to `Access`.
+            FromTab::Control { .. } => {}
         }
         Ok(())
-    }
-
-    /// Returns control to the AI, which would stay locked out if nobody is left to hand it back.
-    fn hand_back_if(&mut self, holder_is_gone: bool) {
-        if holder_is_gone && self.controlled_by.take().is_some() {
-            self.next.do_send(PersonActed::Handed(Holder::Shared));
-        }
     }
 
     pub(super) fn plan_snapshots(&mut self, context: &mut Context<Self>) {

@@ -32,7 +32,7 @@ impl Machine {
             return Err(Error::Busy(format!("{MAX_CALLS} calls already wait on this session; let some finish")));
         }
         if self.holder == Holder::Person
-            && !matches!(call, Call::Poll(_) | Call::Seek { .. } | Call::Start | Call::Settle)
+            && !matches!(call, Call::Poll(_) | Call::Seek { .. } | Call::Start | Call::Settle | Call::Restart)
         {
             return Err(person_in_control());
         }
@@ -92,25 +92,6 @@ impl Machine {
         self.holder = holder;
     }
 
-    /// Whether the keys should go on to the shell: with none there, a key only starts one.
-    pub fn person_typed(&mut self, keys: &[u8], now: Instant) -> bool {
-        let entered = keys.iter().any(|key| matches!(key, b'\r' | b'\n'));
-        match (self.shell, &self.running) {
-            (ShellState::Down(_), _) => {
-                self.spawn(now);
-                return false;
-            }
-            (ShellState::AtPrompt, _) if entered => self.yield_until = Some(now + YIELD),
-            (ShellState::AtPrompt, _) => {}
-            // Lines that no program reads will run at the next prompt.
-            _ => self.typed_ahead |= entered,
-        }
-        // A paste of several lines runs one command after another.
-        self.typed_ahead |= keys.iter().filter(|key| **key == b'\r').count() > 1;
-        self.note_input(entered, now);
-        true
-    }
-
     pub fn wake_shell(&mut self, now: Instant) {
         if !self.is_alive() {
             self.spawn(now);
@@ -136,7 +117,7 @@ impl Machine {
         Ok(())
     }
 
-    fn note_input(&mut self, ends_a_line: bool, now: Instant) {
+    pub(super) fn note_input(&mut self, ends_a_line: bool, now: Instant) {
         if let Some(detector) = self.detector().filter(|_| ends_a_line) {
             detector.note_answer();
         }

@@ -4,6 +4,7 @@
 
 mod calls;
 mod effect;
+mod person;
 mod prompt_wait;
 mod queue;
 mod shell_events;
@@ -73,6 +74,8 @@ pub struct Machine {
     waiters: Vec<Waiter>,
     /// How the AI's last command ended.
     last: Outcome,
+    /// Whose command started last.
+    last_author: Author,
     /// Until then, the person's Enter may yet start a command.
     yield_until: Option<Instant>,
     typed_ahead: bool,
@@ -94,6 +97,7 @@ impl Machine {
             computed_at: None,
             waiters: Vec::new(),
             last: Outcome::default(),
+            last_author: Author::Person,
             yield_until: None,
             typed_ahead: false,
             reserved_until: None,

@@ -100,6 +100,7 @@ impl Machine {
     }
 
     fn start_command(&mut self, started: Started, now: Instant) {
+        self.last_author = started.source;
         (self.shell, self.prompt_wait) = (ShellState::Working, None);
         self.running = Some(Running {
             id: started.id.clone(),

@@ -122,6 +122,11 @@ impl Tracker {
         self.own.admit_input(author, &mut self.outbox)
     }
 
+    /// Whether a program is there to take input. What it leaves unread is then discarded, as the AI's input is.
+    pub fn admit_answer(&mut self) -> bool {
+        self.admit_input(Author::Ai)
+    }
+
     pub fn note_person_keys(&mut self, keys: &[u8]) {
         self.own.note_person_keys(keys, &mut self.outbox);
     }
