@@ -13,9 +13,10 @@ mod scaling;
 mod soak;
 mod speed;
 
-const BENCHMARKS: [(&str, fn()); 13] = [
+const BENCHMARKS: [(&str, fn()); 14] = [
     ("round-trip", speed::round_trip),
     ("flood", speed::flood),
+    ("objects", speed::objects),
     ("start", speed::start),
     ("echo", speed::echo),
     ("waiting", speed::waiting),

@@ -31,6 +31,17 @@ pub fn flood() {
     });
 }
 
+pub fn objects() {
+    let command = "1..30000 | % { [pscustomobject]@{ Number = $_; Name = 'item'; Size = $_ * 3 } }";
+    let mut t = Terminal::new();
+    let mut bare = BareShell::start(&t);
+    t.run("1");
+    compare("30,000 objects as a table", 1.5, 5, || {
+        bare.settle();
+        (millis(|| assert_has(&t.run(command)["output"], "90000")), millis(|| bare.run(command)))
+    });
+}
+
 pub fn start() {
     let mut t = Terminal::new();
     compare("start to first result", 1.25, 9, || {

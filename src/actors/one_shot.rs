@@ -1,6 +1,7 @@
 //! A command in a fresh process with no terminal. It has a thread of its own, and no session.
 
 use std::{
+    fs,
     sync::mpsc,
     time::{Duration, Instant},
 };
@@ -22,6 +23,8 @@ use crate::{
 
 /// What the history shows in place of a session. No session can have this name.
 const SESSION_LABEL: &str = "(one-shot)";
+/// The side file in which a shell leaves the result's `warning`.
+const WARNING_FILE: &str = "warning";
 /// Chunks that the reader may be ahead.
 const CHUNKS_AHEAD: usize = 4;
 /// Piped output has no screen; this only bounds how far back a redraw can reach.
@@ -89,11 +92,13 @@ impl OneShot {
             };
             texts.iter().for_each(|text| capture.feed(text));
         };
+        let warning = fs::read_to_string(dir.path().join(WARNING_FILE)).ok().filter(|_| exit_code == Some(0));
         drop((tree, events));
 
         let duration = began.elapsed();
         hub.db.do_send(Record::ended(id, exit_code, duration, &capture.end(exit_code).unwrap_or_default()));
-        let outcome = Outcome { id: Some(id.clone()), exit_code, duration: Some(duration), ..Outcome::default() };
+        let outcome =
+            Outcome { id: Some(id.clone()), exit_code, duration: Some(duration), warning, ..Outcome::default() };
         let mut result = CommandResult { cwd: Some(place.cwd.to_string_lossy().into_owned()), ..(&outcome).into() };
         capture.give(&mut result);
         let (stdout, next_offset) = stdout.finish_paged(&capture.started.request.command, exit_code);

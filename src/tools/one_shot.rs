@@ -36,6 +36,8 @@ pub struct Streams {
     timed_out: bool,
     duration_ms: u64,
     command_id: CommandId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<String>,
 }
 
 impl RunCommand {
@@ -77,6 +79,7 @@ impl Tool for RunCommand {
             timed_out: ran.result.exit_code.is_none(),
             duration_ms: ran.result.duration_ms.unwrap_or_default(),
             command_id: ran.id,
+            warning: ran.result.warning,
         })
     }
 }

@@ -98,7 +98,7 @@ fn output_is_plain_text_as_it_was_printed() {
     expect!(t.run("Write-Host -NoNewline -ForegroundColor Red partial"), "output": "partial");
     expect!(t.run("0..100 | % { [Console]::Write(\"`rcopying $_%\") }; \"`ndone\""), "output": "copying 100%\ndone");
     expect!(t.run("1..20 | % { Write-Progress Copying -PercentComplete $_; Start-Sleep -m 20 }; 'done'"), "output": "done");
-    expect!(t.run("[pscustomobject]@{ Name = 'alpha'; Size = 12 }"), "output": "Name  Size\n----  ----\nalpha   12");
+    expect!(t.run("[pscustomobject]@{ Name = 'alpha'; Size = 12 }"), "output": "Name   Size\n----   ----\nalpha  12");
     let forged = "$e = [char]27; [Console]::Write(\"a`n$e]133;D;0$e\\$e]633;D;0$e\\\"); Start-Sleep -m 300; 'b'";
     expect!(t.run(&format!("{forged}; {}", exiting(2))), "output": "a\nb", "exit_code": 2);
 }

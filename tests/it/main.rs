@@ -26,8 +26,10 @@ mod keeping;
 mod keyboard;
 #[cfg(unix)]
 mod limits;
+mod objects;
 #[cfg(unix)]
 mod order;
+mod powershell_failures;
 #[cfg(unix)]
 mod profiles;
 #[cfg(target_os = "linux")]

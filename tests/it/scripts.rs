@@ -112,6 +112,16 @@ fn scripts_and_commands_sent_together_run_in_turn() {
 }
 
 #[test]
+fn a_scripts_command_runs_the_script_that_it_names_in_powershell() {
+    let mut t = Terminal::new();
+    for name in ["a", "A", "b"] {
+        run(&mut t, name, &format!("'ran {name}'"), &[]);
+    }
+    expect!(t.run("& (Get-SavedScript 'a')"), "output": "ran a");
+    assert_has(&expect!(t.run("& (Get-SavedScript 'c')"), "exit_code": 1)["output"], "the script c is not loaded");
+}
+
+#[test]
 fn a_script_over_the_limit_is_refused_by_name() {
     let mut t = Terminal::new();
     let content = "#".repeat((8 << 20) + 1);

@@ -14,15 +14,22 @@ const HOOKS: &str = include_str!("hooks.cmd");
 const HEADING: &str = include_str!("heading.cmd");
 /// Home and Ctrl+End empty the line. The three files run from it, since `call` would expand their paths again.
 const WAKE: &str = "\x1b[H\x1b[1;5F%__pt% begin & %__pt_run% & %__pt% end\r";
+/// Marks the end of a command whose waking line was dropped.
 const END: &str = "%__pt% end\r";
+/// cmd cannot sleep, so it counts its looks for the server's answer to a fence. This many take a few seconds.
+const MAX_FENCE_CHECKS: u32 = 5000;
 
 pub struct Cmd;
 
 impl Cmd {
     /// Paths reach `line` through variables, because cmd does not read quotes as other programs write them.
     fn prepare(launch: &mut Launch, hooks: &Hooks, line: &str) -> io::Result<()> {
+        // The old console holds a mark until it next paints, and showing the cursor makes it paint.
+        let mark_end = if hooks.startup.fenced { "{esc}\\{esc}[?25h" } else { "{esc}\\" };
         let script = HOOKS
-            .replace("{ready}", "$E]133;B;{nonce};e$E\\")
+            .replace("{ready_mark}", &format!("$E]133;B;{{nonce}};e{}", mark_end.replace("{esc}", "$E")))
+            .replace("{mark_end}", mark_end)
+            .replace("{max_fence_checks}", &MAX_FENCE_CHECKS.to_string())
             .replace("{nonce}", hooks.nonce)
             .replace("{fenced}", &hooks.startup.fenced.to_string())
             .replace("{esc}", "\x1b");

@@ -1,145 +1,153 @@
-# Tells the server when commands start and end, and takes the AI's commands from a side file.
+# The two functions that the console host calls between commands: `prompt`, and `PSConsoleHostReadLine` for the next line.
+# They tell the server when each command starts and ends, as docs/shell-protocol.md specifies.
 #
-# This is the body of a private module, given $dir, $nonce, $fenced, $yields, $chord, $pagers and $unpaged.
-# All of it is ASCII and fits 5.1.
-# PowerShell compiles a function at its first call, and binds each method call at its first use, at milliseconds apiece.
-# So the path of an ordinary command is short and makes few calls, and all else is in occasional.ps1.
-Set-StrictMode -Off
+# mod.rs joins this file and its neighbours into one private module, and gives it $settings. All of it is ASCII and fits 5.1.
+# PowerShell compiles a function at its first call, at milliseconds apiece, so rare work stands in functions of its own.
 
-$running = $false    # between a start mark and its end mark
-$reading = $false    # inside the line editor, which may redraw the prompt
-$unfinished = $false # the host is asking for the rest of a statement
+# How many replaced prompts are remembered, for prompts that wrap the one before.
+$maxPrompts = 16
+
+$command = $null        # the command between its start mark and its end mark
+$request = $null        # the AI's command, from its claim until its start mark
 $prompts = , $function:global:prompt
-$depth = 0
-# What the server knows of the directory and the environment. A profile may have changed both.
-$location = if ($unpaged) { $PWD }
-$variables = "$([Environment]::GetEnvironmentVariables().Values)"
-$mark = "$([char]27)]133"
-$end = "$([char]27)\"
-
-$global:OutputEncoding = [Console]::OutputEncoding = [Console]::InputEncoding = [Text.UTF8Encoding]::new($false)
-# Kept, since a command can point [Console]::Out elsewhere.
-$console = [Console]::Out
+$promptDepth = 0        # how many calls of Show-Prompt are under way
+$promptThrows = $false
+$promptDraws = $false   # the first prompt printed with Write-Host
+$isReading = $false     # the line editor runs, and may redraw the prompt
+$isFirstRead = $true
+$lastSucceeded = $true  # $? after the command before
+$isProtected = $false
 
 $readPlainLine = { $Host.UI.ReadLine() }
 
-$showPrompt = {
+# Stands in for `prompt`: ends the running command, then shows the user's own prompt.
+function Show-Prompt {
     $succeeded = $?
-    # The host runs the bare word, as the running command could too.
-    if ($MyInvocation.Line -ceq 'prompt' -and -not ($reading -or $depth -or $NestedPromptLevel)) {
-        if ($running -and -not ($mayCallPrompt -and $MyInvocation.HistoryId -eq $historyId)) { . $closeCommand }
-        # The host looks for a function of this name before it calls the alias.
-        if (-not $function:global:PSConsoleHostReadLine) { $function:global:PSConsoleHostReadLine = $readPlainLine }
+    # The host runs the bare word. The running command could too, and then has its own history id.
+    $isHosts = $MyInvocation.Line -ceq 'prompt' -and -not ($isReading -or $promptDepth -or $NestedPromptLevel) -and
+        -not ($command -and $command.MayCallPrompt -and $MyInvocation.HistoryId -eq $command.HistoryId)
+    if (-not $isHosts) { return Invoke-UserPrompt $succeeded }
+    if ($command) { Complete-Command $command $succeeded }
+    # The host looks for a function of this name before it calls the alias.
+    if (-not $function:global:PSConsoleHostReadLine) { $function:global:PSConsoleHostReadLine = $readPlainLine }
+
+    # The AI is given what was printed before the mark A: first the profile's output, later the prompt function's messages.
+    # A prompt that draws itself with Write-Host gets no mark. It is known by an unfinished line, or by printing from the start.
+    if ($isFirstRead) { Send-Mark A }
+    Invoke-UserPrompt $succeeded -InformationVariable written
+    if ($isFirstRead) { $script:promptDraws = [bool] $written }
+    if (-not ($isFirstRead -or $promptDraws -or ($written -and $written.MessageData.NoNewLine -contains $true))) { Send-Mark A }
+}
+
+# Runs the user's prompt with $? as the command left it, and keeps it from changing $LASTEXITCODE.
+function Invoke-UserPrompt {
+    [CmdletBinding()]
+    param($Succeeded)
+    # A prompt that wraps `Get-Command prompt` comes back here, and means the prompt that it replaced.
+    if ($prompts[0] -ne $function:global:prompt) {
+        $script:prompts = , $function:global:prompt + $prompts[0..($maxPrompts - 2)]
     }
-    # A prompt that wraps `Get-Command prompt` comes back here, and means the prompt before it.
-    if ($prompts[0] -ne $function:global:prompt) { $script:prompts = , $function:global:prompt + $prompts[0..14] }
-    $prompt = $prompts[$depth]
+    $prompt = $prompts[$promptDepth]
     $exitCode = $global:LASTEXITCODE
-    $script:depth++
+    $script:promptDepth++
+    $script:promptThrows = $true
     try {
         if ($prompt) {
-            # A failing call hands $? on to prompts that show it.
-            if (-not $succeeded) { Microsoft.PowerShell.Core\Get-History -Id 2147483647 -ErrorAction Ignore }
+            if (-not $Succeeded) { . $clearSuccess }
             & $prompt
         }
+        $script:promptThrows = $false
     } finally {
-        $script:depth--
+        $script:promptDepth--
         if ($exitCode -ne $global:LASTEXITCODE) { $global:LASTEXITCODE = $exitCode }
     }
 }
 
-$closeCommand = {
-    $code = if ($faults) { 1 } elseif ($succeeded -and $null -eq $knownCode) { 0 } else { Get-ExitCode }
-    $script:failedBefore = -not $succeeded
-    if ([IO.File]::Exists("$dir/typed")) { Clear-TypedInput }
-    if ($location -ne $global:PWD) { $code = "$code;$(Write-Place)" }
-    # On a row of its own, since the cursor may stand on the last line of output.
-    if ($fenced) { $console.Write("`r`n"); Wait-Painted; $console.Write("$([char]27)[A") }
-    $console.Write("$mark;D;$nonce;$code$end")
-    $script:running = $false
-    # Lets the answer out before the prompt competes for a core.
-    if ($request -and $yields) { [Threading.Thread]::Sleep(1) }
-    # The answer has no need of the environment, which is slow to read.
-    if ($variables -cne "$([Environment]::GetEnvironmentVariables().Values)") { $console.Write("$mark;M;$nonce;$(Write-Place)$end") }
-    if (-not $guarded) { Protect-Hooks }
-}
-
-# Each press of the server's key takes one side file: text for the command line, or else the AI's command.
-$onKey = {
-    if ([IO.File]::Exists("$dir/draft")) { return Restore-Draft }
-    if ($running -or -not (Request-Claim)) { return }
-    . $takeRequest
-    $line = $cursor = $null
-    $editor::GetBufferState([ref] $line, [ref] $cursor)
-    if ($line -or $isVi) { Clear-Draft $line $cursor }
-    # The editor is slow on long text, and will not accept unfinished text.
-    $script:shown = -not $faults -and $request -match '\A(?=[\t\n\x20-\x7e\xa0-\uffff]{1,2000}\z)(.*\n){0,15}.*\z'
-    if ($shown) { $editor::Insert($request) }
-    $editor::AcceptLine()
-}
-
-function Request-Claim {
-    if ([IO.File]::Exists("$dir/claim")) { return $false }
-    try { [IO.File]::Open("$dir/claim", 'CreateNew').Dispose(); $true } catch { $global:Error.RemoveAt(0); $false }
-}
-
-$takeRequest = {
-    $script:request = [IO.File]::ReadAllText("$dir/request")
-    $script:ast = [Management.Automation.Language.Parser]::ParseInput($request, [ref] $null, [ref] $script:faults)
-}
-
-$findEditor = {
-    $script:editor = if ($read -ne $readPlainLine) { 'Microsoft.PowerShell.PSConsoleReadLine' -as [type] }
-    if ($editor) { ($options = $editor::GetOptions()).HistorySaveStyle = 'SaveNothing' }
-}
-
-$readLine = {
-    . $findEditor
-    $kind = 'e'
-    if ($editor) {
-        $kind = 'k'
-        # A change of edit mode drops every binding, so bind before each read.
-        $editor::SetKeyHandler($chord, $onKey, 'PwshTerminal', 'Takes a command from the AI')
-        $script:isVi = "$($options.EditMode)" -eq 'Vi'
-        if ($isVi) { Set-PSReadLineKeyHandler -Chord $chord -ScriptBlock $onKey -ViMode Command }
-    }
-    $script:reading = $true
-    try {
-        $console.Write("$mark;B;$nonce;$kind$end")
-        & $read
-    } finally { $script:reading = $false }
-}
-
-$readCommand = {
+# Stands in for `PSConsoleHostReadLine`: gives the host the person's line or the AI's command, and marks its start.
+function Read-Command {
     $succeeded = $?
-    $read = $function:global:PSConsoleHostReadLine
-    # Nested and remote prompts belong to the command that opened them.
-    if ($NestedPromptLevel -or $Host.IsRunspacePushed -or ($running -and $unfinished)) { . $findEditor; return & $read }
-    # Ctrl+C can stop the prompt before it marks the end.
-    if ($running) { . $closeCommand }
-
-    # The line that loaded the hooks must not be there to recall.
-    if (-not $historyId) { Clear-History }
-    $script:historyId = $MyInvocation.HistoryId
-    $script:request = $script:draft = $script:faults = $script:shown = $script:knownCode = $script:unfinished = $null
-    # A wrapped number reads the same, and shows later whether the command set the variable.
-    if ($global:LASTEXITCODE) { $global:LASTEXITCODE = [psobject] $global:LASTEXITCODE }
-    $line = . $readLine
-
-    $fields = 'a'
-    if ($request -and $shown -and $unpaged -and -not $draft) { $line = $request } else {
-        $line, $fields = Resolve-Line $line
-        if (-not $fields) { return $line }
+    $readLine = $function:global:PSConsoleHostReadLine
+    # Nested and remote prompts, and the rest of an incomplete statement, belong to the running command.
+    if ($NestedPromptLevel -or $Host.IsRunspacePushed -or ($command -and $command.IsIncomplete)) {
+        $null = Get-Editor $readLine
+        return & $readLine
     }
-    $script:mayCallPrompt = $line -clike '*prompt*'
-    # Otherwise this waits for the first command's end, since it takes a tenth of the start-up time.
-    if ($mayCallPrompt -and -not $guarded) { Protect-Hooks }
-    $script:oldFailure = if ($global:Error.Count) { $global:Error[0] }
-    if ($fenced) { Wait-Painted }
-    $script:running = $true
-    $console.Write("$mark;C;$nonce;$fields$end")
-    if ($request -and $faults) { Write-ParseFault } else { $line }
+    # Ctrl+C can stop the hooks before either mark.
+    if ($command) { Complete-Command $command $succeeded }
+    if ($request) { Send-Mark C a; Send-Mark D $interruptedCode; $script:request = $null }
+    # The line that loaded the hooks must not be there to recall.
+    if ($isFirstRead) { Clear-History; $script:isFirstRead = $false }
+
+    $line = Read-Line $readLine
+    $next = if ($request) { $request } elseif ($line -match '\S') { New-PersonCommand $line }
+    if (-not $next) { return $line }
+    $next.HistoryId = $MyInvocation.HistoryId
+    Start-Command $next
+    if ($next.IsAi -and $next.ParseErrors) { Write-ParseError $next.ParseErrors; '' } else { $next.Text }
 }
 
-${function:global:Show-PwshTerminalPrompt} = $showPrompt
-${function:global:Read-PwshTerminalCommand} = $readCommand
+function New-Command($Text, $IsAi) {
+    $parseErrors = $null
+    $ast = [Management.Automation.Language.Parser]::ParseInput($Text, [ref] $null, [ref] $parseErrors)
+    @{ Text = $Text; IsAi = $IsAi; Ast = $ast; ParseErrors = $parseErrors; MayCallPrompt = $Text -clike '*prompt*' }
+}
+
+# The host asks the person for the rest of an incomplete statement, so that is no error.
+function New-PersonCommand($Text) {
+    $new = New-Command $Text $false
+    if ($new.ParseErrors.IncompleteInput -contains $true) { $new.IsIncomplete, $new.ParseErrors = $true, $null }
+    $new
+}
+
+function Write-ParseError($ParseErrors) {
+    $Host.UI.WriteErrorLine('ParserError: ' + [Management.Automation.ParseException]::new($ParseErrors).Message)
+}
+
+function Start-Command($Next) {
+    if ($Next.IsAi) { Enable-AiSettings } else { Disable-AiSettings }
+    if ($Next.MayCallPrompt -and -not $isProtected) { Protect-Hooks }
+    Start-FailureWatch $Next
+    $fields = if (-not $Next.IsAi) { "p;$(Send-Note $Next.Text)" } elseif ($Next.Draft) { "a;$(Send-Note $Next.Draft)" } else { 'a' }
+    if ($Next.IsAi -and -not $Next.IsShown) { Show-Request $Next.Text }
+    if ($settings.IsFenced) { Wait-Fence }
+    $script:command, $script:request = $Next, $null
+    Send-Mark C $fields
+}
+
+function Complete-Command($Ended, $Succeeded) {
+    $code = if ($Ended.ParseErrors) { 1 } elseif ($Succeeded -and $null -eq $Ended.KnownCode) { 0 } else { Get-ExitCode $Ended }
+    $script:lastSucceeded = $Succeeded
+    if ($isWindowsPowerShell) { Restore-VirtualTerminal }
+    Clear-UnreadInput
+    if ($Ended.IsAi -and $code -eq 0 -and $failures) { Send-Mark W (Send-Note (Get-Warning)) }
+    Send-WorkingState
+    if ($settings.IsFenced) { Wait-Fence -OnOwnRow }
+    Send-Mark D $code
+    $script:command = $null
+    # Not before the first answer, since it takes a tenth of the start-up time.
+    if (-not $isProtected) { Protect-Hooks }
+}
+
+# Makes the aliases and their functions read-only.
+function Protect-Hooks {
+    $script:isProtected = $true
+    foreach ($name in 'prompt', 'PSConsoleHostReadLine') {
+        $alias = $ExecutionContext.InvokeCommand.GetCommand($name, 'Alias')
+        $alias.Options = $alias.ResolvedCommand.Options = 'ReadOnly'
+        # Prompts that wrap `(Get-Command prompt).ScriptBlock` expect a function.
+        $body = [scriptblock]::Create("`$function:global:$name")
+        $alias.psobject.Properties.Add([psscriptproperty]::new('ScriptBlock', $body))
+    }
+}
+
+# No terminal mode shows that Read-Host hides its input, and only Linux shows that it waits.
+${function:global:Read-Host} = {
+    [CmdletBinding()]
+    param([Parameter(Position = 0, ValueFromRemainingArguments = $true)] $Prompt, [switch] $AsSecureString, [switch] $MaskInput)
+    Send-Mark I $(if ($AsSecureString -or $MaskInput) { 'h' } else { 'v' })
+    try { Microsoft.PowerShell.Utility\Read-Host @PSBoundParameters } finally { Send-Mark I x }
+}
+
+${function:global:Show-PwshTerminalPrompt} = ${function:Show-Prompt}
+${function:global:Read-PwshTerminalCommand} = ${function:Read-Command}
+Initialize-Transport

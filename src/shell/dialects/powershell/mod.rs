@@ -1,24 +1,35 @@
 //! PowerShell 7 and Windows PowerShell 5.1.
 
-use std::{fs, io, path::Path};
+use std::{ffi::OsString, fs, io, path::Path};
 
 use super::{Dialect, EDITOR_KEY, Hooks, PAGERS, REQUEST_FILE, ScriptCall};
 use crate::platform::{self, Launch};
 
-const FAILURE: &str = include_str!("failure.ps1");
-const HOOKS: &str = concat!(include_str!("hooks.ps1"), include_str!("occasional.ps1"), include_str!("commands.ps1"));
-const ALIASES: &str = include_str!("aliases.ps1");
-const CONSTRAINED: &str = include_str!("constrained.ps1");
-const ONE_SHOT: &str = include_str!("one_shot.ps1");
+/// Joins scripts of this folder.
+macro_rules! scripts {
+    ($($name:literal),+) => { concat!($(include_str!(concat!($name, ".ps1"))),+) };
+}
 
-/// The key that wakes PSReadLine, and the names of it and of `EDITOR_KEY` there. On Unix, .NET would take an escape sequence that arrives
-/// while it asks for the cursor's position for the answer. So it is a character that Unicode never assigns.
-const KEY: &str = if platform::IS_WINDOWS { EDITOR_KEY } else { "\u{fdd0}" };
-const CHORD: &str =
+/// How the AI's commands are shown and judged, in a session or a one-shot.
+const SHARED: &str = scripts!("defaults", "exit_code", "warnings", "objects", "layout", "errors", "ai_settings");
+const SESSION: &str = scripts!("console", "editor", "hooks");
+const LOCAL_TRANSPORT: &str = scripts!("side_files", "saved_scripts");
+const ALIASES: &str = scripts!("aliases");
+const ONE_SHOT: &str = scripts!("one_shot");
+const ONE_SHOT_MAIN: &str = scripts!("one_shot_main");
+const CONSTRAINED: &str = scripts!("constrained");
+const CONSTRAINED_ONE_SHOT: &str = scripts!("constrained_one_shot");
+const BOOTSTRAP: &str = scripts!("bootstrap");
+
+/// Holds the path of the script that `BOOTSTRAP` loads, until that script removes it.
+const HOOKS_VARIABLE: &str = "PWSH_TERMINAL_HOOKS";
+
+/// The key that wakes PSReadLine. On Unix, .NET would take an escape sequence that arrives while it asks for the
+/// cursor's position for the answer. So there it is a character that Unicode never assigns.
+const WAKE_KEY: &str = if platform::IS_WINDOWS { EDITOR_KEY } else { "\u{fdd0}" };
+/// PSReadLine's names for `EDITOR_KEY` and `WAKE_KEY`.
+const WAKE_KEY_NAMES: &str =
     if platform::IS_WINDOWS { "'Ctrl+Alt+Shift+F12'" } else { "'Ctrl+Alt+Shift+F12', [string] [char] 0xfdd0" };
-
-/// Whether the hooks sleep for a millisecond after the AI's command. On Windows that would be fifteen.
-const YIELDS: bool = !platform::IS_WINDOWS;
 
 /// 5.1 reads a file without one as ANSI.
 const BOM: &str = "\u{feff}";
@@ -29,22 +40,17 @@ pub enum PowerShell {
 }
 
 impl PowerShell {
-    /// Runs `script` as text, which no execution policy gates, or `constrained` where .NET calls are forbidden.
+    /// Makes `launch` run `script`, or `constrained` where .NET calls are forbidden.
     fn bootstrap(&self, launch: &mut Launch, dir: &Path, script: &str, constrained: &str) -> io::Result<()> {
         if let Self::Windows = self {
             platform::drop_core_modules(&mut launch.env);
         }
-        let (full, limited) = (dir.join("hooks"), dir.join("hooks-constrained"));
-        fs::write(&full, format!("{BOM}{script}"))?;
-        fs::write(&limited, format!("{BOM}{constrained}"))?;
-        let command = format!(
-            "if ($ExecutionContext.SessionState.LanguageMode -eq 'FullLanguage') \
-             {{ . ([scriptblock]::Create([IO.File]::ReadAllText({}))) }} \
-             else {{ Invoke-Expression (Get-Content -Raw -LiteralPath {}) }}",
-            quote_path(&full),
-            quote_path(&limited),
-        );
-        launch.args.extend(["-Command".into(), command.into()]);
+        let forget = format!("$env:{HOOKS_VARIABLE} = $null");
+        fs::write(dir.join("hooks"), format!("{BOM}{forget}\n{script}"))?;
+        fs::write(dir.join("hooks-constrained"), format!("{BOM}{forget}\n{constrained}"))?;
+        platform::set_variable(&mut launch.env, HOOKS_VARIABLE, dir.join("hooks"));
+        let lines: Vec<&str> = BOOTSTRAP.lines().map(str::trim).filter(|line| !line.starts_with('#')).collect();
+        launch.args.extend(["-Command".into(), lines.join(" ").into()]);
         Ok(())
     }
 }
@@ -61,7 +67,8 @@ impl Dialect for PowerShell {
         match self {
             Self::Core => "PowerShell 7 (pwsh)",
             Self::Windows => {
-                "Windows PowerShell 5.1 (no &&, ||, ?? or ternary; give -Encoding UTF8 when reading and writing files)"
+                "Windows PowerShell 5.1 (no &&, ||, ?? or ternary; give -Encoding UTF8 when reading and writing files; \
+                 run npm.cmd and npx.cmd, since the default policy refuses npm.ps1)"
             }
         }
     }
@@ -71,34 +78,35 @@ impl Dialect for PowerShell {
         if !hooks.startup.load_profile {
             launch.args.push("-NoProfile".into());
         }
-        let given = format!(
-            "$dir = {}; $nonce = '{}'; $fenced = ${}; $yields = ${YIELDS}; \
-             $pagers = '{}'; $chord = [string[]] ({CHORD})",
+        let keeps_environment = hooks.startup.load_profile && hooks.startup.keep_env;
+        if keeps_environment {
+            let pair = |(name, value): (&OsString, &OsString)| format!("{}={}\0", name.display(), value.display());
+            fs::write(hooks.dir.join("environment"), launch.env.iter().map(pair).collect::<String>())?;
+        }
+        let settings = format!(
+            "$settings = @{{ Folder = {}; Nonce = '{}'; IsFenced = ${}; HasProfile = ${}; KeepsEnvironment = ${}; \
+             Pagers = {}; WakeKeys = [string[]] ({WAKE_KEY_NAMES}) }}",
             quote_path(hooks.dir),
             hooks.nonce,
             hooks.startup.fenced,
-            PAGERS.join("', '"),
+            hooks.startup.load_profile,
+            keeps_environment,
+            pagers(),
         );
-        // A profile may set pagers of its own, so then the hooks do this.
-        let unpaged = if hooks.startup.load_profile { "$null".into() } else { hide_pagers(launch) };
-        // New-Module would take several times as long.
-        let module = format!(
-            ". ([psmoduleinfo]::new($true)) {{\n{given}; $unpaged = {unpaged}\n{FAILURE}\n{HOOKS}\n}}\n{ALIASES}"
-        );
-        self.bootstrap(launch, hooks.dir, &module, &format!("& {{\n{given}\n{CONSTRAINED}\n}}"))
+        let script = private_module(&[&settings, SHARED, LOCAL_TRANSPORT, SESSION]) + ALIASES;
+        self.bootstrap(launch, hooks.dir, &script, &format!("& {{\n{settings}\n{CONSTRAINED}\n}}"))
     }
 
     fn one_shot(&self, launch: &mut Launch, dir: &Path, command: &str) -> io::Result<()> {
         fs::write(dir.join(REQUEST_FILE), command)?;
         launch.args.extend(["-NoLogo", "-NoProfile", "-NonInteractive", "-OutputFormat", "Text"].map(Into::into));
-        let script = format!("$dir = {}\n{FAILURE}\n{ONE_SHOT}", quote_path(dir));
-        let constrained =
-            format!("{command}\n\nif (-not $?) {{ exit $(if ($LASTEXITCODE) {{ $LASTEXITCODE }} else {{ 1 }}) }}");
-        self.bootstrap(launch, dir, &script, &constrained)
+        let settings = format!("$settings = @{{ Folder = {} }}", quote_path(dir));
+        let script = private_module(&[&settings, SHARED, ONE_SHOT]) + ONE_SHOT_MAIN;
+        self.bootstrap(launch, dir, &script, &format!("{command}\n\n{CONSTRAINED_ONE_SHOT}"))
     }
 
     fn wake(&self, editor: bool) -> &'static str {
-        if editor { KEY } else { "\r" }
+        if editor { WAKE_KEY } else { "\r" }
     }
 
     fn reports_typing(&self, _editor: bool) -> bool {
@@ -116,13 +124,13 @@ impl Dialect for PowerShell {
     }
 }
 
-/// Gives the user's own pagers, as a hash table.
-fn hide_pagers(launch: &mut Launch) -> String {
-    let hide = |name: &&str| {
-        let own = launch.env.insert(name.into(), "cat".into()).unwrap_or_default();
-        format!("{name} = {};", quote(&own.to_string_lossy()))
-    };
-    format!("@{{ {} }}", PAGERS.iter().map(hide).collect::<String>())
+/// A statement that runs `parts` in a module that the session cannot list. New-Module would take several times as long.
+fn private_module(parts: &[&str]) -> String {
+    format!(". ([psmoduleinfo]::new($true)) {{\n{}\n}}\n", parts.join("\n"))
+}
+
+fn pagers() -> String {
+    format!("'{}'", PAGERS.join("', '"))
 }
 
 fn quote_path(path: &Path) -> String {

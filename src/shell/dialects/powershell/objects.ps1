@@ -1,0 +1,173 @@
+# Turns the objects of the AI's commands into format records with every value whole. layout.ps1 prints the records.
+#
+# PowerShell's own formatter still picks each object's view and makes the text of its values. What loses values is the
+# step after it, which fits them to the terminal's width and holds rows back to measure them. That step is replaced.
+
+# A collection in a property shows this many items.
+$maxItems = 100
+# Left to choose, Format-Table takes at least this many of an object's properties, and may drop the rest.
+$fewestTableColumns = 10
+# Matches text in which the formatter may have cut a collection short, or rounded a number.
+$shortenedValue = '(\u2026|\.\.\.)\}|(?<!\S)\W?\d+[.,]\d{2,3}(?!\S)'
+
+# Gives an object's properties in a third of the time of `.psobject.Properties`, which first copies all its other members.
+$getProperties = $null
+
+# Each call of $writeObjects sets its own of these. A steppable pipeline works only while the scope that made it lasts.
+$objectPrinter = $null  # for objects
+$recordPrinter = $null  # for the records of a Format-* that the command called
+$lastTypeName = $null   # of the custom object that $objectPrinter took last
+
+# Stands in for Out-Default, which gets each object and error of a command as it is written. Programs keep the terminal,
+# since PowerShell goes by the name. It has no begin or end block, which would change $?.
+#
+# A function call costs as much as a bare console spends on a row, so the work for each object is in process blocks.
+$writeObjects = {
+    param($InputObject)
+    process {
+        $succeeded = $?
+        $item = $_
+        if ($null -eq $item) { $item = $InputObject }
+        $line = $null
+        if ($item -is [string] -or $item -is [int]) {
+            $line = "$item"
+        } elseif ($plainTable -and $item -is [Management.Automation.PSCustomObject] -and $item.pstypenames[0] -eq $lastTypeName) {
+            # One more row of simple values needs no formatter, which halves its time.
+            $names = ''
+            $cells = foreach ($property in $getProperties.Invoke($item)) {
+                $value = $property.Value
+                $isSimple = if ($value -is [string]) { $value -match '\A.+\z' } else { $value -is [IFormattable] -or $value -is [bool] }
+                $names += if ($isSimple) { $property.Name + ',' } else { '?' }
+                if ($isSimple) { $value }
+            }
+            if ($names -eq $plainTable.PropertyNames) { $line = $plainTable.RowFormat -f $cells }
+        }
+
+        if ($null -ne $line) {
+            $ui.WriteLine($line)
+        } elseif ($item -is [Management.Automation.ErrorRecord]) {
+            Write-ErrorRecord $item
+        } elseif ($item -is [Management.Automation.InformationalRecord] -or $item -is [Management.Automation.InformationRecord]) {
+            $item | Microsoft.PowerShell.Core\Out-Default
+        } elseif ($null -ne $item -and $item.pstypenames[0] -like '*Microsoft.PowerShell.Commands.Internal.Format.*') {
+            if (-not $recordPrinter) { ($recordPrinter = { Write-Record }.GetSteppablePipeline()).Begin($true) }
+            $recordPrinter.Process($item)
+            $lastTypeName = $null
+        } elseif ($null -ne $item) {
+            if (-not $objectPrinter) {
+                ($objectPrinter = { Format-Whole (Get-DefaultFormatter) @{} | Write-Record }.GetSteppablePipeline()).Begin($true)
+            }
+            $objectPrinter.Process($item)
+            $lastTypeName = if ($item -is [Management.Automation.PSCustomObject]) { $item.pstypenames[0] }
+        }
+        # This is $clearSuccess, which would hide the failure from the command if it were called.
+        if (-not $succeeded) { Microsoft.PowerShell.Core\Get-History -Id 2147483647 -ErrorAction Ignore }
+    }
+}
+
+# Stands in for Format-Table and Format-List, whose records no longer hold the objects that they came from.
+$formatObjects = {
+    [CmdletBinding()]
+    param(
+        [Parameter(Position = 0)] [object[]] $Property, [Parameter(ValueFromPipeline = $true)] [psobject] $InputObject,
+        [string[]] $ExcludeProperty, $GroupBy, [string] $View, [string] $Expand, [switch] $AutoSize, [switch] $Wrap,
+        [switch] $HideTableHeaders, [switch] $RepeatHeader, [switch] $ShowError, [switch] $DisplayError, [switch] $Force
+    )
+    begin {
+        $parameters = @{} + $PSBoundParameters
+        $parameters.Remove('InputObject')
+        $cmdlet = "Microsoft.PowerShell.Utility\$($MyInvocation.MyCommand.Name)"
+        $pipeline = { Format-Whole $cmdlet $parameters }.GetSteppablePipeline()
+        $pipeline.Begin($PSCmdlet)
+    }
+    process { try { $pipeline.Process($InputObject) } catch { $PSCmdlet.ThrowTerminatingError($_) } }
+    end { $pipeline.End() }
+}
+
+# The cmdlet behind Out-Default, which has no name of its own in a session.
+function Get-DefaultFormatter {
+    [Management.Automation.CmdletInfo]::new('Format-Default', [Microsoft.PowerShell.Commands.FormatDefaultCommand])
+}
+
+# Formats its input with $Cmdlet. A formatter keeps its first object's columns, so each new shape gets a new one.
+function Format-Whole($Cmdlet, $Parameters) {
+    begin {
+        # Named properties or a named view are the same for every object.
+        $isFixed = $Parameters['View'] -or ($Parameters['Property'] -and "$($Parameters['Property'])" -notmatch '\*')
+        $formatter = $formatterShape = $columns = $null
+        if (-not $getProperties) {
+            $script:getProperties = [Delegate]::CreateDelegate([Func[psobject, object]], [psobject].GetProperty('Properties').GetMethod)
+        }
+    }
+    process {
+        $items = , $_
+        if ($_ -is [Collections.IEnumerable] -and -not $Parameters['Expand'] -and (Test-Collection $_)) {
+            $items = ([Collections.IEnumerable] $_).GetEnumerator()
+        }
+        foreach ($item in $items) {
+            if ($null -eq $item) { continue }
+            $shape = 'fixed'
+            if ($item -is [IO.FileSystemInfo] -and -not $isFixed) {
+                $shape = 'file or folder'
+            } elseif (-not $isFixed) {
+                $shape = $item.pstypenames[0]
+                foreach ($property in $getProperties.Invoke($item)) { $shape += ',' + $property.Name }
+            }
+            if ($shape -ne $formatterShape) {
+                if ($formatter) { $formatter.End() }
+                $arguments = if (Test-DropsColumns $Cmdlet $Parameters $item) { $Parameters + @{ Property = '*' } } else { $Parameters }
+                ($formatter = { & $Cmdlet @arguments }.GetSteppablePipeline()).Begin($true)
+                $formatterShape = $shape
+            }
+            foreach ($record in $formatter.Process($item)) {
+                $entry = $record.formatEntryInfo
+                if ($record.shapeInfo) { $columns = $record.shapeInfo.tableColumnInfoList }
+                $values = "$($entry.formatPropertyFieldList.propertyValue) $($entry.listViewFieldList.formatPropertyField.propertyValue)"
+                if ($values -match $shortenedValue) { Restore-Entry $entry $columns $item }
+                $record
+            }
+        }
+    }
+    end { if ($formatter) { $formatter.End() } }
+}
+
+# Whether a formatter shows the elements in the object's place, which it does one level deep.
+function Test-Collection($Item) {
+    $Item -is [Collections.IDictionary] -or $null -ne [Management.Automation.LanguagePrimitives]::GetEnumerable($Item)
+}
+
+# Whether Format-Table would choose columns from all of an object's properties, and stop before the last.
+function Test-DropsColumns($Cmdlet, $Parameters, $Item) {
+    if ($Cmdlet -notlike '*Format-Table' -or $Parameters['Property'] -or $Parameters['View']) { return $false }
+    $count = @($Item.psobject.Properties).Count
+    if ($count -le $fewestTableColumns -or $Item.PSStandardMembers.DefaultDisplayPropertySet) { return $false }
+    $columns = @(Microsoft.PowerShell.Utility\Format-Table -InputObject $Item)[0].shapeInfo.tableColumnInfoList
+    # A view's columns have labels.
+    $columns.Count -ge $fewestTableColumns -and $columns.Count -lt $count -and -not $columns[0].label
+}
+
+function Restore-Entry($Entry, $Columns, $Item) {
+    foreach ($field in $Entry.listViewFieldList) {
+        if ($field.formatPropertyField.propertyValue -match $shortenedValue) { Restore-Value $field.formatPropertyField $field $Item }
+    }
+    $index = 0
+    foreach ($cell in $Entry.formatPropertyFieldList) {
+        if ($cell.propertyValue -match $shortenedValue) { Restore-Value $cell $Columns[$index] $Item }
+        $index++
+    }
+}
+
+# Says how many items a collection has left out, and gives a number the digits that a table has rounded away.
+function Restore-Value($Field, $Column, $Item) {
+    $text = $Field.propertyValue
+    $name = if ($Column.propertyName) { $Column.propertyName } else { $Column.label }
+    $value = $Item.$name
+    if ($value -is [double] -or $value -is [single] -or $value -is [decimal]) {
+        # A column with both a label and a property is the command's own, perhaps with a format that it asked for.
+        if ($text -eq $value.ToString('F') -and -not ($Column.label -and $Column.propertyName)) { $Field.propertyValue = $value.ToString() }
+    } elseif ($value -is [Collections.IEnumerable] -and $value -isnot [string]) {
+        $count = if ($value -is [Collections.ICollection]) { $value.get_Count() } else { @($value).Count }
+        $more = $count - $global:FormatEnumerationLimit
+        if ($more -gt 0) { $Field.propertyValue = $text -replace '(\u2026|\.\.\.)\}\z', ", ... $more more}" }
+    }
+}
