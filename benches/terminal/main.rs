@@ -13,11 +13,12 @@ mod scaling;
 mod soak;
 mod speed;
 
-const BENCHMARKS: [(&str, fn()); 14] = [
+const BENCHMARKS: [(&str, fn()); 15] = [
     ("round-trip", speed::round_trip),
     ("flood", speed::flood),
     ("objects", speed::objects),
     ("start", speed::start),
+    ("spare", speed::spare),
     ("echo", speed::echo),
     ("waiting", speed::waiting),
     ("rest", memory::at_rest),

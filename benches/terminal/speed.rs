@@ -1,10 +1,12 @@
 //! Times, most of them as ratios to the bare terminal.
 
-use std::thread::sleep;
+use std::{thread::sleep, time::Duration};
 
 use serde_json::json;
 
 use crate::{bare::BareShell, harness::*, measure::*};
+
+const MODELS_TURN: Duration = Duration::from_secs(3);
 
 pub fn round_trip() {
     let mut t = Terminal::new();
@@ -59,6 +61,39 @@ pub fn start() {
         let mut bare = None;
         (ours, millis(|| bare = Some(BareShell::start(&t))))
     });
+}
+
+/// Before each use comes a pause, as for a model's turn, in which the next spare starts.
+pub fn spare() {
+    let mut t = Terminal::new();
+    let mut count = 0;
+    let mut beside_a_start = |what: &str, work: &dyn Fn(&mut Terminal, String)| {
+        let mut once = |t: &mut Terminal| {
+            count += 1;
+            work(t, format!("s{count}"));
+        };
+        once(&mut t);
+        compare(what, 0.25, 5, || {
+            sleep(MODELS_TURN);
+            let (ours, mut bare) = (millis(|| once(&mut t)), None);
+            sleep(MODELS_TURN);
+            (ours, millis(|| bare.insert(BareShell::start(&t)).run("1")))
+        });
+    };
+    beside_a_start("a later one-shot, against pwsh's start", &|t, _| {
+        expect!(t.call("run_command", json!({ "command": "1" })), "exit_code": 0);
+    });
+    beside_a_start("a later session, against pwsh's start", &|t, name| {
+        expect!(t.run_with("1", json!({ "session": name })), "output": "1");
+    });
+    beside_a_start("a later background command, against pwsh's start", &|t, _| {
+        assert_has(&t.run_with("6 * 7", json!({ "background": true, "expect": "42" }))["output"], "42");
+    });
+    // A spare has done no more than this shell has.
+    sleep(MODELS_TURN);
+    let pid = t.run_with("$PID", json!({ "session": "last" }))["output"].as_str().unwrap().to_owned();
+    let megabytes = |field| status_field(&format!("/proc/{pid}/status"), field) / 1024.0;
+    println!("     a spare holds {:.0} MB, of which {:.0} MB are its own", megabytes("VmRSS"), megabytes("RssAnon"));
 }
 
 pub fn echo() {

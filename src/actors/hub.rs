@@ -13,6 +13,7 @@ use super::{
     mcp::{AddNews, Close, LastCall, List, Mcp, Open, Route, SessionOptions, Stop, Turn},
     replay_buffer::Tabs,
     session::mailbox,
+    spares::Spares,
     web_terminal::{CountTabs, IsPaused, Share, Show, Site, WebTerminal},
 };
 use crate::{
@@ -42,6 +43,7 @@ pub struct Hub {
     /// Set in the copy that serves a call of a client with a project.
     project: Option<Arc<Project>>,
     pub(super) one_shots: Arc<Semaphore>,
+    pub(super) spares: Addr<Spares>,
     pub(super) db: Addr<DbWriter>,
     pub(super) mcp: Addr<Mcp>,
     pub(super) web: WebTerminal,
@@ -80,6 +82,9 @@ impl Hub {
             retention_days: config.settings.database.retention_days,
         };
         let ((db, run_db), (mcp, run_mcp)) = (mailbox(), mailbox());
+        let (spares, run_spares) = mailbox();
+        let no_spares = Spares::new(config.clone(), console.clone());
+        Arbiter::current().spawn_fn(move || run_spares(no_spares));
         let hub = Self {
             shell: Shell::choose(config.settings.shell.program.as_deref()).map_err(Error::from),
             rules: Arc::new(Rules::new(config.settings.claude.filter())),
@@ -87,6 +92,7 @@ impl Hub {
             one_shots: Arc::new(Semaphore::new(MAX_ONE_SHOTS)),
             project: None,
             config,
+            spares,
             db,
             mcp,
             web,
@@ -244,6 +250,7 @@ impl HubGuard {
             let _ = session.replay.send(Tabs::DismissAll).await;
         }
         let _ = self.hub.close(None).await;
+        let _ = self.hub.spares.send(Stop).await;
         let _ = self.hub.store(|_| Ok(())).await;
         join(self.db_thread.take().into_iter().inspect(|thread| _ = thread.stop()).collect()).await;
     }
@@ -252,6 +259,7 @@ impl HubGuard {
 impl Drop for HubGuard {
     fn drop(&mut self) {
         self.hub.mcp.do_send(Stop);
+        self.hub.spares.do_send(Stop);
         self.db_thread.as_ref().map(Arbiter::stop);
     }
 }

@@ -15,6 +15,7 @@ mod pty_session;
 mod replay_buffer;
 mod session;
 mod session_config;
+mod spares;
 mod status;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;

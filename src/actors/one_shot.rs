@@ -7,14 +7,15 @@ use std::{
 };
 
 use anyhow::Context;
+use tempfile::TempDir;
 use tokio::task::spawn_blocking;
 
-use super::{Hub, db_writer::Record};
+use super::{Hub, db_writer::Record, spares::TakeOneShot};
 use crate::{
     command::{Capture, CommandResult, Outcome, Request, Started, Stream},
     error::Result,
     id::CommandId,
-    platform::{self, PipeEvent},
+    platform::{self, PipeEvent, ProcessTree},
     shell::{Shell, WorkingState},
     store::{Author, InConversation, NewCommand},
     terminal::Size,
@@ -47,6 +48,22 @@ pub struct Ran {
     pub next_offset: Option<u64>,
 }
 
+/// A shell with no terminal. The fields drop in order: the processes end before their side files go.
+pub struct PipedShell {
+    _tree: ProcessTree,
+    events: mpsc::Receiver<PipeEvent>,
+    folder: TempDir,
+}
+
+impl PipedShell {
+    pub fn start(shell: &Shell, state: WorkingState, command: &str, folder: TempDir) -> anyhow::Result<Self> {
+        let launch = shell.one_shot(command, state.cwd, state.env, folder.path())?;
+        let (sender, events) = mpsc::sync_channel(CHUNKS_AHEAD);
+        let tree = platform::run_piped(launch, Box::new(move |event| drop(sender.send(event))))?;
+        Ok(Self { _tree: tree, events, folder })
+    }
+}
+
 impl OneShot {
     /// Once it has started, it runs to its end or its limit whether or not the caller waits.
     pub async fn run(self, hub: &Hub) -> Result<Ran> {
@@ -64,27 +81,38 @@ impl OneShot {
         let running = tokio::spawn(async move {
             // The command runs even without a history.
             let _ = hub.db.send(Record::Begin(command)).await;
+            let spare = self.take_spare(&hub).await;
             spawn_blocking(move || {
                 let _turn = turn;
-                self.attend(&id, &hub).inspect_err(|_| hub.db.do_send(Record::cut_off(&id)))
+                self.run_to_end(spare, &id, &hub).inspect_err(|_| hub.db.do_send(Record::cut_off(&id)))
             })
             .await?
         });
         Ok(running.await.context("the command's thread stopped")??)
     }
 
-    fn attend(self, id: &CommandId, hub: &Hub) -> anyhow::Result<Ran> {
-        let Self { shell, place, request, limit } = self;
-        let dir = platform::private_dir().context("could not make a temporary folder")?;
-        let launch = shell.one_shot(&request.command, place.cwd.clone(), place.env, dir.path())?;
-        let ((sender, events), began) = (mpsc::sync_channel(CHUNKS_AHEAD), Instant::now());
-        let tree = platform::run_piped(launch, Box::new(move |event| drop(sender.send(event))))?;
+    async fn take_spare(&self, hub: &Hub) -> Option<PipedShell> {
+        let shell = Some(self.shell.clone()).filter(Shell::starts_slowly)?;
+        let take = TakeOneShot { shell, state: self.place.clone(), command: self.request.command.clone() };
+        hub.spares.send(take).await.ok()?
+    }
+
+    fn run_to_end(self, spare: Option<PipedShell>, id: &CommandId, hub: &Hub) -> anyhow::Result<Ran> {
+        let (Self { shell, place, request, limit }, began) = (self, Instant::now());
+        let process = match spare {
+            Some(spare) => spare,
+            None => {
+                let folder = platform::private_dir().context("could not make a temporary folder")?;
+                PipedShell::start(&shell, place.clone(), &request.command, folder)?
+            }
+        };
 
         let started = Started { id: id.clone(), source: Author::Ai, request };
         let mut capture = Capture::new(started, Transcript::new(PAGE, 0), hub.rules.clone(), hub.outputs.clone());
         let (mut stdout, mut stderr) = (Stream::new(), Stream::new());
         let exit_code = loop {
-            let texts = match limit.checked_sub(began.elapsed()).and_then(|left| events.recv_timeout(left).ok()) {
+            let texts = match limit.checked_sub(began.elapsed()).and_then(|left| process.events.recv_timeout(left).ok())
+            {
                 Some(PipeEvent::Stdout(bytes)) => stdout.push(&bytes),
                 Some(PipeEvent::Stderr(bytes)) => stderr.push(&bytes),
                 Some(PipeEvent::Exited(code)) => break Some(code),
@@ -92,8 +120,9 @@ impl OneShot {
             };
             texts.iter().for_each(|text| capture.feed(text));
         };
-        let warning = fs::read_to_string(dir.path().join(WARNING_FILE)).ok().filter(|_| exit_code == Some(0));
-        drop((tree, events));
+        let warning =
+            fs::read_to_string(process.folder.path().join(WARNING_FILE)).ok().filter(|_| exit_code == Some(0));
+        drop(process);
 
         let duration = began.elapsed();
         hub.db.do_send(Record::ended(id, exit_code, duration, &capture.end(exit_code).unwrap_or_default()));

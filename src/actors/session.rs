@@ -57,7 +57,7 @@ impl Session {
             run_filter(Filter::new(hub.rules, hub.outputs, painted, own.interactive.clone(), hub.db.clone()));
             run_interactive(Interactive::new(&session_config, cwd, own.clone(), hub.db, hub.mcp));
             run_replay(ReplayBuffer::new(hub.config, own.pty, own.interactive));
-            run_pty(PtySession::new(session_config, own.replay));
+            run_pty(PtySession::new(session_config, own.replay, hub.spares));
         });
         session
     }

@@ -43,6 +43,8 @@ pub struct ShellSettings {
     pub min_cols: u16,
     #[serde(deserialize_with = "within::<_, _, 1, 256>")]
     pub max_sessions: usize,
+    #[serde(deserialize_with = "within::<_, _, 0, 86_400>")]
+    pub spare_seconds: u64,
     #[serde(deserialize_with = "backend")]
     pub backend: Backend,
 }
@@ -59,6 +61,7 @@ impl Default for ShellSettings {
             rows: 48,
             min_cols: 100,
             max_sessions: 32,
+            spare_seconds: 180,
             backend: Backend::default(),
         }
     }

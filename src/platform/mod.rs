@@ -28,7 +28,6 @@ pub use directory::process_directory;
 pub use helper::run_helper_if_asked;
 pub use input::CTRL_C;
 pub use limits::start_actor_thread;
-#[cfg_attr(not(test), expect(unused_imports, reason = "callers only hold what `run_piped` gives"))]
 pub use os::ProcessTree;
 pub use os::{
     OS_NAME, create_private_file, default_shells, describe_console, drop_core_modules, find_program, fresh_environment,

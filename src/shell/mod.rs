@@ -13,7 +13,7 @@ use anyhow::{Context, anyhow};
 
 use self::dialects::{Cmd, Dialect, Posix, PowerShell};
 pub use self::{
-    dialects::{ScriptCall, Startup},
+    dialects::{ScriptCall, SpareFiles, Startup},
     event::{INTERRUPTED, Question, ShellEvent, WorkingState},
     protocol::StateChange,
     tracker::Tracker,
@@ -65,6 +65,11 @@ impl Shell {
 
     pub fn is_posix(&self) -> bool {
         matches!(self.name(), "bash" | "zsh" | "sh")
+    }
+
+    /// Only PowerShell does, so only it has spares.
+    pub fn starts_slowly(&self) -> bool {
+        matches!(self.name(), "pwsh" | "powershell")
     }
 
     pub fn guide(&self) -> &'static str {

@@ -40,6 +40,7 @@ mod sessions;
 mod settings;
 mod sharing;
 mod shells;
+mod spares;
 mod tabs;
 mod whole_answers;
 #[cfg(windows)]

@@ -6,17 +6,17 @@ use std::{path::PathBuf, time::Duration};
 
 use actix::prelude::*;
 
-pub use self::shell_process::PtyControl;
-use self::shell_process::ShellProcess;
+pub use self::shell_process::{PtyControl, ShellProcess};
 use super::{
     chain::{Batch, Event, Generation, PanicGuard, Permit, Permits},
     replay_buffer::ReplayBuffer,
     session_config::{SessionConfig, Variables},
+    spares::{SpareSessionShell, Spares, TakeSessionShell},
 };
 use crate::{
-    platform::{self, PtyEvent},
+    platform::{self, Env, PtyEvent, Sink},
     shell::{Startup, Tracker, WorkingState},
-    terminal::{Framer, Size},
+    terminal::Size,
 };
 
 /// pwsh takes Ctrl+C on another thread. If its program died first, it would go on to the next statement.
@@ -28,11 +28,12 @@ pub struct PtySession {
     generation: Generation,
     process: Option<ShellProcess>,
     next: Addr<ReplayBuffer>,
+    spares: Addr<Spares>,
     _panic_guard: PanicGuard,
 }
 
 impl PtySession {
-    pub fn new(session_config: SessionConfig, next: Addr<ReplayBuffer>) -> Self {
+    pub fn new(session_config: SessionConfig, next: Addr<ReplayBuffer>, spares: Addr<Spares>) -> Self {
         let size = session_config.config.settings.shell.size();
         Self {
             session_config,
@@ -40,28 +41,44 @@ impl PtySession {
             generation: Generation::default(),
             process: None,
             next,
+            spares,
             _panic_guard: PanicGuard::of_this_thread(),
         }
     }
 
-    fn spawn(&self, cwd: PathBuf, address: Addr<Self>) -> anyhow::Result<ShellProcess> {
-        let SessionConfig { name, shell, variables, console, config } = &self.session_config;
-        let mut env = variables.resolve();
-        for (variable, value) in
-            [("TERM", "xterm-256color"), ("COLORTERM", "truecolor"), ("PWSH_TERMINAL_SESSION", name.as_str())]
-        {
-            platform::set_variable(&mut env, variable, value);
-        }
+    fn start_shell(&mut self, state: WorkingState, spare: Option<SpareSessionShell>, address: Addr<Self>) {
+        let sink = self.sink(address);
+        let started = match spare {
+            Some(spare) => {
+                let (mut process, printed) = spare.hand_over(sink);
+                if self.size != self.session_config.config.settings.shell.size() {
+                    process.pty.resize(self.size.cols, self.size.rows);
+                }
+                Ok((process, printed))
+            }
+            None => self.spawn(state, sink).map(|process| (process, Vec::new())),
+        };
+        let events = match started {
+            Ok((process, printed)) => {
+                [Event::Spawned { pid: self.process.insert(process).pty.pid() }].into_iter().chain(printed).collect()
+            }
+            Err(fault) => vec![Event::SpawnFailed(format!("{fault:#}"))],
+        };
+        self.pass(events, None);
+    }
+
+    fn spawn(&self, state: WorkingState, sink: Sink) -> anyhow::Result<ShellProcess> {
+        let SessionConfig { shell, variables, console, config, .. } = &self.session_config;
         let fenced = console.paints_frames();
         let keep_env = matches!(variables, Variables::Exactly(_));
         let startup = Startup { fenced, load_profile: config.settings.shell.load_profile, keep_env };
-        let (tracker, launch) = Tracker::open(shell, WorkingState { cwd, env }, startup)?;
-        let mut framer = Framer::new(tracker.nonce());
-        if fenced {
-            framer.watch_fences();
-        }
+        let (tracker, launch) = Tracker::open(shell, state, startup)?;
+        Ok(ShellProcess::new(console.open(launch, self.size, sink)?, tracker, fenced))
+    }
+
+    fn sink(&self, address: Addr<Self>) -> Sink {
         let (generation, mut permits) = (self.generation, Permits::new());
-        let sink = Box::new(move |event| match event {
+        Box::new(move |event| match event {
             PtyEvent::Output(mut bytes) => {
                 while !bytes.is_empty() {
                     let (piece, permit) = permits.admit(&mut bytes);
@@ -69,8 +86,7 @@ impl PtySession {
                 }
             }
             PtyEvent::Exited(_) => address.do_send(Read { generation, event, permit: None }),
-        });
-        Ok(ShellProcess::new(console.open(launch, self.size, sink)?, framer, tracker))
+        })
     }
 
     fn pass(&self, events: Vec<Event>, permit: Option<Permit>) {
@@ -97,12 +113,24 @@ impl Handler<Spawn> for PtySession {
 
     fn handle(&mut self, Spawn { generation, cwd }: Spawn, context: &mut Context<Self>) {
         (self.generation, self.process) = (generation, None);
-        let event = match self.spawn(cwd, context.address()) {
-            Ok(process) => Event::Spawned { pid: self.process.insert(process).pty.pid() },
-            Err(fault) => Event::SpawnFailed(format!("{fault:#}")),
-        };
-        self.pass(vec![event], None);
+        let SessionConfig { name, shell, variables, config, .. } = &self.session_config;
+        let state = WorkingState { cwd, env: terminal_environment(variables, name.as_str()) };
+        // Most servers only ever have `main`. And a profile must run when and where its session starts.
+        if name.is_main() || config.settings.shell.load_profile || !shell.starts_slowly() {
+            return self.start_shell(state, None, context.address());
+        }
+        let spare = self.spares.send(TakeSessionShell { shell: shell.clone(), state: state.clone() }).into_actor(self);
+        context
+            .wait(spare.map(|spare, actor, context| actor.start_shell(state, spare.ok().flatten(), context.address())));
     }
+}
+
+pub fn terminal_environment(variables: &Variables, session: &str) -> Env {
+    let mut env = variables.resolve();
+    for (name, value) in [("TERM", "xterm-256color"), ("COLORTERM", "truecolor"), ("PWSH_TERMINAL_SESSION", session)] {
+        platform::set_variable(&mut env, name, value);
+    }
+    env
 }
 
 #[derive(Message)]

@@ -65,7 +65,11 @@ pub struct ShellProcess {
 }
 
 impl ShellProcess {
-    pub fn new(pty: Box<dyn Pty>, framer: Framer, tracker: Tracker) -> Self {
+    pub fn new(pty: Box<dyn Pty>, tracker: Tracker, fenced: bool) -> Self {
+        let mut framer = Framer::new(tracker.nonce());
+        if fenced {
+            framer.watch_fences();
+        }
         Self { pty, framer, tracker, cpu_at_last_look: Duration::ZERO, events: Vec::new() }
     }
 

@@ -11,7 +11,11 @@ use std::{
     path::Path,
 };
 
-pub use self::{cmd::Cmd, posix::Posix, powershell::PowerShell};
+pub use self::{
+    cmd::Cmd,
+    posix::Posix,
+    powershell::{PowerShell, SpareFiles},
+};
 use super::transport::REQUEST_FILE;
 use crate::platform::{self, Launch};
 

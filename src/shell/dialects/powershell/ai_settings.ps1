@@ -49,7 +49,7 @@ function Disable-AiSettings {
     }
     foreach ($name in $overrides.Keys) {
         if ($ExecutionContext.SessionState.PSVariable.GetValue("function:global:$name") -ne $overrides[$name]) { continue }
-        Microsoft.PowerShell.Management\Remove-Item "function:$name" -WhatIf:$false -Confirm:$false
+        $ExecutionContext.InvokeProvider.Item.Remove("function:$name", $false)
     }
     if ($global:ProgressPreference -eq 'SilentlyContinue') { $global:ProgressPreference = $saved.Progress }
     if ($global:FormatEnumerationLimit -eq $maxItems) { $global:FormatEnumerationLimit = $saved.ItemLimit }

@@ -7,7 +7,6 @@
 # How many replaced prompts are remembered, for prompts that wrap the one before.
 $maxPrompts = 16
 
-$command = $null        # the command between its start mark and its end mark
 $request = $null        # the AI's command, from its claim until its start mark
 $prompts = , $function:global:prompt
 $promptDepth = 0        # how many calls of Show-Prompt are under way
@@ -83,13 +82,7 @@ function Read-Command {
     if (-not $next) { return $line }
     $next.HistoryId = $MyInvocation.HistoryId
     Start-Command $next
-    if ($next.IsAi -and $next.ParseErrors) { Write-ParseError $next.ParseErrors; '' } else { $next.Text }
-}
-
-function New-Command($Text, $IsAi) {
-    $parseErrors = $null
-    $ast = [Management.Automation.Language.Parser]::ParseInput($Text, [ref] $null, [ref] $parseErrors)
-    @{ Text = $Text; IsAi = $IsAi; Ast = $ast; ParseErrors = $parseErrors; MayCallPrompt = $Text -clike '*prompt*' }
+    if ($next.IsAi -and $next.ParseErrors) { $Host.UI.WriteErrorLine((Get-ParseErrorText $next)); '' } else { $next.Text }
 }
 
 # The host asks the person for the rest of an incomplete statement, so that is no error.
@@ -97,10 +90,6 @@ function New-PersonCommand($Text) {
     $new = New-Command $Text $false
     if ($new.ParseErrors.IncompleteInput -contains $true) { $new.IsIncomplete, $new.ParseErrors = $true, $null }
     $new
-}
-
-function Write-ParseError($ParseErrors) {
-    $Host.UI.WriteErrorLine('ParserError: ' + [Management.Automation.ParseException]::new($ParseErrors).Message)
 }
 
 function Start-Command($Next) {
@@ -150,4 +139,3 @@ ${function:global:Read-Host} = {
 
 ${function:global:Show-PwshTerminalPrompt} = ${function:Show-Prompt}
 ${function:global:Read-PwshTerminalCommand} = ${function:Read-Command}
-Initialize-Transport

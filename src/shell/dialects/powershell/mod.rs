@@ -1,7 +1,10 @@
 //! PowerShell 7 and Windows PowerShell 5.1.
 
+mod spare;
+
 use std::{ffi::OsString, fs, io, path::Path};
 
+pub use self::spare::SpareFiles;
 use super::{Dialect, EDITOR_KEY, Hooks, PAGERS, REQUEST_FILE, ScriptCall};
 use crate::platform::{self, Launch};
 
@@ -11,7 +14,7 @@ macro_rules! scripts {
 }
 
 /// How the AI's commands are shown and judged, in a session or a one-shot.
-const SHARED: &str = scripts!("defaults", "exit_code", "warnings", "objects", "layout", "errors", "ai_settings");
+const SHARED: &str = scripts!("module", "exit_code", "warnings", "objects", "layout", "errors", "ai_settings");
 const SESSION: &str = scripts!("console", "editor", "hooks");
 const LOCAL_TRANSPORT: &str = scripts!("side_files", "saved_scripts");
 const ALIASES: &str = scripts!("aliases");
@@ -19,6 +22,7 @@ const ONE_SHOT: &str = scripts!("one_shot");
 const ONE_SHOT_MAIN: &str = scripts!("one_shot_main");
 const CONSTRAINED: &str = scripts!("constrained");
 const CONSTRAINED_ONE_SHOT: &str = scripts!("constrained_one_shot");
+const IF_SPARE: &str = scripts!("if_spare");
 const BOOTSTRAP: &str = scripts!("bootstrap");
 
 /// Holds the path of the script that `BOOTSTRAP` loads, until that script removes it.
@@ -93,7 +97,8 @@ impl Dialect for PowerShell {
             keeps_environment,
             pagers(),
         );
-        let script = private_module(&[&settings, SHARED, LOCAL_TRANSPORT, SESSION]) + ALIASES;
+        let script = ALIASES.to_owned()
+            + &private_module(&[&settings, SHARED, LOCAL_TRANSPORT, SESSION, IF_SPARE, "Initialize-Transport"]);
         self.bootstrap(launch, hooks.dir, &script, &format!("& {{\n{settings}\n{CONSTRAINED}\n}}"))
     }
 
@@ -101,7 +106,7 @@ impl Dialect for PowerShell {
         fs::write(dir.join(REQUEST_FILE), command)?;
         launch.args.extend(["-NoLogo", "-NoProfile", "-NonInteractive", "-OutputFormat", "Text"].map(Into::into));
         let settings = format!("$settings = @{{ Folder = {} }}", quote_path(dir));
-        let script = private_module(&[&settings, SHARED, ONE_SHOT]) + ONE_SHOT_MAIN;
+        let script = private_module(&[&settings, SHARED, ONE_SHOT, IF_SPARE]) + ONE_SHOT_MAIN;
         self.bootstrap(launch, dir, &script, &format!("{command}\n\n{CONSTRAINED_ONE_SHOT}"))
     }
 

@@ -3,23 +3,18 @@
 $global:OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)
 if ($PSVersionTable.PSVersion -ge '7.2') { $PSStyle.OutputRendering = 'PlainText' }
 
-$command = $null
-
-# Gives the command as a script block for the global scope to run, or exits if it does not parse.
+# Gives the text for the global scope to run, or exits if the command does not parse.
 function Start-OneShot {
-    $text = [IO.File]::ReadAllText("$($settings.Folder)/request")
-    $parseErrors = $null
-    $ast = [Management.Automation.Language.Parser]::ParseInput($text, [ref] $null, [ref] $parseErrors)
-    if ($parseErrors) {
-        [Console]::Error.WriteLine('ParserError: ' + [Management.Automation.ParseException]::new($parseErrors).Message)
+    $next = New-Command ([IO.File]::ReadAllText("$($settings.Folder)/request")) $true
+    if ($next.ParseErrors) {
+        [Console]::Error.WriteLine((Get-ParseErrorText $next))
         exit 1
     }
-    $next = @{ Text = $text; IsAi = $true; Ast = $ast }
     $global:LASTEXITCODE = 0
     Enable-AiSettings
     Start-FailureWatch $next
     $script:command = $next
-    Add-StatusCapture $text $ast.EndBlock
+    Add-StatusCapture $next.Text $next.Ast.EndBlock
 }
 
 # A script block hides its last $? from its caller, so this adds a statement that keeps it wherever the text can end.
