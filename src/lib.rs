@@ -17,6 +17,7 @@
 #![warn(missing_docs)]
 
 mod actors;
+mod approvals;
 mod atomic_file;
 mod caller;
 mod cli;

@@ -17,6 +17,7 @@ use super::{
     web_terminal::{CountTabs, IsPaused, Share, Show, Site, WebTerminal},
 };
 use crate::{
+    approvals::Approvals,
     caller::Caller,
     command::CommandResult,
     config::Config,
@@ -39,6 +40,7 @@ pub struct Hub {
     pub config: Arc<Config>,
     pub outputs: OutputStore,
     pub rules: Arc<Rules>,
+    pub approvals: Approvals,
     shell: Result<Shell>,
     /// Set in the copy that serves a call of a client with a project.
     project: Option<Arc<Project>>,
@@ -85,8 +87,10 @@ impl Hub {
         let (spares, run_spares) = mailbox();
         let no_spares = Spares::new(config.clone(), console.clone());
         Arbiter::current().spawn_fn(move || run_spares(no_spares));
+        let shell = Shell::choose(config.settings.shell.program.as_deref()).map_err(Error::from);
         let hub = Self {
-            shell: Shell::choose(config.settings.shell.program.as_deref()).map_err(Error::from),
+            approvals: Approvals::start(config.clone(), shell.as_ref().ok())?,
+            shell,
             rules: Arc::new(Rules::new(config.settings.claude.filter())),
             outputs: outputs.clone(),
             one_shots: Arc::new(Semaphore::new(MAX_ONE_SHOTS)),
@@ -222,6 +226,12 @@ impl Hub {
     /// Lets the person see a session that is about to start a shell.
     pub fn show_once(&self, name: &SessionName) {
         self.web.show.do_send(Show::FirstTab(name.clone()));
+    }
+
+    /// Opens a tab for a request for approval, if the owner has none.
+    pub async fn show_request(&self, name: Option<&SessionName>) {
+        let open = if let Some(name) = name { self.find(name).await.ok().flatten() } else { None };
+        self.web.show.do_send(Show::OwnerTab(open.map_or_else(SessionName::main, |session| session.name)));
     }
 
     /// Gives the site, and why no tab opened if none did.

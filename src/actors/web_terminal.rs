@@ -30,6 +30,8 @@ pub enum Show {
     NoTab,
     /// Unless the owner has turned that off, or there has been one.
     FirstTab(SessionName),
+    /// Unless the owner has turned that off, has a tab, or one has just been opened.
+    OwnerTab(SessionName),
     Tab(SessionName),
 }
 

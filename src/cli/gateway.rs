@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use actix::{Arbiter, ArbiterHandle};
 use anyhow::{Context, Result, anyhow};
+use futures_util::FutureExt;
 use tokio::sync::{Mutex, oneshot};
 
 use super::{announcement::Announcement, launch::launch_serve, presence::Presence};
@@ -81,7 +82,8 @@ impl Gateway {
             }
             Link::Joined { server, token, project } => {
                 let posted = PostedCall { call, caller: Some(PostedCall::AI.into()), project: project.clone() };
-                let ((taken, answer), advice) = (self.post(server, token, posted, client), advice(server, config));
+                let ((taken, answer), advice) =
+                    (self.post(server, token, posted, Some(client)), advice(server, config));
                 let _ = taken.await;
                 drop(state);
                 let answer = answer.await.context("this call was lost")?.context(
@@ -100,12 +102,13 @@ impl Gateway {
     }
 
     /// The first receiver ends when the server has taken the call. Dropping the second cancels it.
+    /// With no client, the call is the owner's.
     fn post(
         &self,
         server: &Announcement,
         token: &str,
         posted: PostedCall,
-        client: Client,
+        client: Option<Client>,
     ) -> (oneshot::Receiver<()>, oneshot::Receiver<Result<Answer>>) {
         let (url, token) = (format!("http://{}/call", server.address), token.to_owned());
         let ((taken, was_taken), (mut reply, answer)) = (oneshot::channel(), oneshot::channel());
@@ -198,6 +201,27 @@ fn advice(server: &Announcement, config: &Config) -> Option<String> {
 impl Backend for Arc<Gateway> {
     async fn call(&self, call: ToolCall, client: Client) -> Answer {
         self.carry(call, client).await.unwrap_or_else(Answer::refusal)
+    }
+
+    async fn call_as_owner(&self, call: ToolCall) -> Answer {
+        let state = self.state.lock().await;
+        let answer = match &state.link {
+            Some(Link::Alone(hub, _)) => call.run(hub, Caller::Person).map(Ok).boxed(),
+            Some(Link::Joined { server, token, .. })
+                if self
+                    .config
+                    .as_ref()
+                    .is_ok_and(|config| Announcement::find(&config.home).as_ref() == Some(server)) =>
+            {
+                self.post(server, token, PostedCall { call, caller: None, project: None }, None)
+                    .1
+                    .map(|answer| answer?)
+                    .boxed()
+            }
+            _ => return Answer::refusal(anyhow!("no server is running")),
+        };
+        drop(state);
+        answer.await.unwrap_or_else(Answer::refusal)
     }
 
     fn shell_guide(&self) -> Option<String> {

@@ -14,6 +14,7 @@ mod logs;
 mod mcp;
 mod options;
 mod presence;
+mod rules;
 mod running;
 mod serve;
 mod stop;
@@ -61,6 +62,12 @@ enum Command {
     History(history::Search),
     /// List or search the AI's tool calls, with what it was given
     Activity(activity::Search),
+    /// Say whether the approval settings would allow, ask about or deny a command; it is not run
+    Rules {
+        /// With -, each line of standard input
+        #[arg(id = "text", value_name = "COMMAND")]
+        command: String,
+    },
     /// Print a completion script for a shell
     Completions {
         #[arg(id = "for", value_name = "SHELL")]
@@ -102,6 +109,7 @@ fn run(command: Command, options: &Options) -> Result<()> {
         Command::History(search) => search.run(&options.config()?),
         Command::Attach { session } => in_system(attach::run(options.config()?, session, options.port)),
         Command::Install(install) => install.run(options),
+        Command::Rules { command } => rules::run(&options.config()?, &command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);

@@ -23,6 +23,8 @@ use crate::{error::Result, platform};
 #[derive(Clone, Debug)]
 pub struct Config {
     pub(crate) home: PathBuf,
+    /// The settings file, which need not exist.
+    pub(crate) file: PathBuf,
     pub(crate) settings: Settings,
     /// Keys in the file that mean nothing here.
     pub(crate) warnings: Vec<String>,
@@ -48,7 +50,7 @@ impl Config {
         let warnings =
             unknown.iter().map(|key| format!("{}: unknown key `{key}` is ignored", path.display())).collect();
         let fingerprint = BuildHasherDefault::<DefaultHasher>::new().hash_one(&bytes);
-        Ok(Self { home, settings, warnings, fingerprint })
+        Ok(Self { home, file: std::path::absolute(&path).unwrap_or(path), settings, warnings, fingerprint })
     }
 
     /// Where a session starts unless it is told otherwise.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::values::{accepted, days, flag, loopback, minutes, origin, path, scalar, seconds, within};
 use crate::{
+    approvals::ApprovalSettings,
     filter::{self, Thresholds, Truncation},
     platform::Backend,
     terminal::{Replay, Size},
@@ -20,6 +21,7 @@ pub struct Settings {
     pub interactive: InteractiveSettings,
     pub server: ServerSettings,
     pub database: DatabaseSettings,
+    pub approvals: ApprovalSettings,
 }
 
 #[derive(Clone, Debug, Deserialize)]

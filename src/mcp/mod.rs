@@ -1,5 +1,7 @@
 //! The MCP server, over any transport: the tool list, the instructions, progress and cancellation.
 
+mod elicitation;
+
 use std::time::Duration;
 
 use rmcp::{
@@ -24,11 +26,13 @@ use crate::{
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Where tool calls are carried out.
-pub trait Backend: Send + Sync + 'static {
+pub trait Backend: Clone + Send + Sync + 'static {
     /// Whether its clients come over HTTP, and not over standard input.
     const IS_HTTP: bool = false;
 
     fn call(&self, call: ToolCall, client: Client) -> impl Future<Output = Answer> + Send;
+    /// For what the client's user answers. It starts no server.
+    fn call_as_owner(&self, call: ToolCall) -> impl Future<Output = Answer> + Send;
     /// How the default shell is described to a model.
     fn shell_guide(&self) -> Option<String>;
     fn tool_set(&self) -> ToolSet;
@@ -39,6 +43,10 @@ impl Backend for Hub {
 
     fn call(&self, call: ToolCall, client: Client) -> impl Future<Output = Answer> + Send {
         call.run(self, Caller::Ai(client))
+    }
+
+    fn call_as_owner(&self, call: ToolCall) -> impl Future<Output = Answer> + Send {
+        call.run(self, Caller::Person)
     }
 
     fn shell_guide(&self) -> Option<String> {
@@ -54,11 +62,12 @@ impl Backend for Hub {
 pub struct Handler<B> {
     backend: B,
     id: String,
+    dialogs: elicitation::Dialogs,
 }
 
 impl<B: Backend> Handler<B> {
     pub fn new(backend: B) -> Self {
-        Self { backend, id: Client::random_id() }
+        Self { backend, id: Client::random_id(), dialogs: Default::default() }
     }
 
     fn system(&self) -> String {
@@ -112,6 +121,7 @@ impl<B: Backend> ServerHandler for Handler<B> {
             biased;
             () = context.ct.cancelled() => Answer::refusal(anyhow::anyhow!("the call was cancelled")),
             answer = self.backend.call(call, self.client(&context)) => answer,
+            never = self.dialogs.open_while_waiting(&self.backend, self.client(&context), &context) => match never {},
             never = report_progress(&context) => match never {},
         };
         Ok(if is_error { CallToolResult::structured_error(result) } else { CallToolResult::structured(result) }.into())

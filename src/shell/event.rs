@@ -1,6 +1,6 @@
 //! What the tracker tells the rest of the server.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use super::StateChange;
 use crate::{id::CommandId, platform::Env};
@@ -45,6 +45,8 @@ pub struct Question {
 pub struct WorkingState {
     pub cwd: PathBuf,
     pub env: Env,
+    /// The shell's aliases and functions, a line for each, if it has reported them.
+    pub definitions: Option<Arc<str>>,
 }
 
 impl WorkingState {

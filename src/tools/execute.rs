@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    Action, CallContext, Kind, Result, Slot, Tool,
+    Action, CallContext, Kind, Result, RunDetails, Slot, Tool,
     arguments::{Millis, Seconds, waiting_arguments},
 };
 use crate::{
@@ -78,7 +78,8 @@ impl Tool for ExecuteCommand {
 
     async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
         let (text, shell) = (self.request()?.command, call.hub.shell_of(&self.session).await?);
-        Ok(Action::Run { session: Some(self.session.clone()), shell, text })
+        let details = RunDetails { in_new_shell: self.background || self.has_fallback(), ..RunDetails::default() };
+        Ok(Action::Run { session: Some(self.session.clone()), shell, text, details })
     }
 
     async fn run(self, call: &CallContext) -> Result<CommandResult> {

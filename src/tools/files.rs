@@ -6,7 +6,7 @@ use anyhow::Context;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, CallContext, Kind, Result, Slot, Tool, arguments::check_size, blocking};
+use super::{Action, CallContext, FileChange, Kind, Result, Slot, Tool, arguments::check_size, blocking};
 use crate::{
     atomic_file,
     config::expand_tilde,
@@ -84,7 +84,8 @@ impl Tool for EditFile {
         check_size("old", &self.old)?;
         check_size("new", &self.new)?;
         self.path = locate(call, &self.session, &self.path).await?;
-        Ok(Action::WriteFile { path: self.path.clone() })
+        let change = FileChange::Edit { old: self.old.as_str().into(), new: self.new.as_str().into(), all: self.all };
+        Ok(Action::WriteFile { path: self.path.clone(), change })
     }
 
     async fn run(self, _: &CallContext) -> Result<Replaced> {
@@ -126,7 +127,8 @@ impl Tool for WriteFile {
     async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
         check_size("content", &self.content)?;
         self.path = locate(call, &self.session, &self.path).await?;
-        Ok(Action::WriteFile { path: self.path.clone() })
+        let change = if self.append { FileChange::Append } else { FileChange::Replace };
+        Ok(Action::WriteFile { path: self.path.clone(), change: change(self.content.as_str().into()) })
     }
 
     async fn run(self, _: &CallContext) -> Result<Written> {

@@ -45,7 +45,7 @@ impl Tool for SendInput {
 
     async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
         check_size("text", &self.text)?;
-        Ok(Action::Type { session: self.session.clone(), text: self.text.clone() })
+        Ok(Action::Type { session: self.session.clone(), text: self.text.clone(), are_keys: false })
     }
 
     async fn run(self, call: &CallContext) -> Result<CommandResult> {
@@ -79,7 +79,7 @@ impl Tool for SendKeys {
     async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
         let text = self.keys.join(" ");
         check_size("keys", &text)?;
-        Ok(Action::Type { session: self.session.clone(), text })
+        Ok(Action::Type { session: self.session.clone(), text, are_keys: true })
     }
 
     async fn run(self, call: &CallContext) -> Result<CommandResult> {

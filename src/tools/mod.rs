@@ -1,5 +1,6 @@
 //! The tools. Each is a struct of its arguments, whose doc comments are what a model reads.
 
+mod approvals;
 mod arguments;
 mod execute;
 mod files;
@@ -29,7 +30,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use self::pipeline::{Action, CallContext, Findings, Recording};
+use self::pipeline::{Action, CallContext, FileChange, Findings, Recording, RunDetails};
 use crate::{
     actors::Hub,
     caller::Caller,
@@ -91,6 +92,11 @@ static PAGE_TOOLS: &[Entry] = &[
     entry::<output::GetOutputText>("get_output_text", Effect::Reads),
     entry::<timeline::WaitForChange>("wait_for_change", Effect::Reads),
     entry::<timeline::EraseRow>("erase_row", Effect::Removes),
+    entry::<approvals::GetApprovals>("get_approvals", Effect::Reads),
+    entry::<approvals::SetApprovalMode>("set_approval_mode", Effect::Removes),
+    entry::<approvals::ForgetApprovalRule>("forget_approval_rule", Effect::Removes),
+    entry::<approvals::WatchApprovals>("watch_approvals", Effect::Reads),
+    entry::<crate::approvals::Answer>("answer_approval", Effect::Runs),
 ];
 
 /// What the [`pipeline`] asks of a tool, in this order. The defaults fit one that only reads.

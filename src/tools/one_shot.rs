@@ -5,7 +5,7 @@ use std::{path::PathBuf, time::Duration};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, CallContext, Kind, Result, Slot, Tool, arguments::Seconds};
+use super::{Action, CallContext, Kind, Result, RunDetails, Slot, Tool, arguments::Seconds};
 use crate::{
     actors::OneShot,
     command::Request,
@@ -58,7 +58,14 @@ impl Tool for RunCommand {
     }
 
     async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
-        Ok(Action::Run { session: None, shell: self.shell(call)?, text: Request::checked(&self.command)?.command })
+        let cwd = Some(call.hub.config.directory("working_directory", self.working_directory.as_deref())?);
+        let details = RunDetails { cwd, names_shell: self.shell.is_some(), ..RunDetails::default() };
+        Ok(Action::Run {
+            session: None,
+            shell: self.shell(call)?,
+            text: Request::checked(&self.command)?.command,
+            details,
+        })
     }
 
     async fn run(self, call: &CallContext) -> Result<Streams> {
@@ -66,7 +73,7 @@ impl Tool for RunCommand {
         let run = OneShot {
             request: Request::checked(&self.command)?,
             shell: self.shell(call)?,
-            place: WorkingState { cwd, env: call.hub.variables().resolve() },
+            place: WorkingState { cwd, env: call.hub.variables().resolve(), definitions: None },
             limit: self.timeout.map_or(call.hub.config.settings.shell.timeout, |seconds| seconds.0),
         };
         call.note_start();

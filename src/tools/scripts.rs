@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, CallContext, Kind, Result, Slot, Tool, arguments::Seconds};
+use super::{Action, CallContext, Kind, Result, RunDetails, Slot, Tool, arguments::Seconds};
 use crate::{
     command::{CommandResult, Request, Wait},
     id::SessionName,
@@ -109,7 +109,9 @@ impl Tool for RunScript {
         let name = self.name.clone();
         self.content = call.hub.store(move |store| store.script(&name)).await?.content.unwrap_or_default().into();
         let shell = call.hub.shell_of(&self.session).await?;
-        Ok(Action::Run { session: Some(self.session.clone()), shell, text: self.content.clone() })
+        let details =
+            RunDetails { in_new_shell: shell.is_posix(), script_arguments: self.args.clone(), ..RunDetails::default() };
+        Ok(Action::Run { session: Some(self.session.clone()), shell, text: self.content.clone(), details })
     }
 
     async fn run(self, call: &CallContext) -> Result<CommandResult> {

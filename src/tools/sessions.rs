@@ -39,8 +39,12 @@ impl Tool for OpenSession {
         Slot::of(Kind::Command, &self.session)
     }
 
-    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
-        Ok(Action::OpenSession { is_custom: self.shell.is_some() || !self.env.is_empty() })
+    async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
+        Ok(Action::OpenSession {
+            shell: self.shell.as_ref().map(|name| Shell::choose(Some(name))).transpose()?,
+            cwd: call.hub.config.directory("cwd", self.cwd.as_deref())?,
+            variables: self.env.clone(),
+        })
     }
 
     async fn run(self, call: &CallContext) -> Result<SessionRow> {

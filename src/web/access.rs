@@ -1,6 +1,10 @@
 //! Who may open a tab, and which tabs are open: the owner's token, share links, and starting the browser.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use actix::prelude::*;
 
@@ -15,6 +19,8 @@ use crate::{
 
 /// Each tab may hold megabytes of output that it has not read.
 const MAX_TABS: usize = 64;
+/// Enough for a browser to start and connect, so that no second tab opens meanwhile.
+const BROWSER_START: Duration = Duration::from_secs(20);
 
 struct ShareLink {
     token: String,
@@ -33,6 +39,8 @@ pub struct Access {
     site: Option<Site>,
     /// A tab has been opened or connected, so none opens unasked.
     has_shown: bool,
+    /// When a tab was opened that has not connected yet.
+    opened_at: Option<Instant>,
     links: Vec<ShareLink>,
     tabs: HashMap<Serial, Tab>,
     summaries: Arc<[SessionSummary]>,
@@ -50,6 +58,7 @@ impl Access {
             hub,
             site: None,
             has_shown: false,
+            opened_at: None,
             links: Vec::new(),
             tabs: HashMap::new(),
             summaries: Arc::default(),
@@ -81,6 +90,11 @@ impl Access {
     /// The session and role of each.
     pub(super) fn open_tabs(&self) -> Vec<(Serial, Role)> {
         self.tabs.values().map(|tab| (tab.session.serial, tab.role)).collect()
+    }
+
+    fn expects_owner(&self) -> bool {
+        self.tabs.values().any(|tab| tab.role == Role::Owner)
+            || self.opened_at.is_some_and(|at| at.elapsed() < BROWSER_START)
     }
 
     /// The sessions that some tab shows, each once.
@@ -115,10 +129,11 @@ impl Handler<Show> for Access {
         let site = self.site(context)?.clone();
         let session = match show {
             Show::FirstTab(name) if !self.has_shown && self.hub.config.settings.server.auto_open_browser => name,
+            Show::OwnerTab(name) if !self.expects_owner() && self.hub.config.settings.server.auto_open_browser => name,
             Show::Tab(name) => name,
             _ => return Ok((site, None)),
         };
-        self.has_shown = true;
+        (self.has_shown, self.opened_at) = (true, Some(Instant::now()));
         let fault =
             platform::open_browser(&site.url(&session)).err().map(|fault| format!("no browser opened: {fault}"));
         fault.iter().for_each(|fault| tracing::warn!("{fault}"));
@@ -243,7 +258,7 @@ impl<T: 'static> Handler<Admit<T>> for Access {
             return Err(Denial::Full);
         }
         self.tabs.insert(id, Tab { role, session: session.clone() });
-        self.has_shown = true;
+        (self.has_shown, self.opened_at) = (true, None);
         session.show_sessions(self.listed_sessions());
         let entered = enter(Admission { role, session, id, access: context.address() });
         // Sent after `enter`, so that a mere check of the token, which has left again by now, is not counted.

@@ -21,6 +21,7 @@ pub struct Gate {
     /// Each with its scheme.
     origins: Vec<String>,
     owners_token: String,
+    mcp_token: String,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -52,11 +53,11 @@ impl From<MailboxError> for Refused {
 }
 
 impl Gate {
-    pub fn new(site: &Site, public_url: Option<String>) -> Self {
+    pub fn new(site: &Site, mcp_token: String, public_url: Option<String>) -> Self {
         // A browser leaves out the default port.
         let own = [format!("localhost:{}", site.address.port()), site.address.to_string()];
         let own = own.map(|host| format!("http://{}", host.strip_suffix(":80").unwrap_or(&host)));
-        Self { origins: own.into_iter().chain(public_url).collect(), owners_token: site.token.clone() }
+        Self { origins: own.into_iter().chain(public_url).collect(), owners_token: site.token.clone(), mcp_token }
     }
 
     fn check(&self, request: &HttpRequest) -> Result<(), Refused> {
@@ -74,7 +75,8 @@ impl Gate {
         // The page's files are public, and the routes of a tab go through `admit`, which knows guests too.
         let path = request.match_info().as_str();
         let open = matches!(path, "/" | "/ws" | "/access") || path.starts_with("/static/");
-        if open || id::same_token(bearer(request), &self.owners_token) {
+        let is_mcp_client = matches!(path, "/mcp" | "/mcp/") && id::same_token(bearer(request), &self.mcp_token);
+        if open || is_mcp_client || id::same_token(bearer(request), &self.owners_token) {
             Ok(())
         } else {
             Err(Denial::WrongToken.into())

@@ -44,7 +44,7 @@ fn listen(hub: Hub, access: Addr<Access>) -> anyhow::Result<Site> {
         _ => format!("http://{address}"),
     };
     let site = Site { origin, token: token::load(&hub.config.home), address };
-    let gate = web::Data::new(Gate::new(&site, settings.public_url.clone()));
+    let gate = web::Data::new(Gate::new(&site, token::load_for_mcp(&hub.config.home), settings.public_url.clone()));
 
     let backend = hub.clone();
     let mcp = StreamableHttpService::builder()

@@ -33,7 +33,10 @@ async fn socket(
     ticket: web::Query<Ticket>,
     frames: web::Payload,
 ) -> actix_web::Result<HttpResponse> {
-    gate::admit(&hub, &access, &request, ticket.into_inner(), WsClient::join).await?.start(&request, frames)
+    let approvals = hub.approvals.clone();
+    gate::admit(&hub, &access, &request, ticket.into_inner(), |admission| WsClient::join(admission, approvals))
+        .await?
+        .start(&request, frames)
 }
 
 /// What `/ws` would say. A page cannot read why its socket was refused.

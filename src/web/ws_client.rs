@@ -11,7 +11,10 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 
 use super::access::Admission;
 use super::assembler::{Assembler, MAX_MESSAGE_BYTES, TooLarge};
-use crate::actors::{Delivery, FromTab, Role, TabLink};
+use crate::{
+    actors::{Delivery, FromTab, Role, TabLink},
+    approvals::{Answer, Approvals},
+};
 
 /// Keeps a proxy from closing a quiet socket.
 const HEARTBEAT: Duration = Duration::from_secs(30);
@@ -21,17 +24,20 @@ pub struct WsClient {
     /// Bounded by the session, which sends only so much ahead of this tab's receipts.
     deliveries: Option<UnboundedReceiver<Delivery>>,
     assembler: Assembler,
+    /// Only the owner's tabs have this.
+    approvals: Option<Approvals>,
     admission: Admission,
 }
 
 impl WsClient {
-    pub fn join(admission: Admission) -> Self {
+    pub fn join(admission: Admission, approvals: Approvals) -> Self {
         let (outlet, deliveries) = mpsc::unbounded_channel();
         let link = admission.session.join(admission.role, move |delivery| drop(outlet.send(delivery)));
         if admission.role != Role::View {
             admission.session.wake();
         }
-        Self { link, deliveries: Some(deliveries), assembler: Assembler::default(), admission }
+        let approvals = (admission.role == Role::Owner).then_some(approvals);
+        Self { approvals, link, deliveries: Some(deliveries), assembler: Assembler::default(), admission }
     }
 
     pub fn start(self, request: &HttpRequest, frames: web::Payload) -> actix_web::Result<HttpResponse> {
@@ -42,6 +48,9 @@ impl WsClient {
         if let FromTab::Control { holder, all } = message {
             return context.wait(self.admission.set_control(holder, all).into_actor(self));
         }
+        if let FromTab::Approve(answer) = message {
+            return self.approve(answer, context);
+        }
         let is_ping = message == FromTab::Ping;
         let taken = self.link.tell(message).into_actor(self);
         context.wait(taken.map(move |(), _, context| {
@@ -49,6 +58,18 @@ impl WsClient {
                 context.text(r#"{"type":"pong"}"#);
             }
         }));
+    }
+
+    fn approve(&mut self, answer: Answer, context: &mut WebsocketContext<Self>) {
+        let error = |message: &str| serde_json::json!({ "type": "error", "message": message }).to_string();
+        let Some(approvals) = self.approvals.clone() else {
+            return context.text(error("only the owner can answer a request for approval"));
+        };
+        let reply =
+            async move { approvals.answer(answer).await.unwrap_or_else(|fault| Some(error(&fault.to_string()))) };
+        context.wait(
+            reply.into_actor(self).map(|frame, _, context| frame.into_iter().for_each(|frame| context.text(frame))),
+        );
     }
 }
 
@@ -67,6 +88,11 @@ impl Actor for WsClient {
     fn started(&mut self, context: &mut Self::Context) {
         if let Some(mut deliveries) = self.deliveries.take() {
             context.add_stream(stream::poll_fn(move |task| deliveries.poll_recv(task)));
+        }
+        if let Some(approvals) = &self.approvals {
+            context.add_stream(stream::unfold(approvals.feed(), |mut feed| async {
+                Some((ApprovalFrame(feed.next().await?), feed))
+            }));
         }
         context.run_interval(HEARTBEAT, |_, context| context.ping(b""));
     }
@@ -98,5 +124,13 @@ impl StreamHandler<Delivery> for WsClient {
             Delivery::Json(json) => context.text(&*json),
             Delivery::Close(cause) => close(context, Some(CloseCode::Other(cause as u16).into())),
         }
+    }
+}
+
+struct ApprovalFrame(String);
+
+impl StreamHandler<ApprovalFrame> for WsClient {
+    fn handle(&mut self, ApprovalFrame(json): ApprovalFrame, context: &mut Self::Context) {
+        context.text(json);
     }
 }

@@ -7,6 +7,7 @@ mod harness;
 
 #[cfg(unix)]
 mod activity;
+mod approvals;
 #[cfg(unix)]
 mod attach;
 mod cli;

@@ -87,7 +87,7 @@ impl Interactive {
             session,
             generation: Generation::default(),
             pid: None,
-            place: WorkingState { cwd, env: session_config.variables.resolve() },
+            place: WorkingState { cwd, env: session_config.variables.resolve(), definitions: None },
             origin: Origin { size: settings.shell.size(), row: 0 },
             running: None,
             last: None,

@@ -114,7 +114,7 @@ impl Handler<Spawn> for PtySession {
     fn handle(&mut self, Spawn { generation, cwd }: Spawn, context: &mut Context<Self>) {
         (self.generation, self.process) = (generation, None);
         let SessionConfig { name, shell, variables, config, .. } = &self.session_config;
-        let state = WorkingState { cwd, env: terminal_environment(variables, name.as_str()) };
+        let state = WorkingState { cwd, env: terminal_environment(variables, name.as_str()), definitions: None };
         // Most servers only ever have `main`. And a profile must run when and where its session starts.
         if name.is_main() || config.settings.shell.load_profile || !shell.starts_slowly() {
             return self.start_shell(state, None, context.address());

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use serde::Deserialize;
 
-use crate::command::Holder;
+use crate::{approvals::Answer, command::Holder};
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
@@ -26,6 +26,8 @@ pub enum FromTab {
         #[serde(default)]
         replace: bool,
     },
+    /// `WsClient` takes this, so it never reaches a session.
+    Approve(Answer),
     Pause,
     Resume,
     /// Asks for a `pong`, to learn that the session still answers.

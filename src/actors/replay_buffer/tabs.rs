@@ -98,6 +98,7 @@ impl ReplayBuffer {
             // The tab's `WsClient` answers, since nothing is sent from here to a tab that is behind.
             FromTab::Ping => {}
             FromTab::Unreadable(reason) => anyhow::bail!(reason),
+            FromTab::Approve(_) => {}
             _ if !may_act => {}
             FromTab::Resize { cols, rows } => {
                 let Size { cols, rows } = Size::new(cols, rows)?;

@@ -84,7 +84,7 @@ impl Spares {
 
 /// Not in a folder of the user's, since Windows cannot remove or rename a running program's directory.
 fn waiting_state(env: platform::Env) -> WorkingState {
-    WorkingState { cwd: std::env::temp_dir(), env }
+    WorkingState { cwd: std::env::temp_dir(), env, definitions: None }
 }
 
 impl Actor for Spares {

@@ -1,10 +1,9 @@
 //! What a call would do, whichever tool asks for it. The stages after `resolve` look at this, and not at the tools.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use crate::{actors::Role, id::SessionName, shell::Shell};
 
-#[expect(dead_code)]
 pub enum Action {
     /// Changes nothing.
     Read,
@@ -15,18 +14,24 @@ pub enum Action {
         session: Option<SessionName>,
         shell: Shell,
         text: Arc<str>,
+        details: RunDetails,
     },
     /// Types into the session's running program.
     Type {
         session: SessionName,
         text: String,
+        /// The text is names of keys, parted by spaces.
+        are_keys: bool,
     },
     WriteFile {
         path: PathBuf,
+        change: FileChange,
     },
-    /// Starts a shell. `is_custom`: the call names the program or adds variables.
+    /// Starts a shell, with the program and the variables that the call names.
     OpenSession {
-        is_custom: bool,
+        shell: Option<Shell>,
+        cwd: PathBuf,
+        variables: BTreeMap<String, String>,
     },
     /// Interrupts, resizes, restarts or closes a session, or with `None` all of them.
     Control {
@@ -36,4 +41,22 @@ pub enum Action {
     Share {
         role: Option<Role>,
     },
+}
+
+#[derive(Clone)]
+pub enum FileChange {
+    Replace(Arc<str>),
+    Append(Arc<str>),
+    Edit { old: Arc<str>, new: Arc<str>, all: bool },
+}
+
+#[derive(Default)]
+pub struct RunDetails {
+    /// A fresh process's directory.
+    pub cwd: Option<PathBuf>,
+    /// The call chose the shell's program.
+    pub names_shell: bool,
+    /// It may run in a shell that starts for it, without the session's aliases and functions.
+    pub in_new_shell: bool,
+    pub script_arguments: Vec<String>,
 }

@@ -1,11 +1,11 @@
 //! What a tool knows of its call: the server, who is calling, and the call's turn.
 
 use std::{
-    sync::Arc,
+    sync::{Arc, OnceLock},
     time::{Duration, Instant},
 };
 
-use super::Findings;
+use super::{Findings, approval::InnerShell};
 use crate::{
     actors::{Hub, Session, Turn},
     caller::Caller,
@@ -26,28 +26,58 @@ pub struct CallContext {
     pub caller: Caller,
     /// For the activity record.
     pub(super) findings: Arc<Findings>,
-    kind: Kind,
+    pub(super) slot: Slot,
     turn: Turn,
     arrived_at: Instant,
     /// The tools of the earlier calls that this one has cut short.
     cut_short: Vec<&'static str>,
+    inner_shell: OnceLock<InnerShell>,
+    /// It was answered with `awaiting_approval`, so it only starts its work, and `poll` does the waiting.
+    is_resumed: bool,
 }
 
 impl CallContext {
     pub(super) fn queue(hub: Hub, caller: Caller, tool: &'static str, slot: Slot, findings: Arc<Findings>) -> Self {
         findings.note_session(slot.session.as_ref());
-        let (kind, turn) = (slot.kind, hub.request_turn(caller.clone(), tool, slot));
-        Self { hub, caller, findings, kind, turn, arrived_at: Instant::now(), cut_short: Vec::new() }
+        let (turn, inner_shell) = (hub.request_turn(caller.clone(), tool, slot.clone()), OnceLock::new());
+        Self {
+            hub,
+            caller,
+            findings,
+            slot,
+            turn,
+            arrived_at: Instant::now(),
+            cut_short: Vec::new(),
+            inner_shell,
+            is_resumed: false,
+        }
+    }
+
+    /// Gives the means to put this call in the order again, after it has given up its turn.
+    pub(super) fn resume_later(&self, tool: &'static str) -> impl FnOnce(Arc<Findings>) -> Self + use<> {
+        let (hub, caller, slot, inner_shell) =
+            (self.hub.clone(), self.caller.clone(), self.slot.clone(), self.inner_shell.clone());
+        move |findings| Self { inner_shell, is_resumed: true, ..Self::queue(hub, caller, tool, slot, findings) }
+    }
+
+    /// For `resolve`: the call acts in this shell, and not in the session's own.
+    #[expect(dead_code)]
+    pub fn set_inner_shell(&self, shell: InnerShell) {
+        self.inner_shell.get_or_init(|| shell);
+    }
+
+    pub(super) fn inner_shell(&self) -> Option<&InnerShell> {
+        self.inner_shell.get()
     }
 
     /// `own_limit` is the call's own `timeout`, which can only lengthen the wait.
     pub(super) async fn wait_for_turn(&mut self, own_limit: Option<Duration>) -> Result<()> {
-        let patience = match self.kind {
+        let patience = match self.slot.kind {
             Kind::Reset => RESET_PATIENCE,
             Kind::Status => STATUS_PATIENCE,
             _ => self.patience(own_limit.unwrap_or_default()),
         };
-        match (tokio::time::timeout(patience, self.turn.granted()).await, self.kind) {
+        match (tokio::time::timeout(patience, self.turn.granted()).await, self.slot.kind) {
             (Ok(granted), _) => granted,
             (Err(_), Kind::Status) => Ok(()),
             (Err(_), Kind::Reset) => {
@@ -64,6 +94,9 @@ impl CallContext {
 
     /// `limit`, less what is needed to answer before a client gives up on a call that has waited for its turn.
     pub fn time_left(&self, limit: Duration) -> Duration {
+        if self.is_resumed {
+            return Duration::ZERO;
+        }
         limit.min(self.patience(limit).saturating_sub(self.arrived_at.elapsed()))
     }
 

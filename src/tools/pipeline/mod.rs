@@ -1,8 +1,10 @@
-//! The one way that every tool call goes: order, record, resolve to an action, authorise, run, add news.
+//! The one way that every tool call goes: order, record, resolve to an action, authorise, get approval, run, add news.
 
 mod action;
+mod approval;
 mod authorise;
 mod context;
+mod owner_token;
 mod record;
 
 use std::{any::Any, sync::Arc};
@@ -12,11 +14,11 @@ use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
 pub use self::{
-    action::Action,
+    action::{Action, FileChange, RunDetails},
     context::CallContext,
     record::{Findings, Recording},
 };
-use super::{Result, Tool, arguments};
+use super::{Refusal, Result, Tool, arguments};
 use crate::{actors::Hub, caller::Caller, command::CommandResult, error::Error};
 
 /// Takes the call's place in the order before it returns. The rest happens as the future is polled.
@@ -27,10 +29,14 @@ pub(super) fn start<T: Tool>(
     given: JsonObject,
     findings: Arc<Findings>,
 ) -> BoxFuture<'static, Result<Value>> {
+    let hub_of_ai = caller.is_ai().then(|| hub.clone());
     let queued =
         arguments::parse::<T>(given).map(|tool| (CallContext::queue(hub, caller, name, tool.slot(), findings), tool));
-    Box::pin(async move {
+    let answer = async move {
         let (mut call, mut tool) = queued?;
+        if let Some(result) = approval::withdraw_if_asked(&call).await? {
+            return Ok(result);
+        }
         match call.wait_for_turn(tool.time_limit()).await {
             Err(Error::Busy(_)) if tool.has_fallback() => {}
             turn => turn?,
@@ -38,12 +44,29 @@ pub(super) fn start<T: Tool>(
         let action = tool.resolve(&call).await?;
         call.findings.note_action(&action);
         authorise::authorise(&action, &call).await?;
-        let before = call.findings.look_before(&action, &call.hub).await;
-        let mut output = tool.run(&call).await?;
-        call.findings.look_after(before).await;
-        add_news(&mut output, &call).await?;
-        Ok(json!(output))
+        approval::run_if_allowed(name, tool, action, call).await
+    };
+    Box::pin(async move {
+        let mut answer = answer.await;
+        if let Some(hub) = hub_of_ai {
+            let (Ok(result) | Err(Refusal(result))) = &mut answer;
+            owner_token::remove(result, &hub).await;
+        }
+        answer
     })
+}
+
+async fn run<T: Tool>(tool: T, action: &Action, call: &CallContext) -> Result<Value> {
+    let mut output = run_and_record(tool, action, call).await?;
+    add_news(&mut output, call).await?;
+    Ok(json!(output))
+}
+
+async fn run_and_record<T: Tool>(tool: T, action: &Action, call: &CallContext) -> Result<T::Output> {
+    let before = call.findings.look_before(action, &call.hub).await;
+    let output = tool.run(call).await?;
+    call.findings.look_after(before).await;
+    Ok(output)
 }
 
 /// A command's result also tells what has happened unasked since the last one.

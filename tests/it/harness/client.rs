@@ -160,16 +160,32 @@ impl Terminal {
         Pending(self.last_id)
     }
 
+    #[track_caller]
+    fn read_message(&mut self) {
+        let line = self.process.as_ref().unwrap().1.recv_timeout(2 * PATIENCE).expect("no answer came");
+        let message: Value = serde_json::from_str(&line).expect("standard output holds only the protocol");
+        match message["id"].as_u64().filter(|_| message["method"].is_null()) {
+            Some(id) => drop(self.replies.insert(id, message)),
+            None => self.notifications.push(message),
+        }
+    }
+
+    /// Takes the server's next request or notification with this method.
+    #[track_caller]
+    pub fn hears(&mut self, method: &str) -> Value {
+        loop {
+            if let Some(at) = self.notifications.iter().position(|message| message["method"] == method) {
+                return self.notifications.remove(at);
+            }
+            self.read_message();
+        }
+    }
+
     /// The whole JSON-RPC answer.
     #[track_caller]
     pub fn reply(&mut self, Pending(id): Pending) -> Value {
         while !self.replies.contains_key(&id) {
-            let line = self.process.as_ref().unwrap().1.recv_timeout(2 * PATIENCE).expect("no answer came");
-            let message: Value = serde_json::from_str(&line).expect("standard output holds only the protocol");
-            match message["id"].as_u64() {
-                Some(id) => drop(self.replies.insert(id, message)),
-                None => self.notifications.push(message),
-            }
+            self.read_message();
         }
         self.replies.remove(&id).unwrap()
     }

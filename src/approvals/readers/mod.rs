@@ -1,0 +1,32 @@
+//! What is known to only read. The knowledge is in the two YAML files beside this one.
+
+mod arguments;
+mod checks;
+mod cmdlets;
+mod programs;
+mod sed;
+
+use std::sync::LazyLock;
+
+pub use self::{cmdlets::PowerShellReaders, programs::ProgramReaders};
+
+pub static PROGRAMS: LazyLock<ProgramReaders> =
+    LazyLock::new(|| serde_yaml::from_str(include_str!("programs.yaml")).expect("programs.yaml is valid"));
+
+pub static POWERSHELL: LazyLock<PowerShellReaders> = LazyLock::new(|| {
+    serde_yaml::from_str(&include_str!("powershell.yaml").to_lowercase()).expect("powershell.yaml is valid")
+});
+
+/// `Ok` if it only reads, and else the word that makes it do more.
+pub type Reading = Result<(), Objection>;
+
+pub enum Objection {
+    Unlisted,
+    Argument(String),
+}
+
+impl Objection {
+    fn to(word: &super::syntax::Word) -> Self {
+        Self::Argument(word.source.clone())
+    }
+}
