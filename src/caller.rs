@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::id;
+use crate::{client_limits::ClientLimits, id};
 
 /// Long enough for any product's name. It is stored with each of the client's calls.
 const MAX_NAME_CHARS: usize = 100;
@@ -23,11 +23,13 @@ impl Caller {
     }
 }
 
-/// One MCP client's connection.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+pub type ClientId = Arc<str>;
+
+/// One MCP client's connection. The default stands for the library's user and the page.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub struct Client {
     /// Tells apart two clients of the same name.
-    pub id: Arc<str>,
+    pub id: ClientId,
     /// What the client calls itself, such as `claude-code`.
     pub name: Arc<str>,
 }
@@ -37,6 +39,10 @@ impl Client {
         let [id, name] =
             [id, name].map(|text| format!("{text:.MAX_NAME_CHARS$}").replace(char::is_control, " ").into());
         Self { id, name }
+    }
+
+    pub fn limits(&self) -> ClientLimits {
+        ClientLimits::of(&self.name)
     }
 
     pub fn random_id() -> String {

@@ -21,6 +21,7 @@ mod approvals;
 mod atomic_file;
 mod caller;
 mod cli;
+mod client_limits;
 mod command;
 mod config;
 #[cfg_attr(not(test), allow(dead_code, unused_imports, reason = "the tests run it"))]
@@ -34,6 +35,7 @@ mod keyboard;
 mod mcp;
 mod order;
 mod output;
+mod per_client;
 mod platform;
 mod project;
 mod server;

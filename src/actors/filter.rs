@@ -11,6 +11,7 @@ use super::{
     interactive::{Calls, Interactive},
 };
 use crate::{
+    caller::{Client, ClientId},
     command::{CallId, Capture, CommandResult, Started, Take, Watch},
     error::Result,
     filter::Rules,
@@ -23,16 +24,19 @@ use crate::{
 
 pub type Reply = oneshot::Sender<Result<CommandResult>>;
 
+/// Each holds up to about a megabyte of unread text. The output of one that is dropped is still on disk.
+const MAX_EARLIER_COMMANDS: usize = 16;
+
 pub struct Filter {
     rules: Arc<Rules>,
     outputs: OutputStore,
     painted: bool,
     /// The command that started last, running or not.
     current: Option<Capture>,
-    /// The AI's last command, once the person has run one after it.
-    earlier: Option<Capture>,
+    /// Each client's last command, once another has started after it. The oldest comes first.
+    earlier: Vec<Capture>,
     /// Patterns for a command that has yet to start.
-    early_watches: Vec<Watch>,
+    early_watches: Vec<(Watch, ClientId)>,
     interactive: Addr<Interactive>,
     next: Addr<DbWriter>,
     _panic_guard: PanicGuard,
@@ -65,13 +69,15 @@ impl Filter {
     }
 
     fn start(&mut self, started: Started, origin: Origin) {
-        let ais_last =
-            self.current.take().filter(|capture| capture.started.source == Author::Ai).or(self.earlier.take());
-        self.earlier = ais_last.filter(|_| started.source == Author::Person);
+        self.earlier.extend(self.current.take().filter(|capture| capture.started.source == Author::Ai));
+        if started.source == Author::Ai {
+            self.earlier.retain(|capture| capture.started.request.client != started.request.client);
+        }
+        self.earlier.drain(..self.earlier.len().saturating_sub(MAX_EARLIER_COMMANDS));
         let transcript = Transcript::new(origin.size, origin.row);
         let transcript = if self.painted { transcript.on_old_conpty() } else { transcript };
         let capture = self.current.insert(Capture::new(started, transcript, self.rules.clone(), self.outputs.clone()));
-        self.early_watches.drain(..).for_each(|watch| capture.watch(watch));
+        self.early_watches.drain(..).for_each(|(watch, client)| capture.watch(watch, &client));
     }
 
     fn end(&mut self, exit_code: Option<i32>, duration: Duration) {
@@ -90,16 +96,16 @@ impl Filter {
 
     /// `None` if the call had no pattern; else the text that matched, if any did.
     fn unwatch(&mut self, call: CallId) -> Option<Option<String>> {
-        let early = self.early_watches.extract_if(.., |watch| watch.call == call).next().map(|_| None);
+        let early = self.early_watches.extract_if(.., |(watch, _)| watch.call == call).next().map(|_| None);
         early.or_else(|| self.current.iter_mut().chain(&mut self.earlier).find_map(|capture| capture.unwatch(call)))
     }
 
-    fn complete(&mut self, call: CallId, take: Take, result: &mut CommandResult) {
+    fn complete(&mut self, call: CallId, client: &Client, take: Take, result: &mut CommandResult) {
         self.search();
         let found = self.unwatch(call);
         result.matched = result.matched.or(found.as_ref().map(Option::is_some));
         match (take, result.command_id.as_ref().and_then(|id| self.capture(id))) {
-            (Take::Output, Some(capture)) => capture.give(result),
+            (Take::Output, Some(capture)) => capture.give(client, result),
             (Take::Match(_), _) => result.output = found.flatten().unwrap_or_default(),
             _ => {}
         }
@@ -130,10 +136,11 @@ pub enum Captured {
         exit_code: Option<i32>,
         duration: Duration,
     },
-    Watch(Watch),
+    Watch(Watch, ClientId),
     Unwatch(CallId),
     Answer {
         call: CallId,
+        client: Client,
         take: Take,
         result: Box<CommandResult>,
         reply: Reply,
@@ -155,18 +162,18 @@ impl Handler<Captured> for Filter {
             }
             Captured::Input(text) => self.current.iter_mut().for_each(|capture| capture.note_input(&text)),
             Captured::Ended { exit_code, duration } => self.end(exit_code, duration),
-            Captured::Watch(watch) => {
+            Captured::Watch(watch, client) => {
                 match watch.command.as_ref().and_then(|id| self.capture(id)) {
-                    Some(capture) => capture.watch(watch),
-                    None => self.early_watches.push(watch),
+                    Some(capture) => capture.watch(watch, &client),
+                    None => self.early_watches.push((watch, client)),
                 }
                 self.search();
             }
             Captured::Unwatch(call) => drop(self.unwatch(call)),
             // Output that nobody would receive stays for the next call.
             Captured::Answer { call, reply, .. } if reply.is_closed() => drop(self.unwatch(call)),
-            Captured::Answer { call, take, mut result, reply } => {
-                self.complete(call, take, &mut result);
+            Captured::Answer { call, client, take, mut result, reply } => {
+                self.complete(call, &client, take, &mut result);
                 drop(reply.send(Ok(*result)));
             }
         }

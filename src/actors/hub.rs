@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     approvals::Approvals,
-    caller::Caller,
+    caller::{Caller, Client},
     command::CommandResult,
     config::Config,
     error::{Error, Result},
@@ -41,6 +41,8 @@ pub struct Hub {
     pub outputs: OutputStore,
     pub rules: Arc<Rules>,
     pub approvals: Approvals,
+    /// In the copy that serves a call: who made it.
+    pub client: Client,
     shell: Result<Shell>,
     /// Set in the copy that serves a call of a client with a project.
     project: Option<Arc<Project>>,
@@ -94,6 +96,7 @@ impl Hub {
             rules: Arc::new(Rules::new(config.settings.claude.filter())),
             outputs: outputs.clone(),
             one_shots: Arc::new(Semaphore::new(MAX_ONE_SHOTS)),
+            client: Client::default(),
             project: None,
             config,
             spares,
@@ -116,6 +119,17 @@ impl Hub {
         config.settings.shell.cwd = Some(project.directory.clone());
         let shell = Shell::choose(Some(&project.shell.to_string_lossy())).map_err(Error::from);
         Self { config: Arc::new(config), shell, project: Some(Arc::new(project)), ..self.clone() }
+    }
+
+    /// A copy for one of the client's calls, whose default waits end before that client gives up.
+    pub fn for_client(&self, client: Client) -> Self {
+        let mut hub = Self { client, ..self.clone() };
+        if let Some(limit) = hub.client.limits().wait {
+            let settings = &mut Arc::make_mut(&mut hub.config).settings;
+            settings.shell.timeout = settings.shell.timeout.min(limit);
+            settings.interactive.max_s = settings.interactive.max_s.min(limit);
+        }
+        hub
     }
 
     /// The session that a call means by `main`, or by none.
@@ -204,7 +218,7 @@ impl Hub {
 
     /// Adds what the AI has yet to hear.
     pub async fn add_news(&self, result: CommandResult) -> Result<CommandResult> {
-        Ok(self.mcp.send(AddNews(result)).await?)
+        Ok(self.mcp.send(AddNews(self.client.id.clone(), result)).await?)
     }
 
     pub async fn store<T: Send + 'static>(

@@ -76,7 +76,7 @@ impl OneShot {
             session: SESSION_LABEL.into(),
             cwd: self.place.cwd.to_string_lossy().into_owned(),
             host: None,
-            conversation: InConversation::Latest,
+            conversation: InConversation::Own(hub.client.id.clone()),
         };
         let running = tokio::spawn(async move {
             // The command runs even without a history.
@@ -107,7 +107,11 @@ impl OneShot {
             }
         };
 
-        let started = Started { id: id.clone(), source: Author::Ai, request };
+        let started = Started {
+            id: id.clone(),
+            source: Author::Ai,
+            request: Request { client: hub.client.id.clone(), ..request },
+        };
         let mut capture = Capture::new(started, Transcript::new(PAGE, 0), hub.rules.clone(), hub.outputs.clone());
         let (mut stdout, mut stderr) = (Stream::new(), Stream::new());
         let exit_code = loop {
@@ -129,7 +133,7 @@ impl OneShot {
         let outcome =
             Outcome { id: Some(id.clone()), exit_code, duration: Some(duration), warning, ..Outcome::default() };
         let mut result = CommandResult { cwd: Some(place.cwd.to_string_lossy().into_owned()), ..(&outcome).into() };
-        capture.give(&mut result);
+        capture.give(&hub.client, &mut result);
         let (stdout, next_offset) = stdout.finish_paged(&capture.started.request.command, exit_code);
         Ok(Ran { id: id.clone(), result, stdout, stderr: stderr.finish(), next_offset })
     }

@@ -15,6 +15,7 @@ use super::{
     status::{ListedSession, SessionRow},
 };
 use crate::{
+    caller::Client,
     command::{Call, CallId, CommandResult, Holder, State},
     error::{Error, Result},
     id::{CommandId, Serial, SessionName},
@@ -62,10 +63,14 @@ impl Session {
         session
     }
 
-    /// The session has the call when this returns. Dropping the future cancels it.
     pub fn call(&self, call: Call) -> impl Future<Output = Result<CommandResult>> {
+        self.call_as(Client::default(), call)
+    }
+
+    /// The session has the call when this returns. Dropping the future cancels it.
+    pub fn call_as(&self, client: Client, call: Call) -> impl Future<Output = Result<CommandResult>> {
         let (id, (reply, answer)) = (CallId::next(), oneshot::channel());
-        self.interactive.do_send(Calls::Make(id, call, reply));
+        self.interactive.do_send(Calls::Make(id, client, call, reply));
         let mut cancel = CancelOnDrop(Some(id), &self.interactive);
         async move {
             let answer = answer.await;

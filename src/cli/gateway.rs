@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use futures_util::FutureExt;
 use tokio::sync::{Mutex, oneshot};
 
-use super::{announcement::Announcement, launch::launch_serve, presence::Presence};
+use super::{announcement::Announcement, elsewhere::KnownSessions, launch::launch_serve, presence::Presence};
 use crate::{
     actors::{Hub, HubGuard},
     caller::{Caller, Client},
@@ -33,6 +33,7 @@ pub struct Gateway {
     flags: Vec<String>,
     /// Held until a call has been taken, which keeps calls in order.
     state: Mutex<State>,
+    known_sessions: std::sync::Mutex<KnownSessions>,
     thread: ArbiterHandle,
     _connected: Option<Presence>,
 }
@@ -55,7 +56,14 @@ impl Gateway {
     pub fn new(config: Result<Arc<Config>, String>, flags: Vec<String>) -> Self {
         let keeping = config.as_ref().ok().filter(|config| keeps_terminals(config));
         let _connected = keeping.and_then(|config| Presence::connected(&config.home).ok());
-        Self { config, flags, state: Mutex::default(), thread: Arbiter::current(), _connected }
+        Self {
+            config,
+            flags,
+            state: Mutex::default(),
+            known_sessions: Default::default(),
+            thread: Arbiter::current(),
+            _connected,
+        }
     }
 
     pub async fn stop(&self) {
@@ -81,16 +89,19 @@ impl Gateway {
                 answer.await
             }
             Link::Joined { server, token, project } => {
+                let opens = call.tool == "open_session" || call.arguments.get("background") == Some(&true.into());
                 let posted = PostedCall { call, caller: Some(PostedCall::AI.into()), project: project.clone() };
-                let ((taken, answer), advice) =
-                    (self.post(server, token, posted, Some(client)), advice(server, config));
+                let ((taken, answer), server) = (self.post(server, token, posted, Some(client)), server.clone());
                 let _ = taken.await;
                 drop(state);
                 let answer = answer.await.context("this call was lost")?.context(
                     "`pwsh-terminal serve` gave no answer to this call, which may have run; once it has stopped, the next call gets a new terminal",
                 )?;
                 // It may be why the call was refused.
-                notices.extend(advice.filter(|advice| answer.is_error && !notices.contains(advice)));
+                notices.extend(advice(&server, config).filter(|advice| answer.is_error && !notices.contains(advice)));
+                if let Ok(mut known) = self.known_sessions.lock() {
+                    notices.extend(known.warning(&answer.result, opens, &server, config));
+                }
                 answer
             }
         };

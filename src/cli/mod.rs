@@ -4,6 +4,7 @@ mod activity;
 mod announcement;
 mod attach;
 mod doctor;
+mod elsewhere;
 mod forget;
 mod gateway;
 mod history;

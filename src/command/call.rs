@@ -6,6 +6,7 @@ use anyhow::ensure;
 use regex::Regex;
 
 use crate::{
+    caller::ClientId,
     id::Serial,
     shell::{INTERRUPTED, ScriptCall},
     terminal::{Key, View},
@@ -42,6 +43,8 @@ pub struct Request {
     pub retry_after: Option<Duration>,
     pub is_retry: bool,
     pub on_start: Option<StartSignal>,
+    /// Whose command it is. The session fills this in.
+    pub client: ClientId,
 }
 
 /// Tells whoever sent a command that the shell has begun it.
@@ -67,6 +70,7 @@ impl Request {
             retry_after: None,
             is_retry: false,
             on_start: None,
+            client: ClientId::default(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! One command's output: all of it on its way to the disk, and what the AI has not yet been given.
+//! One command's output: all of it on its way to the disk, and what each client has not yet been given.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -6,13 +6,30 @@ use regex::Regex;
 
 use super::{CallId, CommandResult, Started, Take, Watch};
 use crate::{
+    caller::{Client, ClientId},
     filter::{Reducer, Rules},
     output::{Found, OutputStore, Position, StoredOutput, Writer, Written},
+    per_client::PerClient,
+    store::Author,
     terminal::{Size, Text},
     transcript::{Lines, Transcript},
 };
 
+/// How much is read back from disk at once.
+const READ_BYTES: u64 = 256 << 10;
+
+/// One client's place in the output.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// Just after `wait_for`'s last match.
+    sought_to: Position,
+    /// What it has been given, unless the command is its own.
+    bytes: u64,
+    lines: u64,
+}
+
 struct Search {
+    client: ClientId,
     pattern: Regex,
     take: Take,
     from: Position,
@@ -21,18 +38,19 @@ struct Search {
 
 pub struct Capture {
     pub started: Started,
+    owner: Option<ClientId>,
     rules: Arc<Rules>,
     outputs: OutputStore,
     /// Present until the command ends.
     transcript: Option<Transcript>,
     writer: Writer,
+    /// Works as the output comes, for the client whose command it is. Any other reads the output back from disk.
     reducer: Option<Reducer>,
     lines: u64,
     bytes: u64,
-    /// Where the text that is new to the AI begins.
+    /// Where the text that is new to that client begins.
     fresh_from: u64,
-    /// Just after `wait_for`'s last match.
-    sought_to: Position,
+    places: PerClient<Place>,
     /// The prompt that the AI answered, and that line with its echo.
     answered: Option<(String, String)>,
     given_tail: String,
@@ -46,6 +64,7 @@ impl Capture {
         Self {
             transcript: Some(transcript),
             writer: outputs.writer(started.id.as_str()),
+            owner: (started.source == Author::Ai).then(|| started.request.client.clone()),
             started,
             rules,
             outputs,
@@ -53,7 +72,7 @@ impl Capture {
             lines: 0,
             bytes: 0,
             fresh_from: 0,
-            sought_to: Position::default(),
+            places: PerClient::default(),
             answered: None,
             given_tail: String::new(),
             fault: None,
@@ -98,18 +117,44 @@ impl Capture {
     }
 
     /// Puts in the finished lines since the last result, and the unfinished one.
-    pub fn give(&mut self, result: &mut CommandResult) {
+    pub fn give(&mut self, client: &Client, result: &mut CommandResult) {
         self.flush();
-        self.fresh_from = self.bytes;
-        self.given_tail = self.transcript.as_ref().map(Transcript::tail).unwrap_or_default();
-        result.tail = Some(self.given_tail.clone()).filter(|tail| !tail.trim().is_empty());
-        if let Some(reducer) = self.reducer.take() {
-            let reduced = reducer.finish(result.exit_code);
+        let tail = self.transcript.as_ref().map(Transcript::tail).unwrap_or_default();
+        result.tail = Some(tail.clone()).filter(|tail| !tail.trim().is_empty());
+        let is_own = self.is_own(&client.id);
+        let reducer = if is_own {
+            (self.fresh_from, self.given_tail) = (self.bytes, tail);
+            self.reducer.take()
+        } else {
+            let unread = self.read_back(&client.id);
+            unread.inspect_err(|fault| result.add_notice(&format!("Its output could not be read: {fault:#}"))).ok()
+        };
+        if let Some(reducer) = reducer {
+            let reduced = reducer.within_json(client.limits().text_room()).finish(result.exit_code);
             result.next_offset = reduced.next_offset;
             (result.output, result.omitted_lines) =
                 (reduced.text, Some(reduced.omitted_lines).filter(|lines| *lines > 0));
         }
-        self.fault.take().into_iter().for_each(|fault| result.add_notice(&fault));
+        self.fault.take_if(|_| is_own).into_iter().for_each(|fault| result.add_notice(&fault));
+    }
+
+    /// The person's command counts as the own of the first client that asks about it.
+    fn is_own(&mut self, client: &ClientId) -> bool {
+        self.owner.get_or_insert_with(|| client.clone()) == client
+    }
+
+    /// What is new to a client whose command this is not.
+    fn read_back(&mut self, client: &ClientId) -> anyhow::Result<Reducer> {
+        let (kept, place) = (self.kept_with(String::new()), self.places.get(client));
+        let mut reducer = Reducer::new(self.rules.clone(), &self.started.request.command, None, place.lines);
+        let mut next = Some(place.bytes);
+        while let Some(from) = next {
+            let piece = kept.text_from(from, READ_BYTES)?;
+            reducer.push(&Lines { text: piece.text, red: Vec::new() });
+            next = piece.next;
+        }
+        (place.bytes, place.lines) = (self.bytes, self.lines);
+        Ok(reducer)
     }
 
     /// All of it so far.
@@ -118,9 +163,13 @@ impl Capture {
         self.kept_with(pending)
     }
 
-    pub fn watch(&mut self, Watch { call, pattern, take, .. }: Watch) {
-        let from = if take == Take::Output { Position(self.fresh_from) } else { self.sought_to };
-        self.watches.insert(call, Search { pattern, take, from, found: None });
+    pub fn watch(&mut self, Watch { call, pattern, take, .. }: Watch, client: &ClientId) {
+        let from = match take {
+            Take::Output if self.is_own(client) => Position(self.fresh_from),
+            Take::Output => Position(self.places.get(client).bytes),
+            _ => self.places.get(client).sought_to,
+        };
+        self.watches.insert(call, Search { client: client.clone(), pattern, take, from, found: None });
     }
 
     /// The calls whose patterns match now, and did not before.
@@ -154,9 +203,10 @@ impl Capture {
 
     /// `None` if the call had no pattern; else the text that matched, if any did.
     pub fn unwatch(&mut self, call: CallId) -> Option<Option<String>> {
-        let Search { take, found, .. } = self.watches.remove(&call)?;
+        let Search { client, take, found, .. } = self.watches.remove(&call)?;
         if let (Take::Match(_), Some(found)) = (take, &found) {
-            self.sought_to = self.sought_to.max(found.next);
+            let place = self.places.get(&client);
+            place.sought_to = place.sought_to.max(found.next);
         }
         Some(found.map(|found| found.output))
     }

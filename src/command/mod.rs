@@ -5,6 +5,7 @@ mod capture;
 mod detect;
 mod holder;
 mod machine;
+mod own_commands;
 mod prompts;
 mod result;
 mod stream;
@@ -15,6 +16,7 @@ pub use self::{
     detect::{Observation, hides_input},
     holder::Holder,
     machine::{Effect, Machine, Outcome, Started, Take, Timing, Watch},
+    own_commands::OwnCommands,
     result::{CommandResult, Finished, PersonCommand, State, Status, brief},
     stream::Stream,
 };

@@ -25,7 +25,7 @@ use std::sync::{Arc, OnceLock};
 
 use aho_corasick::AhoCorasick;
 
-use crate::transcript::Lines;
+use crate::{client_limits::json_length, transcript::Lines};
 use features::Features;
 use general::{Candidates, Goal};
 use kind::CommandKind;
@@ -36,6 +36,9 @@ use saved_lines::SavedLines;
 pub use settings::{Settings, Thresholds, Truncation};
 use summary::Summary;
 use window::Window;
+
+/// Output has no control characters but tabs and line ends, so JSON at most doubles it.
+const MAX_JSON_GROWTH: usize = 2;
 
 /// The settings, ready for use by every session.
 pub struct Rules {
@@ -107,6 +110,17 @@ impl Reducer {
             self.saved_lines.read(chunk, &self.rules, self.budget);
             self.runners.read(chunk);
         });
+    }
+
+    /// Lowers a default budget, so that the text takes about `room` at most once it is escaped as JSON.
+    pub fn within_json(mut self, room: usize) -> Self {
+        let ends = [self.first_page.start(), self.window.end(self.budget)];
+        if self.explicit_bytes.is_none() && room / MAX_JSON_GROWTH < self.budget {
+            let fitting = |text: &str| room * text.len().max(1) / json_length(text).max(1);
+            self.budget = ends.map(fitting).into_iter().fold(self.budget, usize::min);
+            self.first_page.budget = self.budget;
+        }
+        self
     }
 
     /// `exit_code` is `None` while the command runs.

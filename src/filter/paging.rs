@@ -54,7 +54,7 @@ fn reads_like_a_log(start: &str) -> bool {
 
 /// Keeps the start of the output, and counts its lines.
 pub struct FirstPage {
-    budget: usize,
+    pub budget: usize,
     text: String,
     lines: u64,
 }

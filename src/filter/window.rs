@@ -99,6 +99,11 @@ impl Window {
         }
     }
 
+    /// The last `bytes` of the output, or fewer.
+    pub fn end(&self, bytes: usize) -> &str {
+        &self.text[self.text.ceil_char_boundary(self.text.len().saturating_sub(bytes))..]
+    }
+
     /// All of the output, if it is no longer than `budget`.
     pub fn whole(&self, budget: usize) -> Option<&str> {
         let text = self.text.trim_matches('\n');

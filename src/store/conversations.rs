@@ -9,6 +9,8 @@ use super::schema::{AnyText, commands, conversations};
 use super::{HistoryRow, Store, checked_limit, history, run_dir, time};
 
 const ACTIVE: &str = "active";
+/// Clients with a conversation at once. Past it, the oldest conversation gets no more commands.
+const MAX_ACTIVE: usize = 256;
 /// Labels and statuses come back in every listing.
 const MAX_LABEL_CHARS: usize = 2_000;
 
@@ -26,8 +28,8 @@ pub struct Conversation {
 }
 
 impl Store {
-    /// It becomes this server's latest conversation.
-    pub fn start_conversation(&mut self, label: Option<&str>) -> Result<i64> {
+    /// It becomes the client's own conversation, and this server's latest.
+    pub fn start_conversation(&mut self, client: &str, label: Option<&str>) -> Result<i64> {
         check_length("label", label.unwrap_or_default())?;
         let values = (
             conversations::label.eq(label),
@@ -39,22 +41,33 @@ impl Store {
             diesel::insert_into(conversations::table).values(values).execute(db)?;
             conversations::table.select(conversations::id).order(conversations::id.desc()).first(db)
         })?;
-        self.database.conversation = Some(id);
+        let active = &mut self.database.conversations;
+        active.retain(|(known, _)| **known != *client);
+        active.drain(..active.len().saturating_sub(MAX_ACTIVE - 1));
+        active.push((client.into(), id));
         Ok(id)
     }
 
-    /// With no `id`, ends this server's conversation, or else the newest that was left open before a restart.
-    pub fn end_conversation(&mut self, id: Option<i64>, status: &str) -> Result<i64> {
+    /// With no `id`, ends the client's own conversation, or else the newest that was left open.
+    pub fn end_conversation(&mut self, client: &str, id: Option<i64>, status: &str) -> Result<i64> {
         check_length("status", status)?;
-        let id = match id.or(self.database.conversation) {
+        let id = match id.or(self.own_conversation(client)) {
             Some(id) => id,
             None => self.left_open()?.context("no conversation is active; start one with start_conversation")?,
         };
         let values = (conversations::status.eq(status), conversations::ended_at.eq(time::now()));
         let changed = self.database.save(|db| diesel::update(conversations::table.find(id)).set(values).execute(db))?;
         ensure!(changed > 0, unknown(id));
-        self.database.conversation.take_if(|current| *current == id);
+        self.database.conversations.retain(|(_, active)| *active != id);
         Ok(id)
+    }
+
+    pub(super) fn own_conversation(&self, client: &str) -> Option<i64> {
+        self.database.conversations.iter().find(|(known, _)| **known == *client).map(|(_, id)| *id)
+    }
+
+    pub(super) fn latest_conversation(&self) -> Option<i64> {
+        self.database.conversations.last().map(|(_, id)| *id)
     }
 
     /// Newest first.
@@ -89,13 +102,17 @@ impl Store {
         Ok(rows.into_iter().map(|listed| listed.row).collect())
     }
 
-    /// The newest active conversation that is not another running server's.
+    /// The newest active conversation that is neither another running server's nor another client's.
     fn left_open(&mut self) -> Result<Option<i64>> {
         let active = conversations::table.filter(conversations::status.eq(ACTIVE)).order(conversations::id.desc());
         let active: Vec<(i64, Option<String>)> =
             self.database.run(|db| active.select((conversations::id, conversations::run_dir)).load(db))?;
         let is_another_servers = |dir: &String| *dir != self.run_dir && run_dir::is_alive(dir);
-        Ok(active.into_iter().find(|(_, dir)| !dir.as_ref().is_some_and(is_another_servers)).map(|(id, _)| id))
+        let is_a_clients = |id: &i64| self.database.conversations.iter().any(|(_, own)| own == id);
+        Ok(active
+            .into_iter()
+            .find(|(id, dir)| !is_a_clients(id) && !dir.as_ref().is_some_and(is_another_servers))
+            .map(|(id, _)| id))
     }
 }
 

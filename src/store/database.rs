@@ -11,6 +11,7 @@ use diesel::sql_types::BigInt;
 
 use super::fault::Fault;
 use super::{StoreOptions, backup, open};
+use crate::caller::ClientId;
 
 /// Notices that nobody has taken yet; a flapping disk must not pile them up.
 const MAX_NOTICES: usize = 4;
@@ -29,8 +30,8 @@ enum State {
 
 pub struct Database {
     pub options: StoreOptions,
-    /// The conversation that this server's commands join. Its number means nothing in a replaced database.
-    pub conversation: Option<i64>,
+    /// Each client's active conversation, the newest last. Their numbers mean nothing in a replaced database.
+    pub conversations: Vec<(ClientId, i64)>,
     state: State,
     /// How long the current call may wait for a lock.
     wait: Duration,
@@ -45,7 +46,7 @@ impl Database {
     pub fn new(options: StoreOptions) -> Database {
         Database {
             options,
-            conversation: None,
+            conversations: Vec::new(),
             state: State::Closed,
             wait: open::LOCK_WAIT,
             notices: Vec::new(),
@@ -102,7 +103,7 @@ impl Database {
     /// SQLite would go on writing to a file that has been deleted, and all of that would be lost.
     pub fn close_if_deleted(&mut self) {
         if self.is_file_open() && file_id(&self.options.path) != self.file_id {
-            (self.state, self.conversation) = (State::Closed, None);
+            (self.state, self.conversations) = (State::Closed, Vec::new());
             let path = self.options.path.display();
             self.notify(format!("{path} was deleted or replaced, so the earlier history and scripts may be gone"));
         }
@@ -184,7 +185,7 @@ impl Database {
 
     fn replace_damaged(&mut self) -> Result<()> {
         self.state = State::Closed;
-        self.conversation = None;
+        self.conversations.clear();
         let Some(kept) = backup::move_damaged(&self.options.path, &self.options.home)? else { return self.connect() };
         self.notify(format!(
             "the history database was damaged, so a new one was begun; it is kept as {}",
@@ -207,7 +208,7 @@ impl Database {
     fn use_memory(&mut self, cause: &anyhow::Error) -> Result<()> {
         let reason = format!("{}: {cause:#}", self.unusable());
         self.notify(format!("history lasts only until this server exits, since {reason}"));
-        self.conversation = None;
+        self.conversations.clear();
         self.state = State::Memory { db: open::in_memory()?, reason };
         Ok(())
     }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::open::{BRIEF_LOCK_WAIT, LOCK_WAIT};
 use super::writes::Write;
 use super::{CallEnd, NewCall, Store, history, time};
+use crate::caller::ClientId;
 
 /// Memory for writes that wait; past it the oldest is dropped.
 const MAX_PENDING_BYTES: usize = 8 << 20;
@@ -45,14 +46,13 @@ pub struct NewCommand {
 }
 
 /// Which conversation a command belongs to.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum InConversation {
     /// The one that was last started on this server, until it ends.
     #[default]
     Latest,
     /// Its client's own, if that has one.
-    #[cfg_attr(not(test), allow(dead_code))]
-    Own(Option<i64>),
+    Own(ClientId),
 }
 
 #[derive(Clone, Debug)]
@@ -88,9 +88,9 @@ impl Store {
             command.text = history::shortened(command.text);
             self.keep_newest("commands", MAX_COMMANDS_IN_MEMORY);
         }
-        let conversation = match command.conversation {
-            InConversation::Latest => self.database.conversation,
-            InConversation::Own(id) => id,
+        let conversation = match &command.conversation {
+            InConversation::Latest => self.latest_conversation(),
+            InConversation::Own(client) => self.own_conversation(client),
         };
         self.record(Write::Begin { command, at: time::now(), conversation });
     }

@@ -31,7 +31,7 @@ impl Store {
         if now < self.retention.due_at || self.has_pending_writes() {
             return;
         }
-        let (days, current) = (self.database.options.retention_days, self.database.conversation);
+        let (days, current) = (self.database.options.retention_days, self.latest_conversation());
         match self.database.run(|db| expire(db, days, now, current)) {
             Ok(ids) => self.retention = Retention { due_at: now + INTERVAL_SECONDS, expired: ids },
             Err(error) => tracing::warn!("old history was not removed: {error:#}"),

@@ -34,8 +34,12 @@ impl Tool for StartConversation {
     }
 
     async fn run(self, call: &CallContext) -> Result<Begun> {
+        let client = call.hub.client.id.clone();
         Ok(Begun {
-            conversation_id: call.hub.store(move |store| store.start_conversation(self.label.as_deref())).await?,
+            conversation_id: call
+                .hub
+                .store(move |store| store.start_conversation(&client, self.label.as_deref()))
+                .await?,
         })
     }
 }
@@ -66,7 +70,10 @@ impl Tool for EndConversation {
 
     async fn run(self, call: &CallContext) -> Result<Ended> {
         let status = self.status.unwrap_or_else(|| "completed".into());
-        Ok(Ended { ended: call.hub.store(move |store| store.end_conversation(self.conversation_id, &status)).await? })
+        let client = call.hub.client.id.clone();
+        Ok(Ended {
+            ended: call.hub.store(move |store| store.end_conversation(&client, self.conversation_id, &status)).await?,
+        })
     }
 }
 

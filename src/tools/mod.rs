@@ -4,6 +4,7 @@ mod approvals;
 mod arguments;
 mod execute;
 mod files;
+mod fit;
 mod history;
 mod input;
 mod leniency;
@@ -247,28 +248,35 @@ impl ToolCall {
     /// It always answers, even if the tool panics.
     pub fn run(self, hub: &Hub, caller: Caller) -> impl Future<Output = Answer> + Send + use<> {
         let Self { tool, arguments } = self.with_main(&hub.main());
+        let hub = &match &caller {
+            Caller::Ai(client) => hub.for_client(client.clone()),
+            Caller::Person => hub.clone(),
+        };
+        let fit = fit::Fit::of(hub.client.limits(), &tool, &arguments);
         let entry = TOOLS.iter().chain(PAGE_TOOLS).find(|entry| entry.name == tool);
         let mut recording = Recording::of(hub, &caller, &tool, entry.is_some(), &arguments);
         let findings = recording.as_ref().map(Recording::findings).unwrap_or_default();
         let started = entry.map(|entry| (entry.start)(hub.clone(), caller, entry.name, arguments, findings));
         recording.iter_mut().for_each(Recording::begin);
         async move {
-            let Some(recording) = recording else { return answer(&tool, started).await };
+            let Some(recording) = recording else { return answer(&tool, started, fit).await };
             recording.written().await;
-            let answer = answer(&tool, started).await;
+            let answer = answer(&tool, started, fit).await;
             recording.finish(&answer);
             answer
         }
     }
 }
 
-async fn answer(tool: &str, started: Option<BoxFuture<'static, Result<Value>>>) -> Answer {
+async fn answer(tool: &str, started: Option<BoxFuture<'static, Result<Value>>>, fit: Option<fit::Fit>) -> Answer {
     let Some(started) = started else { return Answer::refusal(anyhow::anyhow!("there is no tool `{tool:.80}`")) };
-    match AssertUnwindSafe(started).catch_unwind().await {
+    let mut answer = match AssertUnwindSafe(started).catch_unwind().await {
         Ok(Ok(result)) => Answer { is_error: false, result },
         Ok(Err(refusal)) => Answer::refusal(refusal),
         Err(_) => Answer::refusal(anyhow::anyhow!("`{tool}` met an internal fault; the server's log has the details")),
-    }
+    };
+    fit.inspect(|fit| fit.apply(&mut answer.result));
+    answer
 }
 
 /// The result of a call that could not be carried out: an object with at least `error`.

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     actors::Hub,
+    client_limits::json_length,
     filter::Reducer,
     output::{OutputStore, Page, StoredOutput},
     store::StoredCommand,
@@ -69,30 +70,47 @@ impl Tool for GetCommandOutput {
         let row = &command.row;
         // Rows from powershell-terminal-mcp may have only `success`.
         let exit_code = row.exit_code.map(|code| code as i32).or(row.success.map(|success| (!success).into()));
-        let outputs = call.hub.outputs.clone();
+        let (outputs, room) = (call.hub.outputs.clone(), call.hub.client.limits().text_room());
         blocking(move || {
             let mut notice = cut_notice(&outputs, &command, &kept)?;
             if let (None, Some((command, output))) = (&notice, &older) {
                 notice = cut_notice(&outputs, command, output)?;
             }
-            let Page { output, total_lines, next_offset } = match (older, grep) {
-                (Some((_, older)), _) => kept.diff(&older, context.unwrap_or(DIFF_CONTEXT_LINES), from, limit)?,
-                (None, Some(pattern)) => kept.grep(&pattern.0, context.unwrap_or(0), from, limit)?,
-                _ if raw || offset.or(limit).is_some() => kept.page(from, limit)?,
-                _ => {
-                    let reducer = Reducer::new(rules, &command.row.command_text, None, 0);
-                    return Ok(Excerpt { notice, ..reduce(&kept, reducer, exit_code)? });
-                }
-            };
+            if older.is_none() && grep.is_none() && !raw && offset.or(limit).is_none() {
+                let reducer = Reducer::new(rules, &command.row.command_text, None, 0);
+                return Ok(Excerpt { notice, ..reduce(&kept, reducer, exit_code, room)? });
+            }
+            let Page { output, total_lines, next_offset } = page_within(room, limit, |limit| match (&older, &grep) {
+                (Some((_, older)), _) => kept.diff(older, context.unwrap_or(DIFF_CONTEXT_LINES), from, limit),
+                (None, Some(pattern)) => kept.grep(&pattern.0, context.unwrap_or(0), from, limit),
+                (None, None) => kept.page(from, limit),
+            })?;
             Ok(Excerpt { output, total_lines, next_offset, omitted_lines: None, notice })
         })
         .await
     }
 }
 
-fn reduce(kept: &StoredOutput, mut reducer: Reducer, exit_code: Option<i32>) -> anyhow::Result<Excerpt> {
+/// Reads the page again with a lower limit until it takes at most `room` as JSON, so that `next_offset` stays true.
+fn page_within(
+    room: usize,
+    mut limit: Option<u64>,
+    read: impl Fn(Option<u64>) -> anyhow::Result<Page>,
+) -> anyhow::Result<Page> {
+    loop {
+        let page = read(limit)?;
+        let (length, rows) =
+            (json_length(&page.output), (page.output.lines().count() as u64).min(limit.unwrap_or(u64::MAX)));
+        if length <= room || rows <= 1 {
+            return Ok(page);
+        }
+        limit = Some((rows * room as u64 / length as u64).max(1));
+    }
+}
+
+fn reduce(kept: &StoredOutput, mut reducer: Reducer, exit_code: Option<i32>, room: usize) -> anyhow::Result<Excerpt> {
     kept.each_batch(|text| reducer.push(&Lines { text: text.to_owned(), red: Vec::new() }))?;
-    let (reduced, total_lines) = (reducer.finish(exit_code), kept.total_lines()?);
+    let (reduced, total_lines) = (reducer.within_json(room).finish(exit_code), kept.total_lines()?);
     Ok(Excerpt {
         output: reduced.text,
         total_lines,

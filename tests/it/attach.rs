@@ -117,6 +117,43 @@ fn the_person_sees_the_past_types_and_leaves_the_shell_running() {
 }
 
 #[test]
+fn the_status_line_says_where_keys_go_while_the_ais_command_runs() {
+    let (mut t, _serve) = served();
+    let mut attached = Attached::start(&t, &[], 120);
+    t.run_with("until [ -e go ]; do sleep 0.02; done", json!({ "timeout": 0 }));
+    attached.sees("the AI's command is running");
+    attached.press("echo mine-$((1 + 1))");
+    attached.sees("your next line: echo mine");
+    attached.press("\r");
+    attached.sees("runs after the AI's command: echo mine");
+    t.file("go", "");
+    attached.sees("mine-2");
+}
+
+#[test]
+fn a_request_for_approval_is_reviewed_and_answered() {
+    let mut t = Terminal::with_shell("bash");
+    t.config["approvals"]["mode"] = "writes".into();
+    let _serve = Serve::start(&t, &["serve"]);
+    let mut attached = Attached::start(&t, &[], 120);
+    let mut review = |t: &mut Terminal, command: &str, keys: &[(&str, &str)]| {
+        let call = t.begin("execute_command", json!({ "command": command }));
+        attached.sees("Ctrl+G: approve execute_command?");
+        attached.press("\x07");
+        attached.sees(&format!("> {command}"));
+        for (key, shown) in keys {
+            attached.press(key);
+            attached.sees(shown);
+        }
+        t.outcome(call).1
+    };
+    let denied = review(&mut t, "touch first", &[("m", "this note"), ("not now", "not now"), ("\r", "Ctrl+] leaves")]);
+    assert_has(&expect!(denied, "status": "denied").to_string().into(), "not now");
+    expect!(review(&mut t, "touch second", &[("y", "Ctrl+] leaves")]), "exit_code": 0);
+    assert!(!t.dir.join("first").exists() && t.dir.join("second").exists());
+}
+
+#[test]
 fn a_terminal_narrower_than_the_session_loses_no_text() {
     let (mut t, _serve) = served();
     let mut attached = Attached::start(&t, &[], 60);

@@ -14,7 +14,10 @@ use crate::{
         replay_buffer::{Announce, Encode},
         status::{CommandNote, RunningCommand},
     },
-    command::{CallId, CommandResult, Effect, Finished, Outcome, PersonCommand, StartSignal, Started, Take, brief},
+    command::{
+        Call, CallId, CommandResult, Effect, Finished, Outcome, PersonCommand, Request, StartSignal, Started, Take,
+        Watch, brief,
+    },
     id::CommandId,
     store::{Author, InConversation, NewCommand},
 };
@@ -25,7 +28,7 @@ impl Interactive {
         match effect {
             Effect::Spawn => self.spawn(),
             Effect::Record(id, request) => {
-                let recorded = self.db.send(self.beginning(&id, &request.command, Author::Ai)).into_actor(self);
+                let recorded = self.db.send(self.beginning(&id, &request, Author::Ai)).into_actor(self);
                 // Even if the writer has gone, the terminal works without its history.
                 context.spawn(recorded.map(move |_, actor, context| {
                     actor.machine.recorded(&id);
@@ -50,13 +53,13 @@ impl Interactive {
             Effect::Look => pty.do_send(PtyControl::Probe),
             Effect::Started(started) => self.start(started),
             Effect::Ended { outcome, cut_off, unwatched } => self.end(outcome, cut_off, unwatched),
-            Effect::Watch(watch) => filter.do_send(Captured::Watch(watch)),
+            Effect::Watch(watch) => self.watch(watch),
             Effect::Unwatch(call) => filter.do_send(Captured::Unwatch(call)),
             Effect::Answer { call, take, outcome } => self.answer(call, take, outcome),
             Effect::Refuse(call, refusal) => {
                 filter.do_send(Captured::Unwatch(call));
                 // The caller may have stopped waiting.
-                if let Some(reply) = self.replies.remove(&call) {
+                if let Some((_, reply)) = self.replies.remove(&call) {
                     let _ = reply.send(Err(refusal));
                 }
             }
@@ -76,16 +79,19 @@ impl Interactive {
         self.session.pty.do_send(Spawn { generation: self.generation, cwd });
     }
 
-    fn beginning(&self, id: &CommandId, text: &str, source: Author) -> Record {
+    fn beginning(&self, id: &CommandId, request: &Request, source: Author) -> Record {
         let session = self.session.name.to_string();
         Record::Begin(NewCommand {
             id: id.to_string(),
-            text: text.to_owned(),
+            text: request.command.to_string(),
             source,
             session,
             cwd: self.cwd(),
             host: None,
-            conversation: InConversation::Latest,
+            conversation: match source {
+                Author::Ai => InConversation::Own(request.client.clone()),
+                Author::Person => InConversation::Latest,
+            },
         })
     }
 
@@ -94,7 +100,9 @@ impl Interactive {
         request.on_start.iter().for_each(StartSignal::send);
         self.hook_output.discard();
         if *source == Author::Person {
-            self.db.do_send(self.beginning(id, &request.command, Author::Person));
+            self.db.do_send(self.beginning(id, request, Author::Person));
+        } else {
+            self.own_commands.note_start(id, &request.client);
         }
         let activity = RunningCommand {
             command_id: id.clone(),
@@ -113,16 +121,20 @@ impl Interactive {
         running.command = brief(&format!("{}\n{statement}", running.command));
     }
 
-    fn end(&mut self, Outcome { exit_code, duration, .. }: Outcome, cut_off: bool, unwatched: bool) {
+    fn end(&mut self, outcome: Outcome, cut_off: bool, unwatched: bool) {
+        let Outcome { exit_code, duration, .. } = outcome;
         let Some(activity) = self.running.take() else { return };
         let duration = duration.unwrap_or_default();
         self.hook_output.begin(self.origin.size);
         self.session.filter.do_send(Captured::Ended { exit_code: exit_code.filter(|_| !cut_off), duration });
         if activity.source == Author::Person {
             self.news.add_person_command(PersonCommand { command: activity.command.clone(), exit_code });
-        } else if unwatched {
+        } else if let Some(owner) = self.own_commands.note_end(&outcome)
+            // Another client's poll tells the owner nothing.
+            && (unwatched || (!cut_off && self.replies.values().all(|(client, _)| client.id != owner)))
+        {
             let (command_id, session) = (activity.command_id.clone(), self.session.name.clone());
-            self.mcp.do_send(SessionNews::Finished(Finished { command_id, session, exit_code }));
+            self.mcp.do_send(SessionNews::Finished(owner, Finished { command_id, session, exit_code }));
         }
         self.note(CommandNote {
             running: false,
@@ -138,15 +150,40 @@ impl Interactive {
         self.last = Some(note);
     }
 
+    fn watch(&self, watch: Watch) {
+        if let Some((client, _)) = self.replies.get(&watch.call) {
+            self.session.filter.do_send(Captured::Watch(watch, client.id.clone()));
+        }
+    }
+
+    /// Answers a call that waits for a command with how the client's own ended. False for any other call.
+    pub(super) fn answer_from_own_command(&mut self, id: CallId, call: &Call, outcome: Outcome) -> bool {
+        let (take, pattern) = match call {
+            Call::Poll(wait) => (Take::Output, wait.expect.clone()),
+            Call::Seek { pattern, context, .. } => (Take::Match(*context), Some(pattern.clone())),
+            Call::Interrupt => (Take::Output, None),
+            _ => return false,
+        };
+        if let Some(pattern) = pattern {
+            self.watch(Watch { call: id, pattern, take, command: outcome.id.clone() });
+        }
+        self.answer(id, take, outcome);
+        true
+    }
+
     fn answer(&mut self, call: CallId, take: Take, outcome: Outcome) {
-        let Some(reply) = self.replies.remove(&call) else { return };
+        let Some((client, reply)) = self.replies.remove(&call) else { return };
         let mut result = CommandResult::from(&outcome);
         self.follow_directory();
         result.cwd = Some(self.cwd());
         result.session = self.session.name.unless_main();
         if take == Take::Output && !reply.is_closed() {
-            self.news.move_into(&mut result);
+            self.own_commands.note_heard(&client.id, &outcome);
+            if self.own_commands.is_anothers(&client.id, &outcome) {
+                result.add_notice("This result is of a command that another client started.");
+            }
+            self.news.move_into(&client.id, &mut result);
         }
-        self.session.filter.do_send(Captured::Answer { call, take, result: Box::new(result), reply });
+        self.session.filter.do_send(Captured::Answer { call, client, take, result: Box::new(result), reply });
     }
 }

@@ -8,6 +8,7 @@ use bytes::Bytes;
 use super::Interactive;
 use crate::{
     actors::{filter::Reply, status::SessionRow},
+    caller::Client,
     command::{Call, CallId, Holder, State},
     shell::WorkingState,
 };
@@ -15,7 +16,7 @@ use crate::{
 #[derive(Message)]
 #[rtype(result = "()")]
 pub enum Calls {
-    Make(CallId, Call, Reply),
+    Make(CallId, Client, Call, Reply),
     Cancel(CallId),
     /// From the filter: the output matches this call's pattern.
     Matched(CallId),
@@ -29,9 +30,16 @@ impl Handler<Calls> for Interactive {
     fn handle(&mut self, message: Calls, context: &mut Context<Self>) {
         let now = Instant::now();
         match message {
-            Calls::Make(id, call, reply) => {
-                self.replies.insert(id, reply);
-                self.machine.call(id, call, now);
+            Calls::Make(id, client, mut call, reply) => {
+                if let Call::Execute(request, _) = &mut call {
+                    request.client = client.id.clone();
+                }
+                self.news.subscribe(&client.id);
+                let own_end = self.own_commands.overtaken(&client.id, self.running.is_some());
+                self.replies.insert(id, (client, reply));
+                if !own_end.is_some_and(|outcome| self.answer_from_own_command(id, &call, outcome)) {
+                    self.machine.call(id, call, now);
+                }
             }
             Calls::Cancel(id) => {
                 self.replies.remove(&id);

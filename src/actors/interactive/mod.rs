@@ -29,7 +29,8 @@ use super::{
     status::{CommandNote, RunningCommand, SessionSummary, Status},
 };
 use crate::{
-    command::{CallId, Holder, Machine, Timing},
+    caller::Client,
+    command::{CallId, Holder, Machine, OwnCommands, Timing},
     keyboard::Keyboard,
     platform,
     shell::{ShellEvent, WorkingState},
@@ -53,7 +54,8 @@ pub struct Interactive {
     last: Option<CommandNote>,
     created_at: String,
     active_at: Instant,
-    replies: HashMap<CallId, Reply>,
+    replies: HashMap<CallId, (Client, Reply)>,
+    own_commands: OwnCommands,
     news: News,
     hook_output: HookOutput,
     published: Option<Status>,
@@ -94,6 +96,7 @@ impl Interactive {
             created_at: Local::now().to_rfc3339_opts(SecondsFormat::Secs, true),
             active_at: Instant::now(),
             replies: HashMap::new(),
+            own_commands: OwnCommands::default(),
             news: News::default(),
             hook_output: HookOutput::default(),
             published: None,

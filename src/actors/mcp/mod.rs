@@ -17,6 +17,7 @@ use super::{
     web_terminal::SessionsChanged,
 };
 use crate::{
+    caller::ClientId,
     command::{CommandResult, Finished},
     error::Result,
     id::{Serial, SessionName},
@@ -264,7 +265,7 @@ impl Handler<Stop> for Mcp {
 #[rtype(result = "()")]
 pub enum SessionNews {
     Changed(Serial, SessionSummary),
-    Finished(Finished),
+    Finished(ClientId, Finished),
     Notice(String),
     /// It was closed, or one of its actors panicked.
     Stopped(Serial),
@@ -281,7 +282,7 @@ impl Handler<SessionNews> for Mcp {
                     self.publish_sessions();
                 }
             }
-            SessionNews::Finished(finished) => self.news.add_finished(finished),
+            SessionNews::Finished(client, finished) => self.news.add_finished(&client, finished),
             SessionNews::Notice(text) => self.news.add_notice(text),
             SessionNews::Stopped(serial) => {
                 for (name, _) in self.remove(|session| session.serial == serial) {
@@ -297,13 +298,13 @@ impl Handler<SessionNews> for Mcp {
 /// A result on its way to the AI, to which the news of all sessions is added.
 #[derive(Message)]
 #[rtype(result = "CommandResult")]
-pub struct AddNews(pub CommandResult);
+pub struct AddNews(pub ClientId, pub CommandResult);
 
 impl Handler<AddNews> for Mcp {
     type Result = MessageResult<AddNews>;
 
-    fn handle(&mut self, AddNews(mut result): AddNews, _: &mut Context<Self>) -> Self::Result {
-        self.news.move_into(&mut result);
+    fn handle(&mut self, AddNews(client, mut result): AddNews, _: &mut Context<Self>) -> Self::Result {
+        self.news.move_into(&client, &mut result);
         MessageResult(result)
     }
 }

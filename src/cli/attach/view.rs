@@ -30,6 +30,7 @@ enum Frame {
 struct Status {
     session: String,
     holder: String,
+    paused: bool,
     hidden_input: bool,
     running: Option<Running>,
     keys: Option<String>,
@@ -139,13 +140,14 @@ impl View {
 
     /// What matters most comes first, since the end may be cut.
     fn status_line(&self) -> String {
-        let Status { session, holder, hidden_input, running, keys, draft } = &self.status;
+        let Status { session, holder, paused, hidden_input, running, keys, draft } = &self.status;
         let parts = [
             self.waiting.first().map(|request| format!("Ctrl+G: approve {}?", request.tool)),
             self.error.clone(),
             hidden_input.then(|| "hidden input".into()),
             keys.as_deref().map(|keys| describe_keys(keys, draft.as_deref())),
             running.as_ref().filter(|running| running.source == "ai").map(|_| "the AI's command is running".into()),
+            paused.then(|| "the AI is paused".into()),
             (holder == "person").then(|| "you have control".into()),
             Some(format!("{session} | Ctrl+] leaves")),
         ];
@@ -154,10 +156,10 @@ impl View {
 }
 
 fn describe_keys(keys: &str, draft: Option<&str>) -> String {
-    match (keys, draft) {
-        ("draft", Some(draft)) => format!("your next line: {draft}"),
-        ("draft", None) => "keys go to your next line".into(),
-        (place, _) => format!("keys go to: {place}"),
+    match (keys, draft.unwrap_or_default()) {
+        ("draft", draft) => format!("your next line: {draft}"),
+        ("queued", draft) => format!("runs after the AI's command: {draft}"),
+        (place, _) => format!("keys go {place}"),
     }
 }
 

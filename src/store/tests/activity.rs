@@ -103,8 +103,8 @@ fn the_revision_changes_with_a_write_by_either_server() {
 fn a_command_has_its_host_its_own_conversation_and_its_later_statements() {
     let home = Home::new();
     let store = &mut home.start(None).store;
-    let (own, latest) = (store.start_conversation(None).unwrap(), store.start_conversation(None).unwrap());
-    for (id, conversation) in [("a", Some(own)), ("b", None)] {
+    let (own, latest) = (store.start_conversation("a", None).unwrap(), store.start_conversation("c", None).unwrap());
+    for id in ["a", "b"] {
         store.begin_command(NewCommand {
             id: id.into(),
             text: "cd /srv".into(),
@@ -112,7 +112,7 @@ fn a_command_has_its_host_its_own_conversation_and_its_later_statements() {
             session: "main".into(),
             cwd: "/".into(),
             host: Some("web-1".into()),
-            conversation: InConversation::Own(conversation),
+            conversation: InConversation::Own(id.into()),
         });
     }
     store.extend_command("a".into(), "ls".into());

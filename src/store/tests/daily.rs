@@ -129,25 +129,25 @@ fn a_conversation_groups_only_its_own_servers_commands() {
     let home = Home::new();
     let (mut server, mut other) = (home.start(None), home.start(None));
     server.run("before", 0);
-    let id = server.store.start_conversation(Some("déploy")).unwrap();
+    let id = server.store.start_conversation("", Some("déploy")).unwrap();
     server.run("one", 0);
     other.run("elsewhere", 0);
     server.run("two", 0);
-    assert!(refusal(other.store.end_conversation(None, "completed")).contains("no conversation is active"));
-    assert_eq!(server.store.end_conversation(None, "paused").unwrap(), id);
+    assert!(refusal(other.store.end_conversation("", None, "completed")).contains("no conversation is active"));
+    assert_eq!(server.store.end_conversation("", None, "paused").unwrap(), id);
     server.run("after", 0);
     assert_eq!(texts(other.store.conversation_commands(id, 0, 9).unwrap()), ["one", "two"]);
     assert_eq!(texts(other.store.conversation_commands(id, 1, 9).unwrap()), ["two"]);
     assert_eq!(other.store.conversations(9).unwrap()[0].status.as_deref(), Some("paused"));
     assert!(refusal(other.store.conversation_commands(99, 0, 9)).contains("99"));
-    assert!(refusal(other.store.end_conversation(Some(99), "completed")).contains("99"));
+    assert!(refusal(other.store.end_conversation("", Some(99), "completed")).contains("99"));
 }
 
 #[test]
 fn a_conversation_can_be_ended_after_a_restart() {
     let home = Home::new();
-    let id = home.start(None).store.start_conversation(None).unwrap();
-    assert_eq!(home.start(None).store.end_conversation(None, "completed").unwrap(), id);
+    let id = home.start(None).store.start_conversation("", None).unwrap();
+    assert_eq!(home.start(None).store.end_conversation("", None, "completed").unwrap(), id);
 }
 
 #[test]
@@ -173,9 +173,9 @@ fn a_script_is_kept_as_given_and_its_uses_are_counted() {
 fn retention_removes_old_history_but_no_script_or_running_command() {
     let home = Home::new();
     let mut live = home.start(None);
-    live.store.start_conversation(None).unwrap();
+    live.store.start_conversation("", None).unwrap();
     let old = live.run("old", 1);
-    live.store.end_conversation(None, "completed").unwrap();
+    live.store.end_conversation("", None, "completed").unwrap();
     live.begin("dev server");
     live.store.save_script("kept", "1").unwrap();
     home.execute(

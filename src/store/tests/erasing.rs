@@ -21,7 +21,7 @@ fn a_text_is_erased_from_every_table_the_log_and_the_index() {
     server.call(json!({ "command": "printed it" }), json!({ "output": SLIP }), Outcome::Ok);
     server.store.save_script("holds it", SLIP).unwrap();
     server.store.save_script("stays", "1").unwrap();
-    server.store.start_conversation(Some(SLIP)).unwrap();
+    server.store.start_conversation("", Some(SLIP)).unwrap();
     for _ in 0..200 {
         server.run("stays", 0);
         server.call(json!({ "command": "stays" }), json!({}), Outcome::Ok);

@@ -104,12 +104,17 @@ impl CallContext {
     pub async fn execute(&self, session: &Session, request: Request, wait: Wait) -> Result<CommandResult> {
         self.turn.check()?;
         let request = Request { on_start: Some(self.turn.start_signal()), ..request };
-        session.call(Call::Execute(request, Wait { limit: self.time_left(wait.limit), ..wait })).await
+        session
+            .call_as(
+                self.hub.client.clone(),
+                Call::Execute(request, Wait { limit: self.time_left(wait.limit), ..wait }),
+            )
+            .await
     }
 
     /// Hands any other call to `session`, ahead of the calls sent after it.
     pub async fn send(&self, session: &Session, call: Call) -> Result<CommandResult> {
-        let answer = session.call(call);
+        let answer = session.call_as(self.hub.client.clone(), call);
         self.note_start();
         answer.await.inspect(|result| self.findings.note_command(result.command_id.as_ref()))
     }

@@ -220,7 +220,7 @@ impl World {
             Effect::Ended { .. } => drop(self.commands.last_mut().unwrap().capture.end(Some(0))),
             Effect::Watch(watch) => {
                 if let Some(command) = self.command(watch.command.as_ref()) {
-                    command.capture.watch(watch);
+                    command.capture.watch(watch, &Default::default());
                 }
             }
             Effect::Unwatch(call) => self.unwatch(call),
@@ -273,7 +273,7 @@ impl World {
 impl Command {
     fn give(&mut self) {
         let mut result = CommandResult::default();
-        self.capture.give(&mut result);
+        self.capture.give(&Default::default(), &mut result);
         assert!(!result.output.contains(INPUT), "the echo is in {:?}", result.output);
         self.given += &result.output;
     }
