@@ -297,7 +297,8 @@ impl Keyboard {
     }
 
     fn note_hidden_prompt_answered(&mut self) {
-        if std::mem::take(&mut self.hidden_prompt_shows) {
+        // Keys that still wait were typed at that prompt too.
+        if self.undecided.is_empty() && std::mem::take(&mut self.hidden_prompt_shows) {
             self.hidden_prompt_lost_at = None;
         }
     }

@@ -92,6 +92,9 @@ fn the_ai_never_types_into_the_persons_program() {
 fn the_person_answers_the_ais_prompts_and_the_password_is_kept_nowhere() {
     let (mut t, mut tab) = shared();
     let command = format!("$u = Read-Host User; $p = Read-Host Key -AsSecureString; $p.Length; {}", exiting(1));
+    // Ends the line that `shared` began, which would otherwise keep the keys that follow.
+    tab.press("\r");
+    tab.shows_prompt_with("\n");
     assert_asks(t.run(&command), "", "User: ");
     tab.press("ada\r");
     tab.hears("status", |status| status["hidden_input"] == true);
