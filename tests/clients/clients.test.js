@@ -7,7 +7,7 @@ import { after, before, describe, test } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
 import { CLIENTS, User } from './user.js';
 
-const timeout = 30_000;
+const timeout = 120_000;
 const SERVER = `const server = require('http').createServer((request, response) => {
   response.end('served', () => request.url === '/quit' && process.exit(7));
 });

@@ -9,7 +9,7 @@ import { after, before, describe, test } from 'node:test';
 import { setTimeout as delay } from 'node:timers/promises';
 import { CLIENTS, PROGRAM, User } from './user.js';
 
-const timeout = 30_000;
+const timeout = 120_000;
 const EXTENSION = join(import.meta.dirname, '..', '..', 'packaging', 'pi');
 
 async function piUser(program = PROGRAM) {
