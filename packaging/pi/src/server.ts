@@ -42,7 +42,7 @@ export class Server {
     const shell = process.platform === 'win32' || process.env.PWSH_TERMINAL_SHELL ? [] : ['--shell', 'bash'];
     const client = new McpClient({ name: 'pi', version: '1', connectTimeoutMs: CONNECT_MS });
     try {
-      await client.connect(new StdioTransport({ command: PROGRAM, args: ['mcp', '--no-browser', ...shell], cwd }));
+      await client.connect(new StdioTransport({ command: PROGRAM, args: ['mcp', ...shell], cwd }));
       return new Server(client, await client.listTools());
     } catch (error) {
       await client.close();
