@@ -9,7 +9,7 @@ use super::{
     Hub,
     filter::{Filter, Peek},
     interactive::{Calls, Describe, Interactive, Locate, PersonActed},
-    pty_session::{ListProcesses, PtySession, Resize},
+    pty_session::{ListProcesses, PtyControl, PtySession, Resize},
     replay_buffer::{Announce, Delivery, ReadScreen, ReplayBuffer, Role, TabLink, Tabs},
     session_config::SessionConfig,
     status::{ListedSession, SessionRow},
@@ -20,7 +20,7 @@ use crate::{
     error::{Error, Result},
     id::{CommandId, Serial, SessionName},
     output::StoredOutput,
-    shell::{Shell, WorkingState},
+    shell::{ScriptCall, Shell, WorkingState},
     terminal::{Screen, Size},
 };
 
@@ -130,6 +130,11 @@ impl Session {
     /// Tells the owner's tabs of all sessions.
     pub fn show_sessions(&self, summaries: Arc<[ListedSession]>) {
         self.replay.do_send(Announce::Roster(summaries));
+    }
+
+    /// Lets the person run a saved script by its call.
+    pub fn load_script(&self, script: ScriptCall) {
+        self.pty.do_send(PtyControl::LoadScript(script));
     }
 
     pub fn disconnect_guests(&self) {

@@ -12,6 +12,7 @@ mod one_shot;
 mod output;
 mod pipeline;
 mod reading;
+mod recall;
 mod schema;
 mod scripts;
 mod sessions;
@@ -92,6 +93,7 @@ static PAGE_TOOLS: &[Entry] = &[
     entry::<timeline::GetCommand>("get_command", Effect::Reads),
     entry::<output::GetOutputText>("get_output_text", Effect::Reads),
     entry::<timeline::WaitForChange>("wait_for_change", Effect::Reads),
+    entry::<recall::PrepareCommand>("prepare_command", Effect::Reads),
     entry::<timeline::EraseRow>("erase_row", Effect::Removes),
     entry::<approvals::GetApprovals>("get_approvals", Effect::Reads),
     entry::<approvals::SetApprovalMode>("set_approval_mode", Effect::Removes),

@@ -36,7 +36,6 @@ pub enum PtyControl {
         text: String,
         replace: bool,
     },
-    #[expect(dead_code, reason = "the page will send it")]
     LoadScript(ScriptCall),
     Type(Author, Bytes),
     /// The person's keys for the running command alone. They never reach the prompt.
