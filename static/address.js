@@ -6,15 +6,15 @@ const fields = () => new URLSearchParams(location.hash.slice(1));
 
 export const isGuest = fields().has('guest');
 // A guest's token lasts for this tab only, so that it never replaces the owner's.
-const shelf = isGuest ? sessionStorage : localStorage;
+const storage = isGuest ? sessionStorage : localStorage;
 const given = fields().get('token');
 
-export const token = () => given ?? shelf.getItem('token') ?? '';
+export const token = () => given ?? storage.getItem('token') ?? '';
 export const currentSession = () => fields().get('session') || MAIN_SESSION;
 
 /** Called once the server has accepted the token: a bad link must not replace a good one. */
 export function rememberToken() {
-  shelf.setItem('token', token());
+  storage.setItem('token', token());
 }
 
 /** @param {string} session */

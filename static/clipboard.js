@@ -1,8 +1,9 @@
 /** Copy and paste. Only the person's own gesture ever reaches the clipboard. */
 
+import { putOnCommandLine } from './command-line.js';
 import { byId } from './dom.js';
 import { count } from './format.js';
-import { ask } from './question.js';
+import { confirmChoice } from './confirm.js';
 import { toast } from './toast.js';
 
 /** @import { Connection } from './connection.js' */
@@ -11,7 +12,7 @@ import { toast } from './toast.js';
 /** The server's limit on one message. */
 const MAX_PASTE_BYTES = 8 << 20;
 const BRACKET_BYTES = '\x1b[200~\x1b[201~'.length;
-/** An escape could end a bracketed paste early, and the others act as keys. */
+/** Removed from a paste: an escape could end a bracketed paste early, and the others would act as keys. */
 const CONTROLS = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]/g;
 const SAMPLE_CHARACTERS = 2000;
 
@@ -26,17 +27,6 @@ export async function copy(text, note = 'Copied') {
   } catch {
     toast('The browser refused the clipboard. Select the text, and use Shift+right click.', 'error');
   }
-}
-
-/**
- * Puts text on the command line without running it.
- * @param {string} text
- * @param {Connection} connection
- */
-export function offer(text, connection) {
-  if (!connection.status?.alive) return toast('No shell is there to take it.', 'error');
-  connection.tell({ type: 'offer', text });
-  if (connection.status.running) toast('It will be there at the next prompt');
 }
 
 /** @param {Terminal} terminal */
@@ -84,13 +74,23 @@ async function paste(pasted, terminal, connection) {
   if (new Blob([text]).size + BRACKET_BYTES > MAX_PASTE_BYTES) {
     return toast('Nothing was pasted: a paste is at most 8 MiB.', 'error');
   }
+  if (terminal.modes.bracketedPasteMode || connection.status?.running) return terminal.paste(text);
+
+  // Without bracketed paste, a prompt takes a tab for the completion key.
+  const insert = () => putOnCommandLine(text.replace(/\n+$/, ''), connection, { replace: false });
+  if (text.includes('\t')) return insert();
   const lines = text.trimEnd().split('\n').length;
-  if (lines === 1 || terminal.modes.bracketedPasteMode || connection.status?.running) return terminal.paste(text);
+  if (lines === 1) return terminal.paste(text);
 
   // This prompt would run each line as it arrives.
   const [hold, run] = ['Put on the command line', 'Run line by line'];
   const advice = 'On the command line, nothing runs until you press Enter.';
-  const choice = await ask(`Paste ${count(lines, 'line')}?`, advice, [hold, run], text.slice(0, SAMPLE_CHARACTERS));
-  if (choice === hold) offer(text.trimEnd(), connection);
+  const choice = await confirmChoice(
+    `Paste ${count(lines, 'line')}?`,
+    advice,
+    [hold, run],
+    text.slice(0, SAMPLE_CHARACTERS),
+  );
+  if (choice === hold) insert();
   if (choice === run) terminal.paste(text);
 }

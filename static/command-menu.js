@@ -1,21 +1,20 @@
 /** What can be done with one command, offered beside its mark. */
 
-import { copy, offer } from './clipboard.js';
-import { byId, element, walkByArrows } from './dom.js';
+import { copy } from './clipboard.js';
+import { recall } from './command-line.js';
+import { copyCommand, copyOutput } from './copy.js';
+import { byId, element, navigateWithArrows } from './dom.js';
 import { summary } from './format.js';
-import { inspect } from './inspector.js';
-import { copyOutput } from './output.js';
+import { inspectCommand } from './inspector.js';
 
 /** @import { Connection } from './connection.js' */
 /** @import { Marks } from './marks.js' */
 /** @import { Command } from './protocol.js' */
 
-/** The server cuts a command's text here, and a cut command must never be run. */
-const CUT_AT_CHARACTERS = 500;
 const GAP_PX = 4;
 
 const menu = byId('menu');
-walkByArrows(menu, 'button');
+navigateWithArrows(menu, 'button');
 menu.addEventListener('keydown', ({ key }) => key === 'Tab' && menu.hidePopover());
 
 /**
@@ -29,11 +28,11 @@ export function openMenu(command, place, connection, marks) {
   const shown = marks.shownOutput(command_id);
   const items = [item('Copy output', () => (connection.isOwner ? copyOutput(command_id, shown) : copy(shown ?? '')))];
   if (connection.isOwner) {
-    items.unshift(item(source === 'ai' ? 'See what the AI was given' : 'See the full output', () => inspect(command)));
-  }
-  if (text && [...text].length < CUT_AT_CHARACTERS) {
-    items.push(item('Copy command', () => copy(text)));
-    items.push(item('Put on the command line', () => offer(text, connection)));
+    items.unshift(
+      item(source === 'ai' ? 'See what the AI was given' : 'See the full output', () => inspectCommand(command)),
+    );
+    items.push(item('Copy command', () => copyCommand(command_id)));
+    items.push(item('Put on the command line', () => recall({ command_id }, connection)));
   }
   byId('menu-command').textContent = text;
   byId('menu-summary').textContent = summary(command);

@@ -1,17 +1,19 @@
-/** This tab's socket. It reconnects by itself, until a refusal that waiting cannot mend. */
+/** This tab's socket. It reconnects by itself, unless the server refuses it for good. */
 
 import { currentSession, onSessionChange, rememberToken, token } from './address.js';
-import { Refusal, askAccess } from './api.js';
+import { ApiError, fetchAccess } from './api.js';
+import { Heartbeat } from './heartbeat.js';
+import { LineGuard } from './line-guard.js';
 
 /** @import { Access, Frames, Request, Size, Snapshot, Status } from './protocol.js' */
 
 /**
- * @typedef {'lost' | 'full' | 'token' | 'forbidden' | 'revoked' | 'missing' | 'closed'} Cause
+ * @typedef {'lost' | 'hung' | 'full' | 'token' | 'forbidden' | 'revoked' | 'missing' | 'closed'} Cause
  * @typedef {{cause: Cause, detail?: string}} Outage
- * @typedef {Frames & {snapshot: Snapshot, bytes: Uint8Array, open: Access, down: Outage}} Events
+ * @typedef {Frames & {snapshot: Snapshot, bytes: Uint8Array, open: Access, down: Outage, dropped: undefined}} Events
  */
 
-/** A blip should pass unseen, and a restarted server be found within moments. */
+/** Quick at first, so that a brief drop goes unnoticed; a restarted server is found within two seconds. */
 const RETRY_MS = { first: 100, longest: 2000 };
 /** @type {Record<number, Cause>} By HTTP status or close code. */
 const CAUSES = {
@@ -19,10 +21,14 @@ const CAUSES = {
   401: 'token',
   403: 'forbidden',
   404: 'missing',
+  408: 'hung',
   503: 'full',
   4001: 'revoked',
   4002: 'closed',
 };
+
+/** @type {Cause[]} */
+const RETRIED = ['lost', 'hung', 'full'];
 
 export class Connection {
   /** @type {Access | undefined} */
@@ -33,10 +39,12 @@ export class Connection {
   /** @type {WebSocket | undefined} */
   #socket;
   #attempt = new AbortController();
+  #heartbeat = new Heartbeat();
+  #lineGuard = new LineGuard();
   #retryMs = RETRY_MS.first;
   /** @type {Size | undefined} Set while a snapshot is on its way. */
   #nextSize;
-  /** @type {Event[] | undefined} What has happened so far, until it is released. */
+  /** @type {Event[] | undefined} Events that wait for `release`. */
   #held = [];
   /** @type {PromiseWithResolvers<Snapshot | undefined>} */
   #first = Promise.withResolvers();
@@ -47,7 +55,11 @@ export class Connection {
       this.#retryMs = RETRY_MS.first;
     });
     this.on('down', () => (this.status = undefined));
-    onSessionChange(() => this.connect());
+    this.on('pong', () => this.#heartbeat.notePong());
+    onSessionChange(() => {
+      this.#lineGuard.endLine();
+      this.connect();
+    });
   }
 
   get isOwner() {
@@ -68,8 +80,8 @@ export class Connection {
   }
 
   /** @param {Request} request */
-  tell(request) {
-    this.#send(JSON.stringify(request));
+  send(request) {
+    this.#transmit(JSON.stringify(request));
   }
 
   /**
@@ -77,7 +89,8 @@ export class Connection {
    * @param {Uint8Array} bytes
    */
   type(bytes) {
-    if (this.canType) this.#send(bytes);
+    if (this.#lineGuard.admits(bytes, this.canType ? this.#socket : undefined)) this.#transmit(bytes);
+    else this.#emit('dropped', undefined);
   }
 
   /** Connects, and gives the first snapshot, or nothing if that fails. No listener is called until `release`. */
@@ -86,7 +99,7 @@ export class Connection {
     return this.#first.promise;
   }
 
-  /** Tells the listeners all that has happened, in order, and from then on each thing as it happens. */
+  /** Dispatches the held events in order. Later ones are dispatched as they happen. */
   release() {
     const held = this.#held ?? [];
     this.#held = undefined;
@@ -95,12 +108,9 @@ export class Connection {
 
   /** Leaves the present socket, and joins the session that the address names. */
   async connect() {
-    this.#attempt.abort();
-    this.#socket?.close();
-    this.status = undefined;
-    const { signal } = (this.#attempt = new AbortController());
+    const signal = this.#disconnect();
     const session = currentSession();
-    const admitted = this.#ask(session, signal);
+    const admitted = this.#checkAccess(session, signal);
     // Only the first attempt does not wait for the answer, since a browser holds back sockets that keep failing.
     if (this.#socket && !(await admitted)) return;
 
@@ -112,6 +122,15 @@ export class Connection {
     socket.onopen = () => ifAdmitted((access) => this.#emit('open', access));
     socket.onmessage = ({ data }) => ifAdmitted(() => this.#receive(data));
     socket.onclose = ({ code }) => ifAdmitted(() => this.#fail(code));
+    this.#heartbeat.watch(socket, signal, () => this.#fail(408));
+  }
+
+  /** Ends the present attempt, and gives the signal that will end the next. */
+  #disconnect() {
+    this.#attempt.abort();
+    this.#socket?.close();
+    this.status = undefined;
+    return (this.#attempt = new AbortController()).signal;
   }
 
   /**
@@ -119,14 +138,14 @@ export class Connection {
    * @param {string} session
    * @param {AbortSignal} signal
    */
-  async #ask(session, signal) {
+  async #checkAccess(session, signal) {
     try {
-      const access = await askAccess(session);
+      const access = await fetchAccess(session);
       if (signal.aborted) return undefined;
       rememberToken();
       return (this.access = access);
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof ApiError)) throw error;
       if (!signal.aborted) this.#fail(error.status, error.message);
       return undefined;
     }
@@ -147,21 +166,21 @@ export class Connection {
   }
 
   /**
-   * @param {number} code
+   * @param {number} code An HTTP status or a close code.
    * @param {string} [detail]
    */
   #fail(code, detail) {
     const cause = CAUSES[code] ?? 'lost';
+    const signal = this.#disconnect();
     this.#first.resolve(undefined);
     this.#emit('down', { cause, detail });
-    if (cause !== 'lost' && cause !== 'full') return;
-    const { signal } = this.#attempt;
+    if (!RETRIED.includes(cause)) return;
     setTimeout(() => signal.aborted || this.connect(), this.#retryMs);
     this.#retryMs = Math.min(2 * this.#retryMs, RETRY_MS.longest);
   }
 
   /** @param {string | Uint8Array} data */
-  #send(data) {
+  #transmit(data) {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(data);
   }
 

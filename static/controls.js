@@ -1,16 +1,17 @@
 /** What the buttons and keys do. */
 
+import { openApprovalSettings } from './approval-settings.js';
 import { copySelection } from './clipboard.js';
 import { openMenu } from './command-menu.js';
 import { byId } from './dom.js';
 import { bindActions } from './keys.js';
-import { Library } from './library.js';
 import { Margin } from './margin.js';
 import { askForSession } from './new-session.js';
+import { Panel } from './panel.js';
 import { openSearch } from './search.js';
 import { Sessions } from './sessions.js';
-import { openSharing } from './share.js';
 
+/** @import { Approvals } from './approvals.js' */
 /** @import { Connection } from './connection.js' */
 /** @import { Fit } from './fit.js' */
 /** @import { Marks } from './marks.js' */
@@ -21,37 +22,48 @@ import { openSharing } from './share.js';
  * @param {Connection} connection
  * @param {Fit} fit
  * @param {Marks} marks
+ * @param {Approvals} approvals
  */
-export function wireControls(terminal, connection, fit, marks) {
+export function wireControls(terminal, connection, fit, marks, approvals) {
   const sessions = new Sessions(connection);
-  const margin = new Margin(terminal, connection, marks, (command, place) => openMenu(command, place, connection, marks));
-  const library = new Library(terminal, connection);
+  const margin = new Margin(terminal, connection, marks, (command, place) =>
+    openMenu(command, place, connection, marks),
+  );
+  const panel = new Panel(terminal, connection);
 
   bindActions(terminal, {
     copy: () => copySelection(terminal),
-    search: () => openSearch(terminal),
-    library: () => connection.isOwner && library.toggle(),
+    search: () => openSearch(terminal, fit),
+    history: () => connection.isOwner && panel.toggle('history'),
+    timeline: () => connection.isOwner && panel.toggle('timeline'),
+    approval: () => approvals.focus(),
     previousCommand: () => margin.jump(-1),
     nextCommand: () => margin.jump(1),
     commandMenu: () => margin.pick(),
     control() {
-      connection.tell({ type: 'control', holder: connection.status?.holder === 'person' ? 'shared' : 'person' });
+      connection.send({ type: 'control', holder: connection.status?.holder === 'person' ? 'shared' : 'person' });
       terminal.focus();
     },
     previousSession: () => sessions.move(-1),
     nextSession: () => sessions.move(1),
+    scrollLeft: () => fit.scrollSideways(-1),
+    scrollRight: () => fit.scrollSideways(1),
     larger: () => fit.zoom(1),
     smaller: () => fit.zoom(-1),
     automatic: () => fit.zoom(0),
-    leave: () => byId('open-search').focus(),
+    leave: () => byId(byId('outage-main').checkVisibility() ? 'outage-main' : 'open-search').focus(),
   });
 
   byId('interrupt').onclick = () => {
-    connection.tell({ type: 'interrupt' });
+    connection.send({ type: 'interrupt' });
+    terminal.focus();
+  };
+  byId('pause').onclick = () => {
+    connection.send({ type: 'control', holder: connection.status?.paused ? 'shared' : 'person', all: true });
     terminal.focus();
   };
   byId('open-session').onclick = () => askForSession(sessions.names, connection.status?.cwd ?? '');
-  byId('open-share').onclick = openSharing;
+  byId('open-rules').onclick = openApprovalSettings;
   byId('open-settings').onclick = () => byId('settings', HTMLDialogElement).showModal();
   offerScreenReaderMode(terminal);
   returnFocus(terminal);
@@ -73,13 +85,13 @@ function offerScreenReaderMode(terminal) {
  */
 function returnFocus(terminal) {
   const back = () => {
-    if (!document.querySelector('dialog[open], #menu:popover-open, #library:focus-within')) terminal.focus();
+    if (!document.querySelector('dialog[open], #menu:popover-open, #panel:focus-within')) terminal.focus();
   };
   for (const dialog of document.querySelectorAll('dialog')) {
     dialog.addEventListener('close', back);
     dialog.querySelector('[data-close]')?.addEventListener('click', () => dialog.close());
   }
   byId('menu').addEventListener('toggle', back);
-  for (const id of ['sessions', 'frame', 'outage-onward']) byId(id).addEventListener('click', back);
+  for (const id of ['sessions', 'frame', 'outage-main']) byId(id).addEventListener('click', back);
   addEventListener('hashchange', back);
 }

@@ -1,6 +1,6 @@
 /** Finds and builds elements. Strings only ever become text nodes. */
 
-/** A covered window gets no frames, and must not stall. */
+/** A covered window gets no animation frames, so a wait for one gives up after this long. */
 const PAINT_WAIT_MS = 250;
 
 /**
@@ -39,7 +39,7 @@ export function icon(name) {
 /**
  * @param {string} name
  * @param {string} label
- * @param {() => void} onclick
+ * @param {() => unknown} onclick
  */
 export function iconButton(name, label, onclick) {
   return element('button', { className: 'icon', title: label, ariaLabel: label, onclick }, icon(name));
@@ -50,18 +50,19 @@ export function iconButton(name, label, onclick) {
  * @param {HTMLElement} container
  * @param {string} selector
  */
-export function walkByArrows(container, selector) {
+export function navigateWithArrows(container, selector) {
   container.addEventListener('keydown', (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!step) return;
-    event.preventDefault();
     const stops = /** @type {HTMLElement[]} */ ([...container.querySelectorAll(selector)]);
+    // Lists of choices and date fields have their own use for the arrows.
+    if (!step || document.activeElement?.matches('select, [list], [type=datetime-local]')) return;
+    event.preventDefault();
     stops[stops.findIndex((stop) => stop === document.activeElement) + step]?.focus();
   });
 }
 
 /** Resolves once the next frame is on the screen. */
-export function painted() {
+export function nextPaint() {
   return new Promise((resolve) => {
     requestAnimationFrame(() => setTimeout(resolve));
     setTimeout(resolve, PAINT_WAIT_MS);

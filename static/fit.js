@@ -8,20 +8,20 @@ import { SCROLLBAR_PX, fontFor } from './font.js';
 /** @import { Terminal } from './vendor/xterm.js' */
 
 /** Cell widths. Text shrinks by itself as far as `legible`; past that, the terminal scrolls. */
-const CELL_PX = { least: 4, legible: 6, usual: 8, most: 24 };
+const CELL_PX = { min: 4, legible: 6, usual: 8, max: 24 };
 /** What the server accepts. */
-const COLS = { least: 10, most: 500 };
-const ROWS = { least: 2, most: 200 };
+const COLS = { min: 10, max: 500 };
+const ROWS = { min: 2, max: 200 };
 /** Each resize costs every tab a snapshot, so wait for a drag to pause. */
-const SETTLE_MS = 100;
+const RESIZE_DEBOUNCE_MS = 100;
 /** A cursor that moves this soon after a key is taken to follow the typing. */
 const ECHO_MS = 500;
 
 /**
  * @param {number} value
- * @param {{least: number, most: number}} range
+ * @param {{min: number, max: number}} range
  */
-const clamp = (value, { least, most }) => Math.max(least, Math.min(most, Math.floor(value)));
+const clamp = (value, { min, max }) => Math.max(min, Math.min(max, Math.floor(value)));
 
 export class Fit {
   #terminal;
@@ -48,16 +48,38 @@ export class Fit {
     connection.on('size', (size) => {
       const joined = !this.#expected;
       this.#expected = size;
-      if (joined && !document.hidden) this.#claim();
+      if (joined && !document.hidden) this.#requestSize();
     });
-    addEventListener('focus', () => this.#claim());
+    addEventListener('focus', () => this.#requestSize());
     addEventListener('resize', () => this.#refit());
     terminal.onResize(() => this.#scale());
-    terminal.onKey(() => {
+    terminal.onKey(() => this.#requestSize());
+    terminal.onData(() => {
       this.#typedAt = performance.now();
-      this.#claim();
+      this.#followCursor();
     });
     terminal.onCursorMove(() => this.#followCursor());
+  }
+
+  /**
+   * Scrolls a terminal that is wider than the window by half a window. False if it all fits.
+   * @param {-1 | 1} step
+   */
+  scrollSideways(step) {
+    const frame = this.#frame;
+    frame.scrollLeft += (step * frame.clientWidth) / 2;
+    return frame.scrollWidth > frame.clientWidth;
+  }
+
+  /** Brings the selection into the window, if the terminal is larger than that. */
+  revealSelection() {
+    const range = this.#terminal.getSelectionPosition();
+    if (!range) return;
+    const { start, end } = range;
+    const [frame, { width }] = [this.#frame, this.#cell];
+    const right = (end.y === start.y ? end.x : this.#terminal.cols) * width;
+    frame.scrollLeft = Math.min(start.x * width, Math.max(right - this.#available().width, frame.scrollLeft));
+    this.#revealRow(start.y - this.#terminal.buffer.active.viewportY);
   }
 
   /** @param {-1 | 0 | 1} step 0 goes back to the automatic size. */
@@ -70,13 +92,13 @@ export class Fit {
   #refit() {
     this.#scale();
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => document.hidden || this.#claim(), SETTLE_MS);
+    this.#timer = setTimeout(() => document.hidden || this.#requestSize(), RESIZE_DEBOUNCE_MS);
   }
 
   /** The tab that is being used sets the size for all. */
-  #claim() {
+  #requestSize() {
     if (!this.#connection.canType || !this.#expected) return;
-    const room = this.#room();
+    const room = this.#available();
     const fitting = room.width / fontFor(this.#chosen || CELL_PX.usual).width;
     const cols = clamp(Math.max(fitting, this.#connection.access?.min_cols ?? 0), COLS);
     const cell = fontFor(this.#widestCell({ cols, rows: 0 }));
@@ -84,7 +106,7 @@ export class Fit {
     const rows = clamp((room.height - sidewaysBar) / cell.height, ROWS);
     if (cols === this.#expected.cols && rows === this.#expected.rows) return;
     this.#expected = { cols, rows };
-    this.#connection.tell({ type: 'resize', cols, rows });
+    this.#connection.send({ type: 'resize', cols, rows });
   }
 
   #scale() {
@@ -100,7 +122,7 @@ export class Fit {
   /** @param {Size} size */
   #widestCell({ cols, rows }) {
     if (this.#chosen) return this.#chosen;
-    const room = this.#room();
+    const room = this.#available();
     for (let cellPx = CELL_PX.usual; cellPx > CELL_PX.legible; cellPx--) {
       const { width, height } = fontFor(cellPx);
       if (cols * width <= room.width && rows * height <= room.height) return cellPx;
@@ -108,7 +130,7 @@ export class Fit {
     return CELL_PX.legible;
   }
 
-  #room() {
+  #available() {
     const { offsetWidth, offsetHeight } = this.#frame;
     return { width: offsetWidth - byId('margin').offsetWidth - SCROLLBAR_PX, height: offsetHeight };
   }
@@ -116,11 +138,15 @@ export class Fit {
   /** Keeps the cursor in sight when the terminal is larger than the window. Output alone never scrolls it sideways. */
   #followCursor() {
     if (!this.#terminal.element) return;
-    const frame = this.#frame;
-    const { width, height } = this.#cell;
     const { cursorX, cursorY } = this.#terminal.buffer.active;
-    const top = cursorY * height;
-    frame.scrollTop = Math.max(top + height - frame.clientHeight, Math.min(top, frame.scrollTop));
-    if (performance.now() - this.#typedAt < ECHO_MS) frame.scrollLeft = (cursorX + 1) * width - this.#room().width;
+    this.#revealRow(cursorY);
+    if (performance.now() - this.#typedAt >= ECHO_MS) return;
+    this.#frame.scrollLeft = (cursorX + 1) * this.#cell.width - this.#available().width;
+  }
+
+  /** @param {number} row */
+  #revealRow(row) {
+    const [frame, { height }] = [this.#frame, this.#cell];
+    frame.scrollTop = Math.max((row + 1) * height - frame.clientHeight, Math.min(row * height, frame.scrollTop));
   }
 }

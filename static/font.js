@@ -10,7 +10,7 @@ export const SCROLLBAR_PX = 14;
 /** Large enough that hinting does not skew a glyph's proportions. */
 const SAMPLE_PX = 1000;
 /** Keeps a width that should be whole from being rounded down. */
-const SLACK_PX = 0.02;
+const ROUNDING_MARGIN_PX = 0.02;
 
 const context = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext('2d'));
 context.fontKerning = 'none';
@@ -28,7 +28,7 @@ function measure(fontSize, text = 'W', variant = '') {
  */
 export function fontFor(cellPx) {
   const scale = devicePixelRatio;
-  const fontSize = ((Math.round(cellPx * scale) + SLACK_PX) / scale) * (SAMPLE_PX / measure(SAMPLE_PX).width);
+  const fontSize = ((Math.round(cellPx * scale) + ROUNDING_MARGIN_PX) / scale) * (SAMPLE_PX / measure(SAMPLE_PX).width);
   const { width, fontBoundingBoxAscent, fontBoundingBoxDescent } = measure(fontSize);
   const glyphHeight = Math.ceil((fontBoundingBoxAscent + fontBoundingBoxDescent) * scale);
   return { fontSize, width, height: Math.floor(glyphHeight * LINE_HEIGHT) / scale };

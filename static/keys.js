@@ -8,19 +8,24 @@ const SHORTCUTS = /** @type {const} */ ([
   ['copy', 'Ctrl+Shift+C', 'Copy'],
   ['paste', 'Ctrl+Shift+V', 'Paste'],
   ['search', 'Ctrl+Shift+F', 'Search the scrollback'],
-  ['library', 'Ctrl+Shift+H', 'History and scripts'],
+  ['history', 'Ctrl+Shift+H', 'History and scripts'],
+  ['timeline', 'Ctrl+Shift+G', 'Timeline'],
+  ['approval', 'Ctrl+Shift+A', 'Move to the request for approval'],
   ['previousCommand', 'Ctrl+Up', 'Previous command'],
   ['nextCommand', 'Ctrl+Down', 'Next command'],
   ['commandMenu', 'Ctrl+Shift+E', 'The command’s menu'],
   ['control', 'Ctrl+Shift+X', 'Take control, or hand back'],
   ['previousSession', 'Alt+PageUp', 'Previous session'],
   ['nextSession', 'Alt+PageDown', 'Next session'],
+  ['scrollLeft', 'Alt+Shift+Left', 'Scroll left, in a narrow window'],
+  ['scrollRight', 'Alt+Shift+Right', 'Scroll right, in a narrow window'],
   ['larger', 'Ctrl+=', 'Larger text'],
   ['smaller', 'Ctrl+-', 'Smaller text'],
   ['automatic', 'Ctrl+0', 'Automatic text size'],
   ['leave', 'Ctrl+Shift+M', 'Move to the buttons; Esc returns'],
 ]);
 
+/** An action that returns false leaves its key to the shell. */
 /** @typedef {Record<Exclude<(typeof SHORTCUTS)[number][0], 'paste'>, () => unknown>} Actions */
 
 const onWindows = navigator.userAgent.includes('Windows');
@@ -41,11 +46,10 @@ export function bindActions(terminal, actions) {
     if (name === 'paste' || (onWindows && keys === 'Ctrl+V')) return event.stopPropagation();
     const copies = onWindows && inTerminal && keys === 'Ctrl+C' && terminal.hasSelection();
     const action = copies ? actions.copy : name && actions[name];
-    const programsOwn = /\+(Up|Down)$/.test(keys) && terminal.buffer.active.type === 'alternate';
-    if (!action || programsOwn) return;
+    const usedByProgram = /\+(Up|Down)$/.test(keys) && terminal.buffer.active.type === 'alternate';
+    if (!action || usedByProgram || action() === false) return;
     event.preventDefault();
     event.stopPropagation();
-    action();
   };
   addEventListener('keydown', onKey, { capture: true });
 

@@ -5,6 +5,12 @@ import { WebLinksAddon } from './vendor/addon-web-links.js';
 
 /** @import { ILinkHandler, Terminal } from './vendor/xterm.js' */
 
+const URL_CHARACTER = String.raw`[^\s"'<>\x60{}|\\^()[\]]`;
+/** Brackets belong to an address only in pairs, so `(see http://a/b)` ends at `b` and `http://a/b_(c)` is whole. */
+const BRACKETED = String.raw`\((?:${URL_CHARACTER}|\(${URL_CHARACTER}*\))*\)|\[${URL_CHARACTER}*\]`;
+/** Punctuation at the end belongs to the sentence. */
+const URL_PATTERN = new RegExp(String.raw`https?://(?:${URL_CHARACTER}|${BRACKETED})+(?<![.,:;!?*])`, 'i');
+
 /** @param {Terminal} terminal */
 export function enableLinks(terminal) {
   const hint = byId('link-hint');
@@ -18,5 +24,5 @@ export function enableLinks(terminal) {
     leave: () => (hint.textContent = ''),
   };
   terminal.options.linkHandler = handler;
-  terminal.loadAddon(new WebLinksAddon(handler.activate, handler));
+  terminal.loadAddon(new WebLinksAddon(handler.activate, { ...handler, urlRegex: URL_PATTERN }));
 }

@@ -1,7 +1,7 @@
 /** Draws each visible command's mark and outcome, and jumps between commands. */
 
 import { byId, element } from './dom.js';
-import { badge, outcome, summary, verdict } from './format.js';
+import { badge, outcome, shorten, summary, outcomeClass } from './format.js';
 import { announce } from './toast.js';
 
 /** @import { Connection } from './connection.js' */
@@ -10,7 +10,9 @@ import { announce } from './toast.js';
 /** @import { Terminal } from './vendor/xterm.js' */
 
 /** Rows left above a command that is jumped to, so that it is seen in context. */
-const LEAD_ROWS = 2;
+const CONTEXT_ROWS = 2;
+/** A label shares its row with output. */
+const MAX_LABEL_PART_CHARACTERS = 30;
 
 export class Margin {
   #terminal;
@@ -18,7 +20,7 @@ export class Margin {
   #onPick;
   /** @type {string | undefined} The id of the command that was jumped to. */
   #selected;
-  /** What is on show, so that a frame that changes nothing touches no element. */
+  /** The drawn rows as JSON, so that a frame that changes nothing touches no element. */
   #drawn = '';
 
   /**
@@ -44,7 +46,7 @@ export class Margin {
     const from = current?.line ?? (viewportY === baseY ? Infinity : viewportY);
     const target = step < 0 ? all.findLast(({ line }) => line < from) : all.find(({ line }) => line > from);
     if (target) {
-      this.#terminal.scrollToLine(Math.max(0, target.line - LEAD_ROWS));
+      this.#terminal.scrollToLine(Math.max(0, target.line - CONTEXT_ROWS));
       announce(`${target.command.command}. ${summary(target.command)}`);
     } else if (step > 0) {
       this.#terminal.scrollToBottom();
@@ -75,15 +77,14 @@ export class Margin {
 
   #draw() {
     const buffer = this.#terminal.buffer.active;
-    const rows = this.#visible().map(({ line, command }) => ({
-      command,
-      row: line - buffer.viewportY,
-      selected: command.command_id === this.#selected,
-      drop: this.#roomFor(outcome(command), line),
-    }));
-    const picture = JSON.stringify(rows);
-    if (picture === this.#drawn) return;
-    this.#drawn = picture;
+    const rows = this.#visible().map(({ line, command, erased }) => {
+      const text = label(command, erased);
+      const selected = command.command_id === this.#selected;
+      return { command, text, selected, row: line - buffer.viewportY, drop: this.#roomFor(text, line) };
+    });
+    const json = JSON.stringify(rows);
+    if (json === this.#drawn) return;
+    this.#drawn = json;
     byId('marks').replaceChildren(...rows.map((row) => this.#row(row)));
   }
 
@@ -102,20 +103,33 @@ export class Margin {
     return undefined;
   }
 
-  /** @param {{command: Command, row: number, selected: boolean, drop?: number}} place */
-  #row({ command, row, selected, drop }) {
+  /** @param {{command: Command, text: string, row: number, selected: boolean, drop?: number}} place */
+  #row({ command, text, row, selected, drop }) {
     const title = summary(command);
     const ariaLabel = `${command.command || 'Command'}. ${title}`;
     const properties = { className: 'mark', tabIndex: -1, title, ariaLabel, ariaHasPopup: 'menu' };
     const mark = element('button', properties, badge(command.source));
     mark.onclick = () => this.#onPick(command, mark.getBoundingClientRect());
-    const line = element('div', { className: `command ${verdict(command)}` }, mark);
+    const line = element('div', { className: `command ${outcomeClass(command)}` }, mark);
     if (drop !== undefined) {
-      const label = line.appendChild(element('span', { className: 'outcome', ariaHidden: 'true' }, outcome(command)));
-      label.style.translate = `0 calc(${drop} * var(--row))`;
+      const ending = line.appendChild(element('span', { className: 'outcome', ariaHidden: 'true' }, text));
+      ending.style.translate = `0 calc(${drop} * var(--row))`;
     }
+    line.classList.toggle('inside', Boolean(command.host));
     line.classList.toggle('selected', selected);
     line.style.top = `calc(${row} * var(--row))`;
     return line;
   }
+}
+
+/**
+ * The text at the right of a command's row.
+ * @param {Command} command
+ * @param {boolean} erased The command's own line is gone, so the label names it.
+ */
+function label(command, erased) {
+  const name = erased ? shorten(command.command, MAX_LABEL_PART_CHARACTERS) : '';
+  return [name, command.host && `on ${shorten(command.host, MAX_LABEL_PART_CHARACTERS)}`, outcome(command)]
+    .filter(Boolean)
+    .join(' · ');
 }

@@ -4,9 +4,17 @@
 /** @import { Command } from './protocol.js' */
 /** @import { IMarker, Terminal } from './vendor/xterm.js' */
 
-/** @typedef {{id: string, prompt: IMarker, start: IMarker, end?: IMarker}} Mark */
+/**
+ * @typedef {object} Mark
+ * @property {string} id
+ * @property {IMarker} [prompt] Missing or disposed once the line has been erased or has left the scrollback.
+ * @property {IMarker} [start]
+ * @property {IMarker} [end]
+ * @property {IMarker} [aboveCleared] The last line that was left when the command cleared the screen.
+ */
 
 const LABEL_OSC = 7770;
+const ERASE_SCREEN = 2;
 /** xterm.js visits every marker for each line that scrolls away. */
 const MAX_COMMANDS = 1000;
 
@@ -26,13 +34,17 @@ export class Marks {
   constructor(terminal, connection) {
     this.#terminal = terminal;
     terminal.parser.registerOscHandler(LABEL_OSC, (label) => {
-      if (terminal.buffer.active.type === 'normal') this.#pin(label);
+      if (terminal.buffer.active.type === 'normal') this.#addMarker(label);
       return true;
     });
     // A full reset swaps the buffer, and leaves its markers dangling.
     terminal.parser.registerEscHandler({ final: 'c' }, () => {
       this.#marks.clear();
       this.#prompt = undefined;
+      return false;
+    });
+    terminal.parser.registerCsiHandler({ final: 'J' }, ([mode]) => {
+      if (mode === ERASE_SCREEN && terminal.buffer.active.type === 'normal') this.#noteClear();
       return false;
     });
     connection.on('open', () => this.#commands.clear());
@@ -42,12 +54,22 @@ export class Marks {
     });
   }
 
-  /** The commands whose prompts are still in the scrollback, oldest first. */
+  /** The commands that are still in the scrollback, oldest first. `erased`: the command's own line is gone. */
   list() {
-    return [...this.#marks.values()].flatMap(({ id, prompt }) => {
+    /** @type {Map<number, {line: number, command: Command, erased: boolean}>} */
+    const byLine = new Map();
+    let previousEnd = 0;
+    for (const { id, prompt, end, aboveCleared } of this.#marks.values()) {
       const command = this.#commands.get(id);
-      return command && !prompt.isDisposed ? [{ line: prompt.line, command }] : [];
-    });
+      const erased = !isLive(prompt);
+      if (command && (!erased || isLive(end) || (command.running && !end))) {
+        const firstOutputLine = isLive(aboveCleared) ? aboveCleared.line + 1 : previousEnd;
+        const line = isLive(prompt) ? prompt.line : firstOutputLine;
+        byLine.set(line, { line, command, erased });
+      }
+      if (isLive(end)) previousEnd = end.line;
+    }
+    return [...byLine.values()];
   }
 
   /** The command that started last. */
@@ -61,7 +83,7 @@ export class Marks {
    */
   shownOutput(id) {
     const mark = this.#marks.get(id);
-    if (!mark || mark.start.isDisposed) return undefined;
+    if (!mark || !isLive(mark.start)) return undefined;
     const buffer = this.#terminal.buffer.normal;
     const end = mark.end?.line ?? buffer.length;
     let text = '';
@@ -73,30 +95,57 @@ export class Marks {
   }
 
   /** @param {string} label */
-  #pin(label) {
+  #addMarker(label) {
     const [kind, id = ''] = label.split(';');
-    const here = (offset = 0) => this.#terminal.registerMarker(offset);
     if (kind === 'P') {
       this.#prompt?.dispose();
-      this.#prompt = here();
+      this.#prompt = this.#markLineStart(0);
     } else if (kind === 'C') {
-      const prompt = this.#prompt?.isDisposed === false ? this.#prompt : here(-1);
+      const prompt = isLive(this.#prompt) ? this.#prompt : this.#markLineStart(-1);
       this.#prompt = undefined;
       this.#forget(id);
-      this.#marks.set(id, { id, prompt, start: here() });
-      for (const old of oldest(this.#marks)) this.#forget(old);
+      this.#marks.set(id, { id, prompt, start: this.#markLineStart(0) });
     } else if (kind === 'D') {
-      const mark = this.#marks.get(id);
-      if (mark) mark.end = here();
+      // A snapshot holds only the end of a command that cleared the screen.
+      this.#marks.set(id, { ...this.#marks.get(id), id, end: this.#markLineStart(0) });
     }
+    for (const old of oldest(this.#marks)) this.#forget(old);
+  }
+
+  /**
+   * Marks the first row of a wrapped line. A snapshot puts a label after its line's text, which can be rows further down.
+   * @param {number} offset Rows from the cursor.
+   */
+  #markLineStart(offset) {
+    const buffer = this.#terminal.buffer.active;
+    const cursorLine = buffer.baseY + buffer.cursorY;
+    let line = Math.max(0, cursorLine + offset);
+    while (line > 0 && buffer.getLine(line)?.isWrapped) line--;
+    return this.#terminal.registerMarker(line - cursorLine);
+  }
+
+  #noteClear() {
+    const { baseY, cursorY } = this.#terminal.buffer.active;
+    const running = [...this.#marks.values()].at(-1);
+    if (!running || running.end || baseY === 0) return;
+    running.aboveCleared?.dispose();
+    running.aboveCleared = this.#terminal.registerMarker(-cursorY - 1);
   }
 
   /** @param {string} id */
   #forget(id) {
     const mark = this.#marks.get(id);
-    for (const marker of [mark?.prompt, mark?.start, mark?.end]) marker?.dispose();
+    for (const marker of [mark?.prompt, mark?.start, mark?.end, mark?.aboveCleared]) marker?.dispose();
     this.#marks.delete(id);
   }
+}
+
+/**
+ * @param {IMarker | undefined} marker
+ * @returns {marker is IMarker}
+ */
+function isLive(marker) {
+  return marker?.isDisposed === false;
 }
 
 /**

@@ -3,7 +3,7 @@
 import { linkTo } from './address.js';
 import { call } from './api.js';
 import { byId } from './dom.js';
-import { sentence } from './format.js';
+import { messageOf } from './format.js';
 
 /**
  * @param {string[]} taken The names in use.
@@ -28,7 +28,7 @@ export function askForSession(taken, cwd) {
       dialog.close();
       location.hash = linkTo(session);
     } catch (error) {
-      problem.textContent = sentence(error);
+      problem.textContent = messageOf(error);
     }
     form.ariaBusy = null;
   };

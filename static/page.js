@@ -1,20 +1,22 @@
-/** Puts together all that stands around the terminal. It is loaded whole, so that it works while the server is away. */
+/** Builds everything around the terminal. Nothing here is loaded lazily, so it all works while the server is down. */
 
-import { watchForNeeds } from './attention.js';
+import { Approvals } from './approvals.js';
 import { handleClipboard } from './clipboard.js';
 import { wireControls } from './controls.js';
 import { byId } from './dom.js';
-import { sentence } from './format.js';
+import { messageOf } from './format.js';
 import { enableLinks } from './links.js';
 import { Marks } from './marks.js';
 import { explainOutages } from './outage.js';
+import { showSharing } from './share.js';
+import { Signs } from './signs.js';
 import { showStatus } from './status.js';
-import { accelerate } from './terminal.js';
+import { enableWebgl } from './terminal.js';
 import { toast } from './toast.js';
 import { scrollByTouch } from './touch.js';
 
 /** @import { Connection } from './connection.js' */
-/** @import { Feed } from './feed.js' */
+/** @import { Writer } from './writer.js' */
 /** @import { Fit } from './fit.js' */
 /** @import { Terminal } from './vendor/xterm.js' */
 
@@ -22,20 +24,22 @@ import { scrollByTouch } from './touch.js';
  * @param {Terminal} terminal
  * @param {Connection} connection
  * @param {Fit} fit
- * @param {Feed} feed
+ * @param {Writer} writer
  */
-export function assemble(terminal, connection, fit, feed) {
+export function buildPage(terminal, connection, fit, writer) {
   showStatus(connection);
   explainOutages(connection);
-  watchForNeeds(terminal, connection);
+  showSharing(connection);
+  const approvals = new Approvals(terminal, connection);
+  new Signs(terminal, connection, approvals);
   handleClipboard(terminal, connection);
   enableLinks(terminal);
   scrollByTouch(terminal);
-  wireControls(terminal, connection, fit, new Marks(terminal, connection));
+  wireControls(terminal, connection, fit, new Marks(terminal, connection), approvals);
   connection.on('error', ({ message }) => toast(message, 'error'));
-  addEventListener('unhandledrejection', ({ reason }) => toast(sentence(reason), 'error'));
+  addEventListener('unhandledrejection', ({ reason }) => toast(messageOf(reason), 'error'));
 
   connection.release();
   if (byId('outage').hidden) terminal.focus();
-  feed.loaded.then(() => accelerate(terminal));
+  writer.loaded.then(() => enableWebgl(terminal));
 }

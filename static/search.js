@@ -5,6 +5,7 @@ import { SCROLLBAR_PX } from './font.js';
 import { darkScheme } from './theme.js';
 import { SearchAddon } from './vendor/addon-search.js';
 
+/** @import { Fit } from './fit.js' */
 /** @import { Terminal } from './vendor/xterm.js' */
 
 /** Each highlight is an element. Matches past this many are still found. */
@@ -13,10 +14,15 @@ const MAX_HIGHLIGHTS = 1000;
 const [bar, field, tally] = [byId('search'), byId('search-text', HTMLInputElement), byId('search-tally')];
 const toggles = { caseSensitive: byId('search-case'), wholeWord: byId('search-word'), regex: byId('search-regex') };
 const addon = new SearchAddon({ highlightLimit: MAX_HIGHLIGHTS });
+/** The addon scrolls only up and down. */
+let revealMatch = () => {};
 
-/** @param {Terminal} terminal */
-export function openSearch(terminal) {
-  if (!field.oninput) wire(terminal);
+/**
+ * @param {Terminal} terminal
+ * @param {Fit} fit
+ */
+export function openSearch(terminal, fit) {
+  if (!field.oninput) setUp(terminal, fit);
   const selection = terminal.getSelection();
   if (selection && !selection.includes('\n')) field.value = selection;
   bar.hidden = false;
@@ -25,8 +31,11 @@ export function openSearch(terminal) {
   restart();
 }
 
-/** @param {Terminal} terminal */
-function wire(terminal) {
+/**
+ * @param {Terminal} terminal
+ * @param {Fit} fit
+ */
+function setUp(terminal, fit) {
   // Marks the matches on the scrollbar.
   terminal.options.overviewRuler = { width: SCROLLBAR_PX };
   terminal.loadAddon(addon);
@@ -35,6 +44,7 @@ function wire(terminal) {
     if (resultCount) report(resultIndex < 0 ? `${total} matches` : `${resultIndex + 1} of ${total}`);
     else report(field.value && 'No matches', Boolean(field.value));
   });
+  revealMatch = () => fit.revealSelection();
   const close = () => {
     bar.hidden = true;
     addon.clearDecorations();
@@ -71,7 +81,7 @@ function find(direction) {
   const ruler = { matchOverviewRuler: '#d99a1c', activeMatchColorOverviewRuler: '#f07800' };
   const decorations = { matchBackground, activeMatchBackground, activeMatchBorder: '#f07800', ...ruler };
   try {
-    addon[direction](field.value, { ...Object.fromEntries(options), decorations });
+    if (addon[direction](field.value, { ...Object.fromEntries(options), decorations })) revealMatch();
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     addon.clearDecorations();

@@ -2,14 +2,14 @@
 
 import { MAIN_SESSION, currentSession, linkTo } from './address.js';
 import { call } from './api.js';
+import { confirmChoice } from './confirm.js';
 import { byId, element, icon, iconButton } from './dom.js';
-import { shellName } from './format.js';
-import { ask } from './question.js';
+import { sharing, shellName } from './format.js';
 
 /** @import { Connection } from './connection.js' */
 /** @import { Session } from './protocol.js' */
 
-const MOODS = {
+const STATE_LABELS = {
   off: 'no shell',
   ready: 'ready',
   running: 'running',
@@ -29,9 +29,7 @@ export class Sessions {
     this.#connection = connection;
     connection.on('sessions', ({ sessions }) => this.#draw(sessions));
     connection.on('status', (status) => connection.isOwner || this.#draw([status]));
-    connection.on('down', ({ cause }) => {
-      if (cause === 'closed') this.#draw(this.#sessions.filter(({ session }) => session !== currentSession()));
-    });
+    connection.on('down', () => this.#draw([]));
   }
 
   get names() {
@@ -58,16 +56,21 @@ export class Sessions {
       const link = /** @type {HTMLElement} */ (tab.firstElementChild);
       const current = session.session === currentSession();
       if (current && !link.ariaCurrent) tab.scrollIntoView({ inline: 'nearest' });
-      tab.className = `session ${mood(session)}`;
+      tab.className = `session ${stateClass(session)}`;
       link.ariaCurrent = current ? 'page' : null;
-      link.title = link.ariaLabel = `${session.session}: ${shellName(session.shell)}, ${MOODS[mood(session)]}`;
+      const facts = [shellName(session.shell), STATE_LABELS[stateClass(session)], sharing(session).toLowerCase()];
+      link.title = link.ariaLabel = `${session.session}: ${facts.filter(Boolean).join(', ')}`;
+      link
+        .querySelector('.guests')
+        ?.replaceChildren(...(session.shared ? [icon('share'), String(session.guests)] : []));
     }
   }
 
   /** @param {string} name */
   #addTab(name) {
     const state = [element('span', { className: 'dot' }), icon('lock')];
-    const tab = element('li', {}, element('a', { href: linkTo(name) }, ...state, element('span', {}, name)));
+    const labels = [element('span', { className: 'name' }, name), element('span', { className: 'guests' })];
+    const tab = element('li', {}, element('a', { href: linkTo(name) }, ...state, ...labels));
     if (this.#connection.isOwner) tab.append(iconButton('close', `Close ${name}`, () => this.#close(name)));
     this.#tabs.set(name, tab);
     return byId('sessions').appendChild(tab);
@@ -76,14 +79,14 @@ export class Sessions {
   /** @param {string} name */
   async #close(name) {
     const warning = 'Its shell ends, with every program that was started there.';
-    if (!(await ask(`Close “${name}”?`, warning, ['Close session']))) return;
+    if (!(await confirmChoice(`Close “${name}”?`, warning, ['Close session']))) return;
     if (name === currentSession()) location.hash = linkTo(this.names.find((other) => other !== name) ?? MAIN_SESSION);
     await call('close_session', { session: name });
   }
 }
 
 /** @param {Session} session */
-function mood({ alive, state, hidden_input }) {
+function stateClass({ alive, state, hidden_input }) {
   if (!alive) return 'off';
   if (hidden_input) return 'locked';
   if (state === 'EXITED') return 'ready';

@@ -1,9 +1,13 @@
-/** The dialog that makes and revokes a guest's link. */
+/** Shows whether this session is shared, and makes and revokes its link. */
 
 import { currentSession } from './address.js';
 import { call } from './api.js';
 import { copy } from './clipboard.js';
 import { byId } from './dom.js';
+import { sharing } from './format.js';
+
+/** @import { Connection } from './connection.js' */
+/** @import { Session } from './protocol.js' */
 
 const OUTCOMES = {
   view: 'Whoever has this link can watch.',
@@ -11,7 +15,21 @@ const OUTCOMES = {
   off: 'Sharing is off.',
 };
 
-export function openSharing() {
+/** @param {Connection} connection */
+export function showSharing(connection) {
+  /** @param {Session[]} sessions */
+  const show = (sessions) => {
+    const current = sessions.find(({ session }) => session === currentSession());
+    const text = current ? sharing(current) : '';
+    byId('shared').textContent = text;
+    byId('share-state').textContent = text || 'Not shared';
+  };
+  connection.on('sessions', ({ sessions }) => show(sessions));
+  connection.on('down', () => show([]));
+  byId('open-share').onclick = byId('shared').onclick = openDialog;
+}
+
+function openDialog() {
   const link = byId('share-link', HTMLInputElement);
   /** @param {string} outcome */
   const show = (outcome, url = '') => {

@@ -1,10 +1,16 @@
-/** The status line: shell, directory, who runs what and for how long, interrupt, and take control. */
+/** The status line: shell, directory, who runs what and for how long, who has control, and where keys are going. */
 
 import { byId, element } from './dom.js';
-import { badge, clock, shellName } from './format.js';
+import { badge, clock, hostBadge, shellName } from './format.js';
 
 /** @import { Connection } from './connection.js' */
 /** @import { Status } from './protocol.js' */
+
+const KEY_DESTINATIONS = {
+  draft: 'Your keys wait for the prompt',
+  queued: 'Runs after the AI’s command',
+  nowhere: 'The hidden prompt has ended, so the rest of this line goes nowhere',
+};
 
 /** @param {Connection} connection */
 export function showStatus(connection) {
@@ -20,15 +26,19 @@ export function showStatus(connection) {
     clearTimeout(timer);
     byId('elapsed').textContent = '';
     if (status?.running) tick(performance.now() - status.running.elapsed_ms);
-    byId('status').className = mood(status);
+    byId('status').className = stateClass(status);
     byId('activity').replaceChildren(...activity(status));
     byId('interrupt').hidden = !(status?.running && connection.canType);
-    byId('control').hidden = !(status && connection.canType);
+    byId('control').hidden = !(status && connection.canType) || Boolean(status.paused);
+    byId('pause').hidden = !(status && connection.isOwner);
+    showKeyDestination(status);
     if (!status) return;
-    byId('shell').textContent = shellName(status.shell);
-    byId('cwd').textContent = byId('cwd').title = status.cwd;
+    showPlace(status);
     byId('control-label').textContent = status.holder === 'person' ? 'Hand back' : 'Take control';
-    byId('held').hidden = status.holder !== 'person';
+    byId('pause-label').textContent = status.paused ? 'Resume the AI' : 'Pause the AI everywhere';
+    byId('held').textContent = status.paused ? 'The AI is paused everywhere' : 'The AI can read, but not type';
+    byId('held').hidden = status.holder !== 'person' && !status.paused;
+    document.body.classList.toggle('paused', Boolean(status.paused));
     document.body.classList.toggle('held', status.holder === 'person');
   };
   connection.on('status', show);
@@ -39,8 +49,25 @@ export function showStatus(connection) {
   });
 }
 
+/** @param {Status} status */
+function showPlace(status) {
+  const { inside } = status;
+  const { shell, cwd } = inside ?? status;
+  byId('host').replaceChildren(...hostBadge(inside && [inside.user, inside.host].filter(Boolean).join('@')));
+  byId('shell').textContent = shellName(shell);
+  byId('cwd').textContent = byId('cwd').title = cwd;
+  document.body.classList.toggle('inside', Boolean(inside));
+}
+
 /** @param {Status} [status] */
-function mood(status) {
+function showKeyDestination(status) {
+  byId('keys').hidden = !status?.keys;
+  byId('keys-destination').textContent = status?.keys ? KEY_DESTINATIONS[status.keys] : '';
+  byId('keys-draft').textContent = status?.draft ?? '';
+}
+
+/** @param {Status} [status] */
+function stateClass(status) {
   if (!status?.alive) return 'off';
   if (!status.running) return 'ready';
   return status.state === 'AWAITING_INPUT' ? 'waiting' : 'running';

@@ -22,6 +22,8 @@ const QUERIES = [
 const COLOUR_CODES = [4, 10, 11, 12];
 /** Emoji added after Unicode 11 lie in this range. The server counts them as wide. */
 const LATER_EMOJI = { first: 0x1f6d5, last: 0x1faff, asWideAs: 0x1f600 };
+/** Emoji of several characters: a flag, or pictures with a skin tone or with joiners between them. */
+const JOINED_EMOJI = /\p{RI}{2}|\p{ExtPict}(?:\ufe0f?(?:\p{EMod}|\u200d\p{ExtPict}))+\ufe0f?/gu;
 
 /** @param {Connection} connection */
 export function createTerminal(connection) {
@@ -34,7 +36,7 @@ export function createTerminal(connection) {
   });
   followSystemTheme(terminal);
   useServerWidths(terminal);
-  muteAnswers(terminal);
+  ignoreQueries(terminal);
 
   const encoder = new TextEncoder();
   terminal.onData((text) => connection.type(encoder.encode(text)));
@@ -47,14 +49,24 @@ export function createTerminal(connection) {
 export function openTerminal(terminal) {
   terminal.open(byId('terminal'));
   measureGlyphsOnCanvas(terminal);
+  terminal.registerCharacterJoiner(findJoinedEmoji);
   terminal.textarea?.setAttribute('aria-describedby', 'terminal-help');
+}
+
+/**
+ * Each range is drawn as one picture. It keeps the cells of all its characters, as the server and the shell count them.
+ * @param {string} row
+ * @returns {[number, number][]}
+ */
+function findJoinedEmoji(row) {
+  return [...row.matchAll(JOINED_EMOJI)].map(({ index, 0: emoji }) => [index, index + emoji.length]);
 }
 
 /**
  * Moves drawing to the GPU. Without WebGL, or once it is lost, xterm.js draws with the DOM.
  * @param {Terminal} terminal
  */
-export async function accelerate(terminal) {
+export async function enableWebgl(terminal) {
   const { WebglAddon } = await import('./vendor/addon-webgl.js');
   try {
     const addon = new WebglAddon();
@@ -69,7 +81,7 @@ export async function accelerate(terminal) {
  * The server answers each query once; an answer from every tab would reach the shell as typing.
  * @param {Terminal} terminal
  */
-function muteAnswers({ parser }) {
+function ignoreQueries({ parser }) {
   for (const query of QUERIES) parser.registerCsiHandler(query, () => true);
   for (const code of COLOUR_CODES) parser.registerOscHandler(code, (data) => data.includes('?'));
   parser.registerDcsHandler({ intermediates: '$', final: 'q' }, () => true);
@@ -90,7 +102,7 @@ function useServerWidths({ unicode }) {
       charProperties: (code, preceding) => eleven.charProperties(known(code), preceding),
     });
   };
-  // The addon hands its table to nothing but a terminal.
+  // The addon gives its width table only to a terminal, so pass it a stand-in.
   new Unicode11Addon().activate(/** @type {Terminal} */ ({ unicode: { register } }));
   unicode.activeVersion = 'server';
 }

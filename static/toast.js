@@ -1,7 +1,7 @@
 /** Passing messages, for the eye and for screen readers. */
 
 import { byId } from './dom.js';
-import { sentence } from './format.js';
+import { messageOf } from './format.js';
 
 const SHOWN_MS = { note: 1800, error: 7000 };
 
@@ -14,7 +14,7 @@ let timer = 0;
 export function toast(message, kind = 'note') {
   const box = byId('toast');
   box.className = kind;
-  box.textContent = sentence(message);
+  box.textContent = messageOf(message);
   // Showing it afresh puts it above any dialog.
   box.togglePopover(false);
   box.togglePopover(true);

@@ -104,6 +104,16 @@ need_browser() {
     export PWSH_TERMINAL_BROWSER=${PWSH_TERMINAL_BROWSER:-$(find_browser)}
 }
 
+find_firefox() {
+    command -v firefox-esr firefox /Applications/Firefox.app/Contents/MacOS/firefox | head -n 1 || true
+}
+
+need_firefox() {
+    [[ ${PWSH_TERMINAL_FIREFOX-} || $(find_firefox) ]] || from_system firefox-esr firefox firefox firefox ||
+        fail "Firefox could not be installed; install it, or name one in PWSH_TERMINAL_FIREFOX"
+    export PWSH_TERMINAL_FIREFOX=${PWSH_TERMINAL_FIREFOX:-$(find_firefox)}
+}
+
 # need_font PATTERN PACKAGE...: macOS has all of them.
 need_font() {
     [[ $OSTYPE == darwin* || $(fc-list "$1") ]] || from_system "${@:2}" - || fail "no font for $1 could be installed"
@@ -116,6 +126,7 @@ need_test_tools() {
     need npm install_node
     need git from_system git git git git
     need less from_system less less less less
+    need openssl from_system openssl openssl openssl openssl
     need python3 from_system python3 python3 python python
     need sqlite3 from_system sqlite3 sqlite sqlite sqlite
     need ssh from_system openssh-client openssh-clients openssh openssh
@@ -125,6 +136,7 @@ need_test_tools() {
     need vim from_system vim vim-enhanced vim vim
     need zsh from_system zsh zsh zsh zsh
     need_browser
+    need_firefox
     [[ $OSTYPE == darwin* ]] || need fc-list from_system fontconfig fontconfig fontconfig -
     need_font "DejaVu Sans Mono" fonts-dejavu-core dejavu-sans-mono-fonts ttf-dejavu
     need_font :lang=ja fonts-noto-cjk google-noto-sans-cjk-fonts noto-fonts-cjk

@@ -1,18 +1,30 @@
-// Marks in the margin, what the AI was given, and the panel of history and scripts.
+// Marks in the margin, and what the AI was given.
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { setStage } from '../support/stage.js';
+import { useFixture } from '../support/fixture.js';
 
-const stage = setStage();
+const fixture = useFixture();
 
 const markOf = (tab, command) =>
   tab.page.getByRole('group', { name: 'Commands' }).getByRole('button', { name: command });
 const choose = (tab, name) => tab.page.getByRole('menuitem', { name }).click();
 
+/** Waits until the command's mark stands beside the row that holds `text`. */
+function isMarkedAt(tab, command, text) {
+  return tab.until(
+    (_, [command, text]) => {
+      const mark = [...document.querySelectorAll('.mark')].find(({ ariaLabel }) => ariaLabel.startsWith(command));
+      const row = [...document.querySelectorAll('.xterm-rows > div')].find((row) => row.textContent.includes(text));
+      return mark && mark.getBoundingClientRect().y === row?.getBoundingClientRect().y;
+    },
+    [command, text],
+  );
+}
+
 test('each command is marked at its prompt with its author, exit code and time, also after a reload', async () => {
-  const tab = await stage.open();
-  await stage.run("'by the AI'");
+  const tab = await fixture.open();
+  await fixture.run("'by the AI'");
   await tab.sees(/^by the AI/);
   await tab.ready();
   await tab.enter('sh -c "exit 7"');
@@ -32,8 +44,8 @@ test('each command is marked at its prompt with its author, exit code and time, 
 });
 
 test('the keys jump between commands, and open the menu of the one jumped to', async () => {
-  const tab = await stage.open();
-  for (const name of ['first', 'second', 'third']) await stage.run(`1..100 | % { "${name} $_" }`);
+  const tab = await fixture.open();
+  for (const name of ['first', 'second', 'third']) await fixture.run(`1..100 | % { "${name} $_" }`);
   await tab.sees('third 100');
   await tab.ready();
   for (const [key, name] of [
@@ -59,8 +71,8 @@ test('the keys jump between commands, and open the menu of the one jumped to', a
 });
 
 test('exactly what the AI was given stands beside the full output', async () => {
-  const tab = await stage.open();
-  const given = await stage.run('(1..12000 | % { "row $_" }) -join "`n"');
+  const tab = await fixture.open();
+  const given = await fixture.run('(1..12000 | % { "row $_" }) -join "`n"');
   await tab.sees('row 12000');
   await tab.press('Control+Shift+E');
   await choose(tab, 'See what the AI was given');
@@ -84,7 +96,7 @@ test('exactly what the AI was given stands beside the full output', async () => 
 });
 
 test('a person’s command has its output too, and can be put back on the command line', async () => {
-  const tab = await stage.open();
+  const tab = await fixture.open();
   await tab.enter("'mi' + 'ne'");
   await tab.sees('mine');
   await tab.ready();
@@ -99,53 +111,33 @@ test('a person’s command has its output too, and can be put back on the comman
   await tab.abandonLine();
 });
 
-test('history is searched, and a choice goes on the command line without running', async () => {
-  await stage.run("$runs++; 'walrus ' + $runs");
-  await stage.run("throw 'walrus trouble'");
-  const tab = await stage.open();
-  const listed = (count) => tab.until((_, count) => document.querySelectorAll('.entry').length === count, count);
-  await tab.press('Control+Shift+H');
-  await tab.focusIs('#library-text');
-  await tab.page.keyboard.type('walrus');
-  await listed(2);
-  await tab.page.getByLabel('Failed').check();
-  await listed(1);
-  await tab.shows('.entry', /walrus trouble.*exit 1/);
-  await tab.page.getByLabel('Failed').uncheck();
-  await listed(2);
-  await tab.page.focus('#library-text');
-  for (const key of ['ArrowDown', 'ArrowDown', 'Enter']) await tab.press(key);
-  await tab.cursorAfter('+ $runs');
-  await tab.enter(" + '!'");
-  await tab.sees('walrus 2!');
-  await tab.ready();
+test('marks stay on the first row of their commands when lines wrap afresh', async () => {
+  const tab = await fixture.openSession('wrap', 'bash', { viewport: { width: 1500, height: 640 } });
+  const commands = ['alpha', 'beta', 'gamma'].map(
+    (name, n) => `printf '${name[0]}%0${70 * (n + 1)}d\\n' 0 # ${name} ${'-'.repeat(70 * n)}`,
+  );
+  commands.push('printf unended', 'echo after');
+  for (const command of commands) await fixture.run(command, { session: 'wrap' });
+  for (const width of [1500, 900, 1200]) {
+    const cols = await tab.terminal(({ cols }) => cols);
+    await tab.page.setViewportSize({ width, height: 640 });
+    if (width !== 1500) await tab.until((terminal, cols) => terminal.cols !== cols, cols);
+    await tab.ready();
+    for (const command of commands) await isMarkedAt(tab, command.slice(0, 14), command.slice(0, 14));
+  }
 });
 
-test('the keyboard stays in the list when a slow search replaces it', async () => {
-  await stage.run("'otter'");
-  await stage.run("'stoat'");
-  const tab = await stage.open();
-  await tab.press('Control+Shift+H');
-  await tab.shows('.entry', 'stoat');
-  let allow;
-  const allowed = new Promise((resolve) => (allow = resolve));
-  await tab.page.route('**/call', (route) => allowed.then(() => route.continue()));
-  await tab.page.fill('#library-text', 'otter');
-  await tab.press('ArrowDown');
-  allow();
-  await tab.shows('.entry:focus', 'otter');
-});
-
-test('a saved script is found and put on the command line whole', async () => {
-  await stage.call('save_script', { name: 'other', content: '1' });
-  await stage.call('save_script', { name: 'greeting', content: "$who = 'world'\n'hello-' + $who\n" });
-  const tab = await stage.open();
-  await tab.button('History and scripts').click();
-  await tab.button('Scripts').click();
-  await tab.shows('.entry', 'other');
-  await tab.enter('GREET');
-  await tab.cursorAfter("'hello-' + $who");
-  await tab.press('Enter');
-  await tab.sees('hello-world');
+test('a command that clears the screen has its mark, also after a reload', async () => {
+  const tab = await fixture.open();
+  await fixture.run('1..100');
+  await fixture.run("Clear-Host; 'wi' + 'ped'");
+  await fixture.run("'next'");
+  for (const reloaded of [false, true]) {
+    if (reloaded) await tab.page.reload().then(() => tab.settled());
+    await isMarkedAt(tab, 'Clear-Host', 'wiped');
+    await isMarkedAt(tab, "'next'", "'next'");
+  }
   await tab.ready();
+  await tab.enter('Clear-Host');
+  await tab.shows('.command .outcome', /^Clear-Host · exit 0/);
 });

@@ -4,34 +4,34 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { test } from 'node:test';
-import { setStage } from '../support/stage.js';
+import { useFixture } from '../support/fixture.js';
 
-const stage = setStage();
+const fixture = useFixture();
 
 test('the token leaves the address and is remembered, and a wrong one does not replace it', async () => {
-  const { origin } = stage.server;
-  const tab = await stage.visit(origin);
+  const { origin } = fixture.server;
+  const tab = await fixture.visit(origin);
   await tab.shows('#outage', /needs a token.*pwsh-terminal serve/s);
-  await tab.page.goto(stage.server.url);
+  await tab.page.goto(fixture.server.url);
   await tab.ready();
   assert.equal(tab.page.url(), `${origin}/`);
-  const wrong = await stage.visit(`${origin}/#token=wrong`, { beside: tab });
+  const wrong = await fixture.visit(`${origin}/#token=wrong`, { beside: tab });
   await wrong.shows('#outage', 'The token is wrong');
-  await (await stage.visit(origin, { beside: tab })).ready();
+  await (await fixture.visit(origin, { beside: tab })).ready();
 });
 
 test('a guest who may watch can copy output, and cannot type or resize', async () => {
-  const owner = await stage.open();
+  const owner = await fixture.open();
   await owner.button('Share this session').click();
   await owner.button('Link to watch').click();
   await owner.shows('#share-outcome', 'can watch');
-  const width = (await stage.run('[Console]::WindowWidth')).output;
-  const guest = await stage.visit(await owner.page.inputValue('#share-link'), {
+  const width = (await fixture.run('[Console]::WindowWidth')).output;
+  const guest = await fixture.visit(await owner.page.inputValue('#share-link'), {
     viewport: { width: 1500, height: 700 },
   });
   await guest.shows('#role', 'view only');
   await guest.enter('$fromViewer = 1');
-  assert.equal((await stage.run('"[$fromViewer]"; [Console]::WindowWidth')).output, `[]\n${width}`);
+  assert.equal((await fixture.run('"[$fromViewer]"; [Console]::WindowWidth')).output, `[]\n${width}`);
   await guest.sees('[]');
   await guest.ready();
   for (const name of ['Take control', 'New session', 'History and scripts', 'Share this session']) {
@@ -49,15 +49,17 @@ test('a guest who may watch can copy output, and cannot type or resize', async (
 });
 
 test('a guest with control types in that session only, and leaves the owner’s token alone', async () => {
-  const owner = await stage.open();
-  const guest = await stage.visit((await stage.call('share_terminal', { access: 'control' })).url, { beside: owner });
+  const owner = await fixture.open();
+  const guest = await fixture.visit((await fixture.call('share_terminal', { access: 'control' })).url, {
+    beside: owner,
+  });
   await guest.settled();
   await guest.page.reload();
   await guest.shows('#role', /^Guest$/);
   await guest.settled();
   await guest.enter("'from-' + 'a-guest'");
   await owner.sees('from-a-guest');
-  await guest.page.goto(`${stage.server.origin}/#session=other&guest=1`);
+  await guest.page.goto(`${fixture.server.origin}/#session=other&guest=1`);
   await guest.shows('#outage', 'does not open this session');
   await owner.page.reload();
   await owner.button('New session').waitFor();
@@ -65,9 +67,9 @@ test('a guest with control types in that session only, and leaves the owner’s 
 
 test('markup in commands, output, directories, titles and names stays text', async () => {
   const markup = '<img src=x onerror=alert(1)>';
-  const tab = await stage.open();
-  await stage.call('save_script', { name: 'page', content: `'${markup}'` });
-  await stage.run(`Push-Location (New-Item -Type Directory '${markup}'); Read-Host "\`e]0;${markup}\`a${markup}"`);
+  const tab = await fixture.open();
+  await fixture.call('save_script', { name: 'page', content: `'${markup}'` });
+  await fixture.run(`Push-Location (New-Item -Type Directory '${markup}'); Read-Host "\`e]0;${markup}\`a${markup}"`);
   await tab.shows('#activity', markup);
   await tab.press('Enter');
   await tab.shows('#cwd', markup);
@@ -78,23 +80,23 @@ test('markup in commands, output, directories, titles and names stays text', asy
   await tab.page.getByRole('menuitem').first().click();
   for (const part of ['#inspector-command', '#given-body', '#full-body']) await tab.shows(part, markup);
   assert.equal(await tab.page.locator('img').count(), 0);
-  await stage.run('Pop-Location');
+  await fixture.run('Pop-Location');
 
-  await tab.page.goto(`${stage.server.origin}/#session=${encodeURIComponent(markup)}`);
+  await tab.page.goto(`${fixture.server.origin}/#session=${encodeURIComponent(markup)}`);
   await tab.shows('#outage', markup);
   assert.equal(await tab.page.locator('img').count(), 0);
 });
 
 test('output cannot set the clipboard, forge a mark, or link to a script', async () => {
-  const tab = await stage.open();
+  const tab = await fixture.open();
   await tab.setClipboard('mine');
-  const { command_id } = await stage.run("'earlier'");
+  const { command_id } = await fixture.run("'earlier'");
   const link = '`e]8;;javascript:alert(1)`ascript-" + "link`e]8;;`a';
-  await stage.run(`"\`e]52;c;dGhlaXJz\`a\`n\`e]7770;C;${command_id}\`a${link} " + '${stage.server.origin}'`);
+  await fixture.run(`"\`e]52;c;dGhlaXJz\`a\`n\`e]7770;C;${command_id}\`a${link} " + '${fixture.server.origin}'`);
   await tab.sees('script-link');
   await tab.ready();
-  await tab.page.mouse.move(...(await tab.pointAt(stage.server.origin)));
-  await tab.shows('#link-hint', stage.server.origin);
+  await tab.page.mouse.move(...(await tab.pointAt(fixture.server.origin)));
+  await tab.shows('#link-hint', fixture.server.origin);
   await tab.page.mouse.click(...(await tab.pointAt('script-link')));
   assert.equal(await tab.page.locator('#link-hint').textContent(), '');
   assert.equal(tab.page.context().pages().length, 1);
@@ -104,7 +106,7 @@ test('output cannot set the clipboard, forge a mark, or link to a script', async
 });
 
 test('even past the server, xterm.js answers no query and sets no clipboard', async () => {
-  const tab = await stage.open();
+  const tab = await fixture.open();
   await tab.setClipboard('mine');
   const csi = ['c', '>c', '5n', '6n', '?6n', '4$p', '?1$p', '14t', '18t', '21t'].map((body) => `\x1b[${body}`);
   const strings = [']4;1;?', ']10;?', ']11;?', ']12;?', ']52;c;?', ']52;c;dGhlaXJz', 'P$qm'].map(
@@ -122,12 +124,12 @@ test('even past the server, xterm.js answers no query and sets no clipboard', as
 });
 
 test('the page runs no inline script, and cannot be framed', async (t) => {
-  const tab = await stage.open();
+  const tab = await fixture.open();
   await assert.rejects(tab.page.addScriptTag({ content: 'window.ran = true' }));
   assert.equal(await tab.page.evaluate(() => window.ran), undefined);
 
   const framer = createServer((_, response) => {
-    response.setHeader('Content-Type', 'text/html').end(`<iframe src="${stage.server.url}"></iframe>`);
+    response.setHeader('Content-Type', 'text/html').end(`<iframe src="${fixture.server.url}"></iframe>`);
   });
   t.after(() => framer.close());
   await once(framer.listen(0, '127.0.0.1'), 'listening');

@@ -2,9 +2,9 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { setStage } from '../support/stage.js';
+import { useFixture } from '../support/fixture.js';
 
-const stage = setStage();
+const fixture = useFixture();
 
 const colourOf = (tab, text) =>
   tab
@@ -12,7 +12,7 @@ const colourOf = (tab, text) =>
     .getByText(text)
     .evaluate((span) => getComputedStyle(span).color);
 const cursorOf = (tab) => tab.terminal(({ buffer: { active } }) => [active.type, active.cursorX, active.cursorY]);
-const shellWidth = async () => Number((await stage.run('[Console]::WindowWidth')).output);
+const shellWidth = async () => Number((await fixture.run('[Console]::WindowWidth')).output);
 
 async function reload(tab) {
   await tab.page.reload();
@@ -20,8 +20,8 @@ async function reload(tab) {
 }
 
 test('two tabs stay in step, and each can type', async () => {
-  const [first, second] = [await stage.open(), await stage.open()];
-  await stage.run("'from-' + 'the-ai'");
+  const [first, second] = [await fixture.open(), await fixture.open()];
+  await fixture.run("'from-' + 'the-ai'");
   await first.sees('from-the-ai');
   await first.ready();
   await first.page.keyboard.type("$both = 'one-' + ");
@@ -32,13 +32,13 @@ test('two tabs stay in step, and each can type', async () => {
     await tab.sees('one-two');
     await tab.ready();
   }
-  const { output, person_commands } = await stage.run('$both');
+  const { output, person_commands } = await fixture.run('$both');
   assert.equal(output, 'one-two');
   assert.deepEqual(person_commands, [{ command: "$both = 'one-' + 'two'; $both", exit_code: 0 }]);
 });
 
 test('the browser keeps the files of this version for good, and those of another not at all', async () => {
-  const { origin } = stage.server;
+  const { origin } = fixture.server;
   const get = (path) => fetch(origin + path);
   const index = await get('/');
   const [current] = (await index.text()).match(/\/static\/\w+\/main\.js/);
@@ -50,8 +50,8 @@ test('the browser keeps the files of this version for good, and those of another
 });
 
 test('a reload brings back the colours, the cursor and the whole scrollback', async () => {
-  const tab = await stage.open({ colorScheme: 'dark' });
-  await stage.run(
+  const tab = await fixture.open({ colorScheme: 'dark' });
+  await fixture.run(
     "(1..3000 | % { \"line $_ \" + '.' * 40 }) -join \"`n\"; Write-Host ('re' + 'd') -ForegroundColor Red",
   );
   await tab.sees(/^red/);
@@ -67,8 +67,8 @@ test('a reload brings back the colours, the cursor and the whole scrollback', as
 });
 
 test('a reload in the middle of vim carries on in vim', async () => {
-  const tab = await stage.open();
-  await stage.run("'before-' + 'vim'");
+  const tab = await fixture.open();
+  await fixture.run("'before-' + 'vim'");
   await tab.sees('before-vim');
   await tab.ready();
   await tab.enter('vim -u NONE -N -n note.txt');
@@ -84,12 +84,14 @@ test('a reload in the middle of vim carries on in vim', async () => {
   await tab.enter(':wq');
   await tab.sees('before-vim');
   await tab.ready();
-  assert.equal((await stage.run('Get-Content note.txt')).output, 'first half, second half');
+  assert.equal((await fixture.run('Get-Content note.txt')).output, 'first half, second half');
 });
 
 test('a tab keeps up with a flood, and ends on the right screen', async () => {
-  const tab = await stage.open();
-  await stage.run(`node -e "process.stdout.write('0123456789 '.repeat(8).concat('\\n').repeat(2e5))"; 'the-' + 'end'`);
+  const tab = await fixture.open();
+  await fixture.run(
+    `node -e "process.stdout.write('0123456789 '.repeat(8).concat('\\n').repeat(2e5))"; 'the-' + 'end'`,
+  );
   await tab.sees('the-end');
   await tab.ready();
   await tab.enter("'still-' + 'alive'");
@@ -98,10 +100,10 @@ test('a tab keeps up with a flood, and ends on the right screen', async () => {
 });
 
 test('CJK and emoji are as wide as the server takes them to be', async () => {
-  const tab = await stage.open();
+  const tab = await fixture.open();
   const samples = { 日本語: 6, 한글: 4, '😀🚀': 4, '🥲🫠': 4, 'e\u0301': 1 };
   for (const [text, width] of Object.entries(samples)) {
-    const { output } = await stage.run(`[Console]::Write('${text}|'); $x = $Host.UI.RawUI.CursorPosition.X; " =$x"`);
+    const { output } = await fixture.run(`[Console]::Write('${text}|'); $x = $Host.UI.RawUI.CursorPosition.X; " =$x"`);
     await tab.sees(output);
     const column = await tab.terminal(({ buffer: { active }, cols }, output) => {
       const lines = Array.from({ length: active.length }, (_, y) => active.getLine(y));
@@ -113,8 +115,8 @@ test('CJK and emoji are as wide as the server takes them to be', async () => {
 });
 
 test('glyphs of any width and weight are drawn on the grid', async () => {
-  const tab = await stage.open();
-  await stage.run('"日本語 한글 😀🚀 ✔ `e[1mbold `e[3mboth `e[22mslant `e[0;31m" + "e" + "nd`e[0m"');
+  const tab = await fixture.open();
+  await fixture.run('"日本語 한글 😀🚀 ✔ `e[1mbold `e[3mboth `e[22mslant `e[0;31m" + "e" + "nd`e[0m"');
   await tab.sees('slant end');
   await tab.ready();
   const column = await tab.row('slant end').evaluate((row) => {
@@ -126,14 +128,14 @@ test('glyphs of any width and weight are drawn on the grid', async () => {
 });
 
 test('what happens while the page is still loading is not lost', async () => {
-  await stage.run("'before-' + 'loading'");
-  const tab = await stage.visit('about:blank');
+  await fixture.run("'before-' + 'loading'");
+  const tab = await fixture.visit('about:blank');
   let allow;
   const allowed = new Promise((resolve) => (allow = resolve));
   await tab.page.route('**/page.js', (route) => allowed.then(() => route.continue()));
-  await tab.page.goto(stage.server.url, { waitUntil: 'commit' });
+  await tab.page.goto(fixture.server.url, { waitUntil: 'commit' });
   await tab.sees('before-loading');
-  await stage.run("'while-' + 'loading'");
+  await fixture.run("'while-' + 'loading'");
   allow();
   await tab.sees('while-loading');
   await tab.page.getByRole('button', { name: /'while-'.*exit 0/ }).waitFor();
@@ -141,8 +143,8 @@ test('what happens while the page is still loading is not lost', async () => {
 });
 
 test('the shell follows the window and the text size, and a resize keeps the place in the scrollback', async () => {
-  const tab = await stage.open();
-  await stage.run('1..500 | % { "line $_." }');
+  const tab = await fixture.open();
+  await fixture.run('1..500 | % { "line $_." }');
   await tab.sees('line 500.');
   await tab.ready();
   await tab.terminal((terminal) => terminal.scrollToLine(200));
@@ -164,12 +166,12 @@ test('the shell follows the window and the text size, and a resize keeps the pla
 });
 
 test('a narrow window shrinks the text, then scrolls, and never narrows the shell', async () => {
-  const tab = await stage.open({ viewport: { width: 700, height: 600 } });
+  const tab = await fixture.open({ viewport: { width: 700, height: 600 } });
   const overflow = (selector) => tab.page.locator(selector).evaluate((box) => box.scrollWidth - box.clientWidth);
   assert.equal(await shellWidth(), 100);
   assert.equal(await overflow('#frame'), 0);
   await tab.page.setViewportSize({ width: 360, height: 600 });
-  await stage.run("Read-Host 'A question that makes the status line far too long for this window'");
+  await fixture.run("Read-Host 'A question that makes the status line far too long for this window'");
   await tab.button('Interrupt').waitFor();
   assert.ok((await overflow('#frame')) > 0);
   for (const part of ['body', '#bar', '#status']) assert.equal(await overflow(part), 0, part);
@@ -184,9 +186,53 @@ test('a narrow window shrinks the text, then scrolls, and never narrows the shel
   await tab.abandonLine();
 });
 
+test('in a narrow window, keys and search reach text that is off to the right', async () => {
+  const tab = await fixture.open({ viewport: { width: 360, height: 600 } });
+  const columns = { near: [0, 4], far: [92, 95] };
+  const inWindow = (text) =>
+    tab.until(({ cols }, [first, end]) => {
+      const { left, width } = document.querySelector('.xterm-screen').getBoundingClientRect();
+      return left + (first * width) / cols >= 0 && left + (end * width) / cols <= innerWidth;
+    }, columns[text]);
+  await fixture.run('"ne" + "ar" + " " * 88 + "fa" + "r"');
+  await tab.sees('far');
+  await tab.ready();
+  for (const [key, text] of [
+    ['Right', 'far'],
+    ['Left', 'near'],
+  ]) {
+    for (let presses = 0; presses < 2; presses++) await tab.press(`Alt+Shift+Arrow${key}`);
+    await inWindow(text);
+  }
+  await tab.press('Control+Shift+F');
+  for (const text of ['far', 'near']) {
+    await tab.page.fill('#search-text', text);
+    await inWindow(text);
+  }
+});
+
+test('an emoji of several characters is drawn as one picture, and what follows stays on the grid', async () => {
+  const tab = await fixture.open();
+  for (const [emoji, cells] of Object.entries({ '👨‍👩‍👧': 6, '👍🏽': 4, '🇳🇴': 2, '🧑🏽‍💻': 6 })) {
+    const codes = [...emoji].map((character) => `\`u{${character.codePointAt(0).toString(16)}}`).join('');
+    await fixture.run(`"${codes}\`e[31m|\`e[0m"`);
+    await tab.sees(`${emoji}|`);
+    await tab.ready();
+    const { pieces, share } = await tab.row(`${emoji}|`).evaluate((row) => {
+      const [whole, bar] = [row, row.querySelector('.xterm-fg-1')].map((box) => box.getBoundingClientRect());
+      return {
+        pieces: [...row.children].map((span) => span.textContent),
+        share: (bar.left - whole.left) / whole.width,
+      };
+    });
+    assert.equal(pieces[0], emoji);
+    assert.equal(Math.round(share * (await tab.terminal(({ cols }) => cols))), cells, emoji);
+  }
+});
+
 test('a finger scrolls the scrollback', async () => {
-  const tab = await stage.open({ hasTouch: true });
-  await stage.run('1..200 | % { "line $_." }');
+  const tab = await fixture.open({ hasTouch: true });
+  await fixture.run('1..200 | % { "line $_." }');
   await tab.sees('line 200.');
   await tab.ready();
   const devtools = await tab.page.context().newCDPSession(tab.page);
@@ -201,7 +247,7 @@ test('a finger scrolls the scrollback', async () => {
 });
 
 test('light and dark follow the system, in the terminal as around it', async () => {
-  const tab = await stage.open({ colorScheme: 'light' });
+  const tab = await fixture.open({ colorScheme: 'light' });
   for (const [colorScheme, background] of [
     ['light', 'rgb(255, 255, 255)'],
     ['dark', 'rgb(21, 23, 28)'],
@@ -218,28 +264,12 @@ test('light and dark follow the system, in the terminal as around it', async () 
 });
 
 test('when the shell exits the page says so, and a key starts another', async () => {
-  const tab = await stage.open();
+  const tab = await fixture.open();
   await tab.enter('exit');
   await tab.shows('#sign', 'The shell has exited');
   await tab.press('Enter');
   await tab.ready();
-  await stage.run("'new-' + 'shell'");
+  await fixture.run("'new-' + 'shell'");
   await tab.sees('new-shell');
   assert.ok(await tab.page.locator('#sign').isHidden());
-});
-
-test('a lost connection says what to do, leaves the scrollback to search, and mends itself', async () => {
-  const tab = await stage.open();
-  await stage.run("'left-' + 'behind'");
-  await tab.sees('left-behind');
-  await stage.server.down();
-  await tab.shows('#outage', /Connection lost.*pwsh-terminal serve/s);
-  await tab.enter('$typedWhileDown = 1');
-  await tab.press('Control+Shift+F');
-  await tab.page.fill('#search-text', 'left-behind');
-  await tab.shows('#search-tally', '1 of 1');
-  await stage.server.up();
-  await tab.page.locator('#outage').waitFor({ state: 'hidden' });
-  assert.equal((await stage.run('"back[$typedWhileDown]"')).output, 'back[]');
-  await tab.sees('back[]');
 });

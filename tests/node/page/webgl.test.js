@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { WITH_WEBGL } from '../support/browser.js';
-import { setStage } from '../support/stage.js';
+import { useFixture } from '../support/fixture.js';
 
-const stage = setStage(WITH_WEBGL);
+const fixture = useFixture({ browserArgs: WITH_WEBGL });
 
 test('WebGL draws where there is one, and the DOM takes over at the same size when it is lost', async () => {
-  const tab = await stage.open();
-  await stage.run("'still-' + 'drawn'");
+  const tab = await fixture.open();
+  await fixture.run("'still-' + 'drawn'");
   await tab.page.locator('.xterm-rows').waitFor({ state: 'detached' });
   const screen = tab.page.locator('.xterm-screen');
   const before = await screen.boundingBox();

@@ -5,19 +5,30 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome.exe', 'msedge.exe'];
+const CHROMIUM_NAMES = [
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'google-chrome-stable',
+  'chrome.exe',
+  'msedge.exe',
+];
 /** Only a failing test waits this long. */
-const PATIENCE_MS = 60_000;
+export const TIMEOUT_MS = 60_000;
 
 /** Software WebGL is slow, and the DOM renderer leaves its text where a test can read it. */
 export const WITHOUT_WEBGL = ['--disable-gpu', '--disable-3d-apis'];
 export const WITH_WEBGL = ['--use-angle=swiftshader', '--enable-unsafe-swiftshader'];
 
-export function findBrowser() {
-  const onPath = NAMES.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
-  const executablePath = process.env.PWSH_TERMINAL_BROWSER || onPath.find(existsSync);
-  assert.ok(executablePath, 'no Chromium is on PATH: install one, or name it in PWSH_TERMINAL_BROWSER');
-  return executablePath;
+export const findBrowser = () => findProgram('Chromium', CHROMIUM_NAMES, 'PWSH_TERMINAL_BROWSER');
+export const findFirefox = () =>
+  findProgram('Firefox', ['firefox-esr', 'firefox', 'firefox.exe'], 'PWSH_TERMINAL_FIREFOX');
+
+function findProgram(title, names, variable) {
+  const onPath = names.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
+  const path = process.env[variable] || onPath.find(existsSync);
+  assert.ok(path, `no ${title} is on PATH: install one, or name it in ${variable}`);
+  return path;
 }
 
 export function launch(args = WITHOUT_WEBGL) {
@@ -27,7 +38,7 @@ export function launch(args = WITHOUT_WEBGL) {
 export async function newProfile(browser, options) {
   const permissions = ['clipboard-read', 'clipboard-write'];
   const context = await browser.newContext({ viewport: { width: 1100, height: 640 }, permissions, ...options });
-  context.setDefaultTimeout(PATIENCE_MS);
+  context.setDefaultTimeout(TIMEOUT_MS);
   await context.addInitScript(noteAskedSize);
   return context;
 }
@@ -83,7 +94,8 @@ export class Tab {
     return this.until(({ buffer: { active } }, text) => {
       const line = active.getLine(active.baseY + active.cursorY);
       const before = line.translateToString(false, 0, active.cursorX);
-      return before.endsWith(text) && !line.translateToString(true, active.cursorX).trim();
+      const matches = typeof text === 'string' ? before.endsWith(text) : text.test(before);
+      return matches && !line.translateToString(true, active.cursorX).trim();
     }, text);
   }
 
@@ -132,6 +144,25 @@ export class Tab {
     return this.page.locator(selector).filter({ hasText: text }).first().waitFor();
   }
 
+  titleIs(pattern) {
+    return this.until((_, pattern) => pattern.test(document.title), pattern);
+  }
+
+  /** Waits until the panel lists this many rows. */
+  lists(count) {
+    return this.until((_, count) => document.querySelectorAll('.entry').length === count, count);
+  }
+
+  /** The panel's newest row with this text. */
+  entry(text) {
+    return this.page.locator('#panel-rows li').filter({ hasText: text }).first();
+  }
+
+  async paste(text) {
+    await this.setClipboard(text);
+    await this.press('Control+Shift+V');
+  }
+
   /** Waits for a toast with this text. It may have gone again by the time a busy machine looks. */
   toasts(text) {
     return this.page.locator('#toast').filter({ hasText: text }).waitFor({ state: 'attached' });
@@ -141,7 +172,7 @@ export class Tab {
   async ready() {
     const idle = this.page.locator('#status.ready');
     await idle.waitFor();
-    await this.cursorAfter('> ');
+    await this.cursorAfter(/[>$#%] $/);
     await idle.waitFor();
   }
 
@@ -168,4 +199,23 @@ export class Tab {
       return (await import(document.querySelector('script[src$="/main.js"]').src)).terminal;
     });
   }
+}
+
+/** Makes the page believe that the person is looking elsewhere, and lists its notifications in `window.notifications`. */
+export function recordNotifications(tab) {
+  return tab.page.evaluate(() => {
+    document.hasFocus = () => false;
+    window.notifications = [];
+    window.Notification = class extends Notification {
+      constructor(...args) {
+        super(...args);
+        window.notifications.push(this);
+      }
+
+      close() {
+        this.closed = true;
+        super.close();
+      }
+    };
+  });
 }

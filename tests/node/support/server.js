@@ -17,11 +17,12 @@ function binary() {
 }
 
 /** A folder that serves as the home and working directory, and the environment that points to it. */
-function scratch() {
+function scratch(settings = {}) {
   const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'pwsh-terminal-')));
   const home = join(cwd, '.state');
   mkdirSync(home);
-  writeFileSync(join(home, 'config.yaml'), 'server: {port: 0, auto_open_browser: false}\n');
+  const config = { ...settings, server: { port: 0, auto_open_browser: false, ...settings.server } };
+  writeFileSync(join(home, 'config.yaml'), JSON.stringify(config));
   const inherited = Object.entries(process.env).filter(([name]) => !/^(PWSH_TERMINAL_|XDG_|NO_COLOR)/.test(name));
   const own = { HOME: cwd, PWSH_TERMINAL_HOME: home, PWSH_TERMINAL_CWD: cwd, POWERSHELL_UPDATECHECK: 'Off' };
   const remove = () => rmSync(cwd, { recursive: true, force: true, maxRetries: 5 });
@@ -65,8 +66,8 @@ export async function overStdio(extraEnv) {
 }
 
 /** `serve`, with a client on /mcp. It can go down and come up again on the same port. */
-export async function overHttp(extraEnv) {
-  const { cwd, env, remove } = scratch();
+export async function overHttp(extraEnv, settings) {
+  const { cwd, env, remove } = scratch(settings);
   let child;
   const server = {
     cwd,
@@ -82,6 +83,7 @@ export async function overHttp(extraEnv) {
       const requestInit = { headers: { Authorization: `Bearer ${server.token}` } };
       server.ai = await connect(new StreamableHTTPClientTransport(new URL('/mcp', url), { requestInit }));
     },
+    signal: (name) => child.kill(name),
     async down() {
       await server.ai?.client.close();
       if (child.kill()) await once(child, 'exit');

@@ -1,6 +1,6 @@
 /** Hands the socket's bytes to xterm.js in order, with flow control. */
 
-import { painted } from './dom.js';
+import { nextPaint } from './dom.js';
 
 /** @import { Connection } from './connection.js' */
 /** @import { Size, Snapshot } from './protocol.js' */
@@ -14,12 +14,12 @@ const PREVIEW_FROM_BYTES = 64 << 10;
 const RESET = '\x1bc\x1b[?25h';
 const LINE_FEED = 10;
 
-/** @typedef {{bytes: Uint8Array, size?: Size}} Piece With a size, it is a snapshot. */
+/** @typedef {{bytes: Uint8Array, size?: Size}} Chunk With a size, it is a snapshot. */
 
-export class Feed {
+export class Writer {
   #terminal;
   #connection;
-  /** @type {Piece[]} */
+  /** @type {Chunk[]} */
   #queue = [];
   #queuedBytes = 0;
   #busy = false;
@@ -62,7 +62,7 @@ export class Feed {
     await this.#write(lastLines(bytes, 2 * size.rows));
   }
 
-  /** @param {Piece} piece */
+  /** @param {Chunk} chunk */
   #add({ bytes, size }) {
     // A snapshot replaces all that came before it.
     if (size) this.#queue = [];
@@ -73,13 +73,13 @@ export class Feed {
   }
 
   #next() {
-    const piece = this.#queue.shift();
-    this.#busy = piece !== undefined;
-    if (!piece) return this.#setPaused(false);
-    if (piece.size) return void this.#redraw({ bytes: piece.bytes, size: piece.size }).then(() => this.#next());
-    this.#queuedBytes -= piece.bytes.length;
+    const chunk = this.#queue.shift();
+    this.#busy = chunk !== undefined;
+    if (!chunk) return this.#setPaused(false);
+    if (chunk.size) return void this.#redraw({ bytes: chunk.bytes, size: chunk.size }).then(() => this.#next());
+    this.#queuedBytes -= chunk.bytes.length;
     // Writing from the callback stays in the time slice that xterm.js is in.
-    this.#terminal.write(piece.bytes, () => this.#next());
+    this.#terminal.write(chunk.bytes, () => this.#next());
   }
 
   /** @param {Snapshot} snapshot */
@@ -88,7 +88,7 @@ export class Feed {
     this.#scrolledUp ||= terminal.buffer.active.baseY - terminal.buffer.active.viewportY;
     if (snapshot.bytes !== this.#previewed) {
       const slow = snapshot.bytes.length > PREVIEW_FROM_BYTES && !document.hidden && !this.#scrolledUp;
-      if (slow) await this.preview(snapshot).then(painted);
+      if (slow) await this.preview(snapshot).then(nextPaint);
       else this.#reset(snapshot.size);
     }
     this.#previewed = undefined;
@@ -97,7 +97,7 @@ export class Feed {
     performance.mark('scrollback-ready');
     const end = terminal.buffer.active.baseY;
     // The scrollbar learns of the new lines with the next frame.
-    if (this.#scrolledUp) await painted().then(() => terminal.scrollToLine(Math.max(0, end - this.#scrolledUp)));
+    if (this.#scrolledUp) await nextPaint().then(() => terminal.scrollToLine(Math.max(0, end - this.#scrolledUp)));
     this.#scrolledUp = 0;
     this.#loaded.resolve();
   }
@@ -115,7 +115,7 @@ export class Feed {
 
   /** @param {boolean} paused */
   #setPaused(paused) {
-    if (paused !== this.#paused) this.#connection.tell({ type: paused ? 'pause' : 'resume' });
+    if (paused !== this.#paused) this.#connection.send({ type: paused ? 'pause' : 'resume' });
     this.#paused = paused;
   }
 }

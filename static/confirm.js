@@ -1,6 +1,7 @@
-/** A question that must be answered before something goes ahead. */
+/** A dialog that asks the person to confirm an action. */
 
 import { byId, element } from './dom.js';
+import { exactText } from './exact-text.js';
 
 /**
  * @param {string} title
@@ -9,11 +10,11 @@ import { byId, element } from './dom.js';
  * @param {string} [sample] Shown as code.
  * @returns {Promise<string>} The choice; empty if there was none.
  */
-export function ask(title, text, choices, sample = '') {
+export function confirmChoice(title, text, choices, sample = '') {
   const dialog = byId('question', HTMLDialogElement);
   byId('question-title').textContent = title;
   byId('question-text').textContent = text;
-  byId('question-sample').textContent = sample;
+  byId('question-sample').replaceChildren(sample && exactText(sample.replaceAll('\r\n', '\n')));
   const buttons = choices.map((value, index) =>
     element('button', { value, className: index ? 'plain' : 'primary', autofocus: !index }, value),
   );
