@@ -29,6 +29,9 @@ mod conformance;
 mod error;
 mod files;
 mod filter;
+#[cfg(any(test, feature = "fuzzing"))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod id;
 mod install;
 mod keyboard;

@@ -1,16 +1,3 @@
-//! A snapshot plus the rest equals the whole stream, and no screen is too odd to resize, read or tidy.
 #![no_main]
 
-use pwsh_terminal_fuzz::streams::{
-    a_snapshot_plus_the_rest_equals_the_whole, any_screen_can_be_resized_read_and_tidied, output,
-};
-use pwsh_terminal_fuzz::terminal::Size;
-
-libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let [split, kind, bytes @ ..] = data else { return };
-    let printed = if kind & 1 == 0 { output(bytes) } else { bytes.to_vec() };
-    let (first, rest) = printed.split_at(printed.len() * usize::from(*split) / 255);
-    a_snapshot_plus_the_rest_equals_the_whole(first, rest);
-    let size = Size { cols: 10 + u16::from(kind >> 4), rows: 2 + u16::from(kind >> 1 & 7) };
-    any_screen_can_be_resized_read_and_tidied(&printed, size);
-});
+libfuzzer_sys::fuzz_target!(|data: &[u8]| pwsh_terminal::fuzzing::snapshot::check(data));

@@ -11,6 +11,8 @@ mod kind;
 mod line;
 mod paging;
 mod pick;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod properties;
 mod repeats;
 mod runners;
 mod saved_lines;

@@ -18,6 +18,11 @@ pub use self::{
     protocol::StateChange,
     tracker::Tracker,
 };
+#[cfg(any(test, feature = "fuzzing"))]
+pub use self::{
+    protocol::{Draft, Report},
+    typed_line::TypedLine,
+};
 use crate::platform::{self, Env, Launch};
 
 /// The most that a terminal holds of one line when no line editor reads it. It drops the rest without a word.
@@ -44,7 +49,10 @@ impl Shell {
     }
 
     fn find(name: &str) -> anyhow::Result<Self> {
-        let program = platform::find_program(name).with_context(|| format!("the shell `{name}` was not found"))?;
+        // A name such as `BASH` means the same where file names have a case.
+        let program = platform::find_program(name)
+            .or_else(|| platform::find_program(&name.to_lowercase()))
+            .with_context(|| format!("the shell `{name}` was not found"))?;
         let stem = program.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
         let dialect: &dyn Dialect = match stem.split('-').next().unwrap_or_default() {
             "pwsh" => &PowerShell::Core,

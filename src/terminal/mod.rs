@@ -12,6 +12,8 @@ mod mirror;
 #[cfg(test)]
 pub mod old_conpty;
 mod plain_text;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod properties;
 mod query;
 mod resize;
 mod row;

@@ -7,6 +7,8 @@ mod fast_path;
 mod grid;
 mod line_assembler;
 mod lines;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod properties;
 mod red_text;
 mod repaint;
 mod resize;

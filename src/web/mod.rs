@@ -1,7 +1,7 @@
 //! The web server: the page, its socket, and tool calls over HTTP.
 
 mod access;
-mod assembler;
+pub mod assembler;
 mod assets;
 mod control;
 mod gate;

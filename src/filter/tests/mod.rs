@@ -3,7 +3,6 @@
 mod errors;
 mod limits;
 mod paging;
-mod properties;
 mod runners;
 
 use std::path::Path;
@@ -12,11 +11,11 @@ use std::sync::Arc;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
+use super::properties::{Call, output, the_answer_is_bounded_and_true};
 use super::{Reduced, Reducer, Rules, Settings};
 use crate::terminal::Size;
-use crate::terminal::tests::{properties::texts, seeded};
+use crate::terminal::{properties::texts, tests::seeded};
 use crate::transcript::Transcript;
-use properties::{Call, output, the_answer_is_bounded_and_true};
 
 /// What a real tool printed; see record.py beside it.
 fn fixture(name: &str) -> String {

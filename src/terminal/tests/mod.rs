@@ -3,7 +3,6 @@
 mod framer;
 mod keys;
 mod links;
-pub mod properties;
 mod screen;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +10,7 @@ use std::path::{Path, PathBuf};
 use proptest::test_runner::{Config, RngSeed};
 
 use super::Size;
+pub use super::properties;
 
 /// The size at which the recordings were made.
 pub const RECORDED: Size = Size { cols: 80, rows: 24 };

@@ -1,12 +1,11 @@
 //! Tests of the transcript.
 
-mod properties;
 mod recordings;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::{Lines, Transcript};
+use super::{Lines, Transcript, properties};
 use crate::terminal::tests::{RECORDED, properties as streams, seeded};
 use properties::transcribe;
 use streams::{SMALL, output, plain_output, texts};

@@ -1,4 +1,4 @@
-//! What must hold for any bytes. The fuzz targets include this file too.
+//! What must hold for any bytes. The tests and the fuzz targets both check it.
 
 use bytes::Bytes;
 

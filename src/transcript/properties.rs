@@ -1,6 +1,6 @@
-//! What must hold for any bytes. The fuzz targets include this file too.
+//! What must hold for any bytes. The tests and the fuzz targets both check it.
 
-use super::streams::{SMALL, texts};
+use crate::terminal::properties::{SMALL, texts};
 use crate::terminal::{Size, Text};
 use crate::transcript::{Lines, Transcript};
 

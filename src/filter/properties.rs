@@ -1,4 +1,4 @@
-//! What must hold for any output. The fuzz target includes this file too.
+//! What must hold for any output. The tests and the fuzz targets both check it.
 
 use std::sync::Arc;
 
