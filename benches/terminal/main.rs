@@ -1,6 +1,6 @@
 //! The release build, driven through MCP, beside the same pwsh in a bare terminal.
 //!
-//! `cargo bench` runs all but the soak; `cargo bench -- flood soak` runs those named. Memory is read on Linux only.
+//! `cargo bench` runs all but `soak` and `history`, which take minutes; `cargo bench -- flood soak` runs those named. Memory is read on Linux only.
 
 #[macro_use]
 #[path = "../../tests/it/harness/mod.rs"]
@@ -10,6 +10,7 @@ mod bare;
 mod measure;
 mod memory;
 mod scaling;
+mod search;
 mod soak;
 mod speed;
 
@@ -27,7 +28,7 @@ const BENCHMARKS: [(&str, fn()); 15] = [
     ("output", scaling::output),
     ("sessions", scaling::sessions),
     ("tabs", scaling::tabs),
-    ("history", scaling::history),
+    ("history", search::run),
     ("soak", soak::run),
 ];
 
@@ -41,7 +42,7 @@ fn main() {
         assert!(BENCHMARKS.iter().any(|(known, _)| known == name), "there is no benchmark `{name}`");
     }
     for (name, run) in BENCHMARKS {
-        if named.iter().any(|wanted| wanted == name) || (named.is_empty() && name != "soak") {
+        if named.iter().any(|wanted| wanted == name) || (named.is_empty() && !["soak", "history"].contains(&name)) {
             run();
         }
     }

@@ -2,7 +2,6 @@
 
 use std::thread;
 
-use diesel::{Connection, SqliteConnection, connection::SimpleConnection};
 use serde_json::json;
 
 use crate::{bare::BareShell, harness::*, measure::*};
@@ -80,33 +79,4 @@ pub fn tabs() {
         })
     };
     compare("60 tabs against 6: until each has 3 MB of output", TENFOLD, 5, || (cost(60), cost(6)));
-}
-
-pub fn history() {
-    let search = |rows: usize| {
-        let mut t = Terminal::new();
-        t.call("get_command_history", json!({}));
-        let mut db = SqliteConnection::establish(&t.home.join("commands.db").to_string_lossy()).unwrap();
-        db.batch_execute(&format!(
-            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {rows})
-             INSERT INTO commands (command_id, command_text, source, session, status, exit_code, success, executed_at)
-             SELECT 'c' || i, 'git commit -m ''change number ' || i || ' of the order service''', 'ai', 'main', 'completed', 0, 1,
-                    unixepoch() - {rows} + i FROM n"
-        ))
-        .unwrap();
-        // Only the oldest row matches, so every row is looked at.
-        let once = |_| {
-            millis(|| {
-                assert_eq!(
-                    t.call("get_command_history", json!({ "query": "number 1 of" }))["commands"][0]["command_id"],
-                    "c1"
-                )
-            })
-        };
-        percentile((0..21).map(once).collect(), 50)
-    };
-    let (most, many, few) = (search(1_000_000), search(100_000), search(10_000));
-    report("a search of 100,000 history rows", many, 50.0, "ms", "");
-    compare_pairs("100,000 history rows against 10,000", TENFOLD, [(many, few)]);
-    compare_pairs("1,000,000 history rows against 100,000", TENFOLD, [(most, many)]);
 }

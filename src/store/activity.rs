@@ -70,6 +70,8 @@ pub enum Outcome {
     TimedOut,
     /// The client cancelled it.
     Interrupted,
+    /// The person had not answered yet. If it runs later, that gets a row of its own.
+    AwaitingApproval,
     /// It left its command running, so the command's row tells the rest.
     Started,
 }
@@ -82,6 +84,7 @@ impl Outcome {
             Outcome::Refused => "refused",
             Outcome::TimedOut => "timed_out",
             Outcome::Interrupted => "interrupted",
+            Outcome::AwaitingApproval => "awaiting_approval",
             Outcome::Started => "started",
         }
     }
@@ -155,7 +158,7 @@ fn matching(query: &HistoryQuery, own_run_dir: &str) -> Calls {
         rows = rows.filter(calls::client.eq(client.clone()));
     }
     if query.failed_only {
-        rows = rows.filter(present_state(own_run_dir).ne_all(["ok", "running"]));
+        rows = rows.filter(present_state(own_run_dir).ne_all(["ok", "running", "awaiting_approval"]));
     }
     if let Some(text) = &query.text {
         let search = sql::<Bool>(&format!("instr(upper_case({}), ", CALLS.text));

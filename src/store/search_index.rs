@@ -23,8 +23,10 @@ const STEP_ROWS: i64 = 200;
 const STEP_BYTES: i64 = 64 << 10;
 /// Each term of a query costs a walk through its rows, and more than these rule out few more.
 const MAX_QUERY_TERMS: usize = 24;
-/// Candidates that are checked at once.
-const BATCH_ROWS: usize = 500;
+/// Candidates that are checked at once. Each batch has four times the last, since seeking in the index takes a while.
+const BATCH_ROWS: RangeInclusive<i64> = 500..=32_000;
+/// Where over half of the rows are candidates, the index does not repay its cost. This many are then read directly.
+const DIRECT_ROWS: i64 = 100_000;
 /// Ids follow the clock, except around a change of the clock or a write that was held back. A period's range of ids is
 /// taken from this many rows at each of its ends.
 const PERIOD_END_ROWS: i64 = 5_000;
@@ -116,22 +118,35 @@ impl Index {
 
             let unindexed = format!("{table}.id BETWEEN {} AND {last}", first.max(indexed_to + 1));
             let mut rows = fetch(db, &unindexed, query.limit)?;
-            let mut last = last.min(indexed_to);
+            let (mut last, mut batch) = (last.min(indexed_to), *BATCH_ROWS.start());
             while (rows.len() as i64) < query.limit && last >= first {
-                let candidates = self.candidates(db, &terms, first..=last)?;
+                let candidates = self.candidates(db, &terms, first..=last, batch)?;
                 let list = candidates.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
                 rows.extend(fetch(db, &format!("{table}.id IN ({list})"), query.limit - rows.len() as i64)?);
-                last = candidates.get(BATCH_ROWS - 1).map_or(0, |id| id - 1);
+                let next = candidates.get(batch as usize - 1).map_or(0, |id| id - 1);
+                let is_dense = next > 0 && last - next < 2 * batch;
+                (last, batch) = (next, (4 * batch).min(*BATCH_ROWS.end()));
+                if is_dense && (rows.len() as i64) < query.limit {
+                    last -= DIRECT_ROWS;
+                    let following = format!("{table}.id BETWEEN {} AND {next}", first.max(last + 1));
+                    rows.extend(fetch(db, &following, query.limit - rows.len() as i64)?);
+                }
             }
             Ok(rows)
         })
     }
 
-    fn candidates(&self, db: &mut SqliteConnection, terms: &str, ids: RangeInclusive<i64>) -> QueryResult<Vec<i64>> {
+    fn candidates(
+        &self,
+        db: &mut SqliteConnection,
+        terms: &str,
+        ids: RangeInclusive<i64>,
+        most: i64,
+    ) -> QueryResult<Vec<i64>> {
         let (table, (first, last)) = (self.table, ids.into_inner());
         sql::<BigInt>(&format!("SELECT rowid FROM {table}_search WHERE {table}_search MATCH "))
             .bind::<Text, _>(terms)
-            .sql(&format!(" AND rowid BETWEEN {first} AND {last} ORDER BY rowid DESC LIMIT {BATCH_ROWS}"))
+            .sql(&format!(" AND rowid BETWEEN {first} AND {last} ORDER BY rowid DESC LIMIT {most}"))
             .load(db)
     }
 

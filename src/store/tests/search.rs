@@ -61,6 +61,19 @@ fn any_search_agrees_with_reading_every_row() {
 }
 
 #[test]
+fn a_row_is_found_among_others_that_have_all_its_terms() {
+    let home = Home::new();
+    let mut server = home.start(Some(0));
+    home.execute(
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1200)
+         INSERT INTO commands (command_text, executed_at)
+         SELECT iif(i IN (1, 700, 701, 1200), 'abcd ' || i, 'abc bcd'), i FROM n",
+    );
+    server.index();
+    assert_eq!(texts(server.store.history(&holding("abcd")).unwrap()), ["abcd 1", "abcd 700", "abcd 701", "abcd 1200"]);
+}
+
+#[test]
 fn a_late_result_and_a_reused_id_are_found() {
     let home = Home::new();
     let mut server = home.start(None);

@@ -155,6 +155,8 @@ fn outcome(is_error: bool, result: &Value, starts_command: bool) -> Outcome {
         // `wait_for` refuses when its time runs out.
         let ran_out = result["matched"] == false && result["state"] != "EXITED";
         if ran_out { Outcome::TimedOut } else { Outcome::Refused }
+    } else if result["status"] == "awaiting_approval" {
+        Outcome::AwaitingApproval
     } else if result["timed_out"] == true {
         Outcome::TimedOut
     } else if result["exit_code"].as_i64().is_some_and(|code| code != 0) {
