@@ -70,7 +70,20 @@ impl Announcement {
 
     /// Without the lock, the address could be any program's by now, and must not be sent the token.
     pub fn find(home: &Path) -> Option<Self> {
-        let held = matches!(File::open(home.join(LOCK)).ok()?.try_lock_shared(), Err(TryLockError::WouldBlock));
+        let held = ServeLock::open(home).is_held();
         held.then(|| serde_json::from_slice(&fs::read(home.join(FILE)).ok()?).ok())?
+    }
+}
+
+/// The lock of a home's `serve`. Kept open, it shows that the server lives even after the home has been deleted.
+pub struct ServeLock(Option<File>);
+
+impl ServeLock {
+    pub fn open(home: &Path) -> Self {
+        Self(File::open(home.join(LOCK)).ok())
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.0.as_ref().is_some_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 }

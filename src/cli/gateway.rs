@@ -7,7 +7,12 @@ use anyhow::{Context, Result, anyhow};
 use futures_util::FutureExt;
 use tokio::sync::{Mutex, oneshot};
 
-use super::{announcement::Announcement, elsewhere::KnownSessions, launch::launch_serve, presence::Presence};
+use super::{
+    announcement::{Announcement, ServeLock},
+    elsewhere::KnownSessions,
+    launch::launch_serve,
+    presence::Presence,
+};
 use crate::{
     actors::{Hub, HubGuard},
     caller::{Caller, Client},
@@ -48,7 +53,7 @@ struct State {
 }
 
 enum Link {
-    Joined { server: Announcement, token: String, project: Option<Project> },
+    Joined { server: Announcement, token: String, project: Option<Project>, lock: ServeLock },
     Alone(Hub, Box<HubGuard>),
 }
 
@@ -88,7 +93,7 @@ impl Gateway {
                 drop(state);
                 answer.await
             }
-            Link::Joined { server, token, project } => {
+            Link::Joined { server, token, project, .. } => {
                 let opens = call.tool == "open_session" || call.arguments.get("background") == Some(&true.into());
                 let posted = PostedCall { call, caller: Some(PostedCall::AI.into()), project: project.clone() };
                 let ((taken, answer), server) = (self.post(server, token, posted, Some(client)), server.clone());
@@ -151,8 +156,8 @@ impl State {
             Some(Link::Alone(..)) => return Ok(()),
             _ => Announcement::find(&config.home),
         };
-        if let Some(Link::Joined { server, .. }) = &self.link {
-            if running.as_ref() == Some(server) {
+        if let Some(Link::Joined { server, lock, .. }) = &self.link {
+            if running.as_ref().map_or_else(|| lock.is_held(), |running| running == server) {
                 return Ok(());
             }
             self.link = None;
@@ -173,7 +178,8 @@ impl State {
         self.link = Some(match running {
             Some(server) => {
                 self.notices.extend(advice(&server, config));
-                Link::Joined { token: web::owners_token(&config.home), project: project_in(&server, config)?, server }
+                let (token, lock) = (web::owners_token(&config.home), ServeLock::open(&config.home));
+                Link::Joined { token, project: project_in(&server, config)?, server, lock }
             }
             None => start_hub(config.clone()).map(|(hub, guard)| Link::Alone(hub, Box::new(guard)))?,
         });

@@ -108,3 +108,12 @@ fn a_server_that_is_told_to_stop_ends_its_shell_and_its_waiting_call() {
     eventually("its shell has ended", || !is_alive(shell));
     expect!(t.call("get_command_history", json!({}))["commands"][0], "command_text": HELD, "status": "interrupted");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_deleted_home_costs_a_joined_client_no_terminal() {
+    let (mut t, _serve) = joined();
+    t.run("$kept = 7");
+    eventually("the home is deleted", || std::fs::remove_dir_all(&t.home).is_ok());
+    expect!(t.run("$kept"), "output": "7");
+}
