@@ -12,11 +12,11 @@ use super::{
 };
 use crate::{
     caller::{Client, ClientId},
-    command::{CallId, Capture, CommandResult, Started, Take, Watch},
+    command::{CallId, Capture, CommandResult, Search, Started, Take, Watch},
     error::Result,
     filter::Rules,
     id::CommandId,
-    output::{OutputStore, StoredOutput},
+    output::{OutputStore, Progress, StoredOutput},
     store::Author,
     terminal::Text,
     transcript::Transcript,
@@ -65,7 +65,7 @@ impl Filter {
     }
 
     fn capture(&mut self, id: &CommandId) -> Option<&mut Capture> {
-        self.current.iter_mut().chain(&mut self.earlier).find(|capture| capture.started.id == *id)
+        self.captures().find(|capture| capture.started.id == *id)
     }
 
     fn start(&mut self, started: Started, origin: Origin) {
@@ -88,27 +88,61 @@ impl Filter {
         }
     }
 
-    fn search(&mut self) {
-        for call in self.current.iter_mut().chain(&mut self.earlier).flat_map(Capture::search) {
+    fn captures(&mut self) -> impl Iterator<Item = &mut Capture> {
+        self.current.iter_mut().chain(&mut self.earlier)
+    }
+
+    fn search(&mut self, context: &mut Context<Self>) {
+        for (call, job) in self.captures().flat_map(Capture::search_jobs).collect::<Vec<_>>() {
+            context.spawn(job.run().into_actor(self).map(move |outcome, filter, context| match outcome {
+                Ok(progress) => filter.advance_search(call, progress, context),
+                // The call's answer tries again, and tells of the fault.
+                Err(fault) => tracing::warn!("could not search a command's output: {fault:#}"),
+            }));
+        }
+    }
+
+    fn advance_search(&mut self, call: CallId, progress: Progress, context: &mut Context<Self>) {
+        if self.captures().any(|capture| capture.advance_search(call, progress.clone())) {
             self.interactive.do_send(Calls::Matched(call));
         }
+        self.search(context);
     }
 
-    /// `None` if the call had no pattern; else the text that matched, if any did.
-    fn unwatch(&mut self, call: CallId) -> Option<Option<String>> {
-        let early = self.early_watches.extract_if(.., |(watch, _)| watch.call == call).next().map(|_| None);
-        early.or_else(|| self.current.iter_mut().chain(&mut self.earlier).find_map(|capture| capture.unwatch(call)))
+    /// The call's search, if it has one, with its command and the output that it may still have to read.
+    fn unwatch(&mut self, call: CallId) -> Option<(Search, CommandId, StoredOutput)> {
+        self.early_watches.retain(|(watch, _)| watch.call != call);
+        self.captures()
+            .find_map(|capture| Some((capture.unwatch(call)?, capture.started.id.clone(), capture.searchable())))
     }
 
-    fn complete(&mut self, call: CallId, client: &Client, take: Take, result: &mut CommandResult) {
-        self.search();
-        let found = self.unwatch(call);
-        result.matched = result.matched.or(found.as_ref().map(Option::is_some));
-        match (take, result.command_id.as_ref().and_then(|id| self.capture(id))) {
-            (Take::Output, Some(capture)) => capture.give(client, result),
-            (Take::Match(_), _) => result.output = found.flatten().unwrap_or_default(),
-            _ => {}
+    fn answer(
+        &mut self,
+        call: CallId,
+        client: &Client,
+        take: Take,
+        mut result: CommandResult,
+        reply: Reply,
+        context: &mut Context<Self>,
+    ) {
+        if self.early_watches.iter().any(|(watch, _)| watch.call == call) {
+            result.matched.get_or_insert(false);
         }
+        let search = self.unwatch(call);
+        if let (Take::Output, Some(capture)) = (take, result.command_id.as_ref().and_then(|id| self.capture(id))) {
+            capture.give(client, &mut result);
+        }
+        let Some((mut search, id, output)) = search else { return drop(reply.send(Ok(result))) };
+        let finishing = async move { (search.finish(output).await, search) };
+        context.spawn(finishing.into_actor(self).map(move |(finished, search), filter, _| {
+            filter.capture(&id).into_iter().for_each(|capture| capture.note_match(&search));
+            finished.err().iter().for_each(|why| result.add_notice(why));
+            result.matched.get_or_insert(search.found.is_some());
+            if let Take::Match(_) = take {
+                result.output = search.found.map(|found| found.output).unwrap_or_default();
+            }
+            drop(reply.send(Ok(result)));
+        }));
     }
 }
 
@@ -150,12 +184,12 @@ pub enum Captured {
 impl Handler<Captured> for Filter {
     type Result = ();
 
-    fn handle(&mut self, step: Captured, _: &mut Context<Self>) {
+    fn handle(&mut self, step: Captured, context: &mut Context<Self>) {
         match step {
             Captured::Started(started, origin) => self.start(started, origin),
             Captured::Text(text, _permit) => {
                 self.current.iter_mut().for_each(|capture| capture.feed(&text));
-                self.search();
+                self.search(context);
             }
             Captured::Resized(Origin { size, row }) => {
                 self.current.iter_mut().for_each(|capture| capture.resize(size, row))
@@ -167,14 +201,13 @@ impl Handler<Captured> for Filter {
                     Some(capture) => capture.watch(watch, &client),
                     None => self.early_watches.push((watch, client)),
                 }
-                self.search();
+                self.search(context);
             }
             Captured::Unwatch(call) => drop(self.unwatch(call)),
             // Output that nobody would receive stays for the next call.
             Captured::Answer { call, reply, .. } if reply.is_closed() => drop(self.unwatch(call)),
-            Captured::Answer { call, client, take, mut result, reply } => {
-                self.complete(call, &client, take, &mut result);
-                drop(reply.send(Ok(*result)));
+            Captured::Answer { call, client, take, result, reply } => {
+                self.answer(call, &client, take, *result, reply, context)
             }
         }
     }

@@ -2,13 +2,11 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use regex::Regex;
-
-use super::{CallId, CommandResult, Started, Take, Watch};
+use super::{CallId, CommandResult, Search, SearchJob, Started, Take, Watch};
 use crate::{
     caller::{Client, ClientId},
     filter::{Reducer, Rules},
-    output::{Found, OutputStore, Position, StoredOutput, Writer, Written},
+    output::{OutputStore, Position, Progress, StoredOutput, Writer, Written},
     per_client::PerClient,
     store::Author,
     terminal::{Size, Text},
@@ -26,14 +24,6 @@ struct Place {
     /// What it has been given, unless the command is its own.
     bytes: u64,
     lines: u64,
-}
-
-struct Search {
-    client: ClientId,
-    pattern: Regex,
-    take: Take,
-    from: Position,
-    found: Option<Found>,
 }
 
 pub struct Capture {
@@ -163,20 +153,47 @@ impl Capture {
         self.kept_with(pending)
     }
 
-    pub fn watch(&mut self, Watch { call, pattern, take, .. }: Watch, client: &ClientId) {
-        let from = match take {
+    pub fn watch(&mut self, watch: Watch, client: &ClientId) {
+        let from = match watch.take {
             Take::Output if self.is_own(client) => Position(self.fresh_from),
             Take::Output => Position(self.places.get(client).bytes),
             _ => self.places.get(client).sought_to,
         };
-        self.watches.insert(call, Search { client: client.clone(), pattern, take, from, found: None });
+        self.watches.insert(watch.call, Search::new(watch, client.clone(), from));
     }
 
-    /// The calls whose patterns match now, and did not before.
-    pub fn search(&mut self) -> Vec<CallId> {
-        if self.watches.values().all(|watch| watch.found.is_some()) {
-            return Vec::new();
+    /// A job for each search that has new output to read, and no job yet.
+    pub fn search_jobs(&mut self) -> Vec<(CallId, SearchJob)> {
+        let due: Vec<CallId> =
+            self.watches.iter().filter(|(_, search)| search.needs_job()).map(|(call, _)| *call).collect();
+        let job = |call| {
+            let output = Arc::new(self.searchable());
+            Some((call, self.watches.get_mut(&call)?.job(output)))
+        };
+        due.into_iter().filter_map(job).collect()
+    }
+
+    /// Takes a job's outcome. True if the call's pattern has matched.
+    pub fn advance_search(&mut self, call: CallId, progress: Progress) -> bool {
+        let Some(search) = self.watches.get_mut(&call) else { return false };
+        search.advance(progress);
+        search.found.is_some()
+    }
+
+    pub fn unwatch(&mut self, call: CallId) -> Option<Search> {
+        self.watches.remove(&call)
+    }
+
+    /// `wait_for`'s next search begins after this one's match.
+    pub fn note_match(&mut self, search: &Search) {
+        if let (Take::Match(_), Some(found)) = (search.take, &search.found) {
+            let place = self.places.get(&search.client);
+            place.sought_to = place.sought_to.max(found.next);
         }
+    }
+
+    /// All of it so far, less the echo of the AI's input.
+    pub fn searchable(&mut self) -> StoredOutput {
         let mut pending = self.transcript.as_ref().map(Transcript::pending).unwrap_or_default();
         // The echo can be cut only once its line has ended.
         if let (Some((prompt, echo)), Some(transcript)) = (&self.answered, &self.transcript)
@@ -185,30 +202,7 @@ impl Capture {
         {
             pending.clone_from(prompt);
         }
-        let kept = self.kept_with(pending);
-        let mut matched = Vec::new();
-        for (call, watch) in self.watches.iter_mut().filter(|(_, watch)| watch.found.is_none()) {
-            let context = if let Take::Match(context) = watch.take { context } else { 0 };
-            match kept.find(&watch.pattern, watch.from, context) {
-                Ok(Ok(found)) => {
-                    watch.found = Some(found);
-                    matched.push(*call);
-                }
-                Ok(Err(next)) => watch.from = watch.from.max(next),
-                Err(fault) => tracing::warn!("could not search a command's output: {fault:#}"),
-            }
-        }
-        matched
-    }
-
-    /// `None` if the call had no pattern; else the text that matched, if any did.
-    pub fn unwatch(&mut self, call: CallId) -> Option<Option<String>> {
-        let Search { client, take, found, .. } = self.watches.remove(&call)?;
-        if let (Take::Match(_), Some(found)) = (take, &found) {
-            let place = self.places.get(&client);
-            place.sought_to = place.sought_to.max(found.next);
-        }
-        Some(found.map(|found| found.output))
+        self.kept_with(pending)
     }
 
     fn kept_with(&mut self, pending: String) -> StoredOutput {
@@ -227,6 +221,8 @@ impl Capture {
     }
 
     fn push(&mut self, lines: Lines) {
+        // Even with no finished line, the unfinished one may have changed.
+        self.watches.values_mut().for_each(|search| search.is_behind = true);
         self.writer.push(&lines.text);
         self.reduce(lines);
     }

@@ -8,6 +8,7 @@ mod machine;
 mod own_commands;
 mod prompts;
 mod result;
+mod search;
 mod stream;
 
 pub use self::{
@@ -18,5 +19,6 @@ pub use self::{
     machine::{Effect, Machine, Outcome, Started, Take, Timing, Watch},
     own_commands::OwnCommands,
     result::{CommandResult, Finished, PersonCommand, State, Status, brief},
+    search::{Search, SearchJob},
     stream::Stream,
 };

@@ -14,6 +14,6 @@ mod writer;
 pub use self::output_store::OutputStore;
 pub use self::page::{PAGE_BYTES, Page};
 pub use self::quota::Quota;
-pub use self::search::{Found, Position};
+pub use self::search::{Found, Position, Progress};
 pub use self::stored_output::StoredOutput;
 pub use self::writer::{Writer, Written};

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use regex::Regex;
@@ -19,6 +20,9 @@ const MAX_HITS: u64 = PAGE_BYTES as u64 / 3;
 /// What `find` shows on each side of a match; twice this is the default size of a command's result.
 const FOUND_SIDE_BYTES: u64 = 4_000;
 
+/// A pattern can take seconds for a megabyte. After this long, `grep` gives what it has and where to go on.
+const GREP_TIME: Duration = Duration::from_secs(10);
+
 /// A byte of a command's whole output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position(pub u64);
@@ -29,6 +33,25 @@ pub struct Found {
     pub output: String,
     /// Just after the match.
     pub next: Position,
+}
+
+/// How far a search has got.
+#[derive(Clone, Debug)]
+pub enum Progress {
+    Found(Found),
+    /// Nothing matches so far. Go on from here when there is more output.
+    AtEnd(Position),
+    /// Its time was up. Go on from here.
+    Paused(Position),
+}
+
+/// The outcome of looking for matching lines.
+struct Hits {
+    hits: Vec<Hit>,
+    /// The dropped lines that the search passed over.
+    skipped: Option<Range<u64>>,
+    /// The line at which its time was up.
+    stopped_at: Option<u64>,
 }
 
 /// A matching line, and where in the output its first match starts.
@@ -83,34 +106,52 @@ impl Window {
 impl StoredOutput {
     /// Matching lines from line `offset` on, at most `limit` of them, as `NUMBER:text`; context is `NUMBER-text`.
     pub fn grep(&self, pattern: &Regex, context: usize, offset: u64, limit: Option<u64>) -> Result<Page> {
+        self.grep_until(pattern, context, offset, limit, Instant::now() + GREP_TIME)
+    }
+
+    pub(super) fn grep_until(
+        &self,
+        pattern: &Regex,
+        context: usize,
+        offset: u64,
+        limit: Option<u64>,
+        deadline: Instant,
+    ) -> Result<Page> {
         let total_lines = self.total_lines()?;
         let limit = checked_limit(offset, limit, total_lines)?.min(MAX_HITS) as usize;
-        let (hits, skipped) = self.hits(pattern, offset, limit + 1)?;
+        let Hits { hits, skipped, stopped_at } = self.hits(pattern, offset, limit + 1, deadline)?;
         let mut page = PageBuilder::default();
         let shown = self.show_hits(&hits, limit, context as u64, &mut page)?;
-        let next_offset = hits.get(shown).map(|hit| hit.line);
+        let next_offset = hits.get(shown).map(|hit| hit.line).or(stopped_at);
+        if let Some(line) = stopped_at.filter(|_| shown == hits.len()) {
+            page.add(format!("[... the pattern is slow, so the search stopped before line {line}]"));
+        }
         if let Some(lines) = skipped.filter(|lines| next_offset.is_none_or(|next| next >= lines.end)) {
             page.add(gap_note(lines));
         }
         Ok(Page { output: page.into_text(), total_lines, next_offset })
     }
 
-    /// The first match at or after `from`, or else where to go on from when there is more output.
-    pub fn find(&self, pattern: &Regex, from: Position, context: usize) -> Result<Result<Found, Position>> {
+    /// The first match at or after `from`. It pauses at the first block that ends after `deadline`.
+    pub fn find(&self, pattern: &Regex, from: Position, context: usize, deadline: Instant) -> Result<Progress> {
         let mut at = from.0;
         while let Some(window) = self.window(at)? {
             if let Some(found) = window.find(pattern, window.from, window.text.len()) {
                 let (start, end) = (window.start + found.start as u64, window.start + found.end as u64);
                 let output = self.surroundings(start..end, context)?;
-                return Ok(Ok(Found { output, next: Position(end.max(start + 1)) }));
+                return Ok(Progress::Found(Found { output, next: Position(end.max(start + 1)) }));
             }
             at = window.next;
+            // Text that may still change must be searched again, so no pause falls in it.
+            if at < self.final_bytes && Instant::now() >= deadline {
+                return Ok(Progress::Paused(Position(at)));
+            }
         }
         // A match may yet begin in an unfinished line.
         let (start, last) =
             self.bytes(self.final_bytes.saturating_sub(OVERLAP_BYTES as u64).max(from.0)..self.final_bytes)?;
         let line_start = start + memchr::memrchr(b'\n', &last).map_or(0, |at| at as u64 + 1);
-        Ok(Err(Position(line_start)))
+        Ok(Progress::AtEnd(Position(line_start)))
     }
 
     fn window(&self, at: u64) -> io::Result<Option<Window>> {
@@ -129,8 +170,8 @@ impl StoredOutput {
         Ok(Some(Window { start: span.start, text, from, cut, next }))
     }
 
-    /// Up to `most` matching lines, and the dropped lines that the search passed over.
-    fn hits(&self, pattern: &Regex, offset: u64, most: usize) -> io::Result<(Vec<Hit>, Option<Range<u64>>)> {
+    /// Up to `most` matching lines from line `offset` on.
+    fn hits(&self, pattern: &Regex, offset: u64, most: usize, deadline: Instant) -> io::Result<Hits> {
         let mut position = LineReader::new(self).skip_to(offset)?;
         let mut skipped = (position.line > offset).then_some(offset..position.line);
         let mut hits: Vec<Hit> = Vec::new();
@@ -148,13 +189,16 @@ impl StoredOutput {
                     hits.push(Hit { line: position.line, byte: window.start + at as u64 });
                 }
                 if hits.len() == most {
-                    return Ok((hits, skipped));
+                    return Ok(Hits { hits, skipped, stopped_at: None });
                 }
             }
             position.line += count_lines(&window.text.as_bytes()[counted..]);
             position.byte = window.next;
+            if !window.cut && position.line > offset && position.byte < self.end() && Instant::now() >= deadline {
+                return Ok(Hits { hits, skipped, stopped_at: Some(position.line) });
+            }
         }
-        Ok((hits, skipped))
+        Ok(Hits { hits, skipped, stopped_at: None })
     }
 
     /// Writes the first `limit` hits with their context, and returns how many of them fitted.

@@ -107,7 +107,8 @@ impl StoredOutput {
             let known = self.indexed_offset(from);
             let lines =
                 known.line + count_lines(&self.bytes(known.byte..from)?.1)..self.indexed_offset(range.start).line;
-            text.insert_str(0, &format!("{}\n", gap_note(lines)));
+            let in_line = self.bytes(from.saturating_sub(1)..from)?.1 != b"\n";
+            text.insert_str(0, &format!("{}{}\n", if in_line { "\n" } else { "" }, gap_note(lines)));
         }
         // The output may end in half a character, if the disk was full.
         let next = if span.is_empty() { range.end } else { span.end };

@@ -1,7 +1,7 @@
 //! Kept output against real files.
 
 use std::fs::{self, File};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -59,6 +59,15 @@ fn every_page(read: impl Fn(u64) -> anyhow::Result<Page>) -> String {
         pages.push(page.output);
     }
     pages.join("\n")
+}
+
+/// Pauses after every block.
+fn find(output: &StoredOutput, pattern: &Regex, from: Position, context: usize) -> Result<Found, Position> {
+    match output.find(pattern, from, context, Instant::now()).unwrap() {
+        Progress::Found(found) => Ok(found),
+        Progress::AtEnd(next) => Err(next),
+        Progress::Paused(next) => find(output, pattern, next, context),
+    }
 }
 
 fn whole(kept: &StoredOutput) -> String {
@@ -176,7 +185,7 @@ fn a_match_deep_in_a_long_line_is_shown_and_block_edges_are_not_line_ends() {
         let kept = text(&format!("<{}needle{}>\n", "x".repeat(BLOCK_BYTES as usize - shift), "x".repeat(300_000)));
         let output = kept.grep(&pattern("needle"), 0, 0, None).unwrap().output;
         assert!(output.contains("xneedlex") && output.len() < 2_100);
-        assert!(kept.find(&pattern("needle"), Position::default(), 0).unwrap().unwrap().output.contains("xneedlex"));
+        assert!(find(&kept, &pattern("needle"), Position::default(), 0).unwrap().output.contains("xneedlex"));
         assert_eq!(kept.grep(&pattern("^x|x$|ee$"), 0, 0, None).unwrap().output, "");
     }
 }
@@ -198,7 +207,7 @@ fn find_follows_a_running_command_and_gives_each_match_once() {
     let mut look = |finished: &str, pending: &str, from| {
         writer.push(finished);
         writer.flush();
-        outputs.open("run").unwrap().with_pending(pending.into()).find(&ready, from, 1).unwrap()
+        find(&outputs.open("run").unwrap().with_pending(pending.into()), &ready, from, 1)
     };
     let from = look("one\n", "a progress bar", Position::default()).unwrap_err();
     assert!(from > Position::default());
@@ -268,4 +277,34 @@ fn the_quota_removes_the_oldest_but_not_what_still_runs() {
     }
     let kept = ["running", "1", "2", "3", "4", "5"].map(|id| outputs.open(id).is_some());
     assert_eq!(kept, [true, false, false, false, true, true]);
+}
+
+#[test]
+fn a_grep_that_runs_out_of_time_says_so_and_misses_nothing() {
+    let kept = text(&rows(100_000));
+    let all = every_page(|offset| kept.grep_until(&pattern("0000$"), 0, offset, None, Instant::now()));
+    let (notes, hits): (Vec<_>, Vec<_>) = all.lines().partition(|line| line.contains("the pattern is slow"));
+    assert_eq!((notes.len(), hits.len()), (3, 9));
+}
+
+#[test]
+fn exact_text_comes_in_pieces_and_names_a_dropped_middle() {
+    let (_folder, outputs) = outputs();
+    let (kept, _) = keep(&outputs, &rows(200).replace("row", "界"), 10, 20, 100);
+    let (mut all, mut gaps, mut next) = (String::new(), 0, Some(0));
+    while let Some(from) = next {
+        let piece = kept.text_from(from, 7).unwrap();
+        (all, gaps, next) = (all + &piece.text, gaps + usize::from(piece.has_gap), piece.next);
+    }
+    assert_eq!((all, gaps), (whole(&kept), 1));
+}
+
+#[test]
+fn forgetting_finds_a_text_across_blocks_and_segments() {
+    for before in [3, 99_997, BLOCK_BYTES as usize - 3] {
+        let (_folder, outputs) = outputs();
+        drop(keep(&outputs, &format!("{}secret\n", "x".repeat(before)), 50_000, 50_000, u64::MAX));
+        assert_eq!((outputs.forget("Secret").unwrap(), outputs.forget("secret").unwrap()), (0, 1));
+        assert!(outputs.open("a1").is_none());
+    }
 }

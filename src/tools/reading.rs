@@ -113,16 +113,19 @@ impl Tool for WaitFor {
         let limit = call.time_left(self.time_limit().unwrap_or(call.hub.config.settings.interactive.max_s));
         let seek =
             Call::Seek { pattern: self.pattern.0.clone(), context: self.context.map_or(0, |lines| lines.0), limit };
-        let CommandResult { matched, output, state, exit_code, .. } =
+        let CommandResult { matched, output, state, exit_code, notice, .. } =
             call.send(&call.hub.session(self.session).await?, seek).await?;
         let awaited = Awaited { matched: matched == Some(true), output, state, exit_code };
         if awaited.matched {
             return Ok(awaited);
         }
         let why = if state == State::Exited { "nothing is running any more" } else { "the time ran out" };
+        let notice = notice.map(|notice| format!(". {notice}")).unwrap_or_default();
         let mut fields = json!(awaited);
-        fields["error"] =
-            json!(format!("no line matched `{:.200}`, and {why}; poll shows what it printed", self.pattern.0.as_str()));
+        fields["error"] = json!(format!(
+            "no line matched `{:.200}`, and {why}; poll shows what it printed{notice}",
+            self.pattern.0.as_str()
+        ));
         Err(Refusal(fields))
     }
 }

@@ -101,6 +101,23 @@ mod unix {
     }
 
     #[test]
+    fn a_slow_pattern_holds_up_neither_its_answer_nor_its_session() {
+        let mut t = Terminal::with_shell("bash");
+        t.file("text", format!("{}\n", "ab éa bé a ".repeat(9)).repeat(20_000));
+        t.run_with("cat text; echo end; sleep 500", json!({ "expect": "^end$" }));
+        // Searching all of it takes many seconds.
+        let slow = r"(?:[\w\s]{1,20}\b){8}\d";
+        let endless = t.begin("wait_for", json!({ "pattern": slow, "timeout": 500 }));
+        assert_has(
+            &t.refused("wait_for", json!({ "pattern": slow, "timeout": 0.1 }))["error"],
+            "not all of the output",
+        );
+        expect!(t.call("wait_for", json!({ "pattern": "^end$" })), "output": "end");
+        t.cancel(endless);
+        expect!(t.call("send_interrupt", json!({})), "state": "EXITED");
+    }
+
+    #[test]
     fn a_shell_that_cannot_start_is_an_error_and_not_a_hang() {
         let mut t = Terminal::new();
         let broken = t.file("bin/bash", "#!/bin/sh\necho cannot start; exit 9\n");

@@ -79,3 +79,9 @@ fn one_tab_opens_with_the_first_shell_unless_a_flag_forbids_it() {
     eventually("a tab has opened", || opened.metadata().is_ok_and(|file| file.len() > 0));
     assert_eq!(fs::read_to_string(opened).unwrap().trim(), url);
 }
+
+#[test]
+#[cfg(unix)]
+fn the_shells_name_is_read_in_any_letter_case() {
+    expect!(Terminal::with_shell("BASH").run("echo ${BASH_VERSION:+bash}"), "output": "bash");
+}

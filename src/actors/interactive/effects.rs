@@ -159,13 +159,19 @@ impl Interactive {
     /// Answers a call that waits for a command with how the client's own ended. False for any other call.
     pub(super) fn answer_from_own_command(&mut self, id: CallId, call: &Call, outcome: Outcome) -> bool {
         let (take, pattern) = match call {
-            Call::Poll(wait) => (Take::Output, wait.expect.clone()),
-            Call::Seek { pattern, context, .. } => (Take::Match(*context), Some(pattern.clone())),
+            Call::Poll(wait) => (Take::Output, wait.expect.clone().zip(Some(wait.limit))),
+            Call::Seek { pattern, context, limit } => (Take::Match(*context), Some((pattern.clone(), *limit))),
             Call::Interrupt => (Take::Output, None),
             _ => return false,
         };
-        if let Some(pattern) = pattern {
-            self.watch(Watch { call: id, pattern, take, command: outcome.id.clone() });
+        if let Some((pattern, limit)) = pattern {
+            self.watch(Watch {
+                call: id,
+                pattern,
+                take,
+                command: outcome.id.clone(),
+                deadline: Instant::now() + limit,
+            });
         }
         self.answer(id, take, outcome);
         true

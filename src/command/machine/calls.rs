@@ -47,7 +47,7 @@ impl Machine {
             }
             Call::Poll(wait) => self.wait(id, wait, now),
             Call::Seek { pattern, context, limit } => {
-                self.watch(id, pattern, Take::Match(context), now);
+                self.watch(id, pattern, Take::Match(context), now + limit, now);
                 self.waiters.push(Waiter::for_match(id, context, now + limit));
             }
             Call::Interrupt if self.hook_asks() => {
@@ -130,7 +130,7 @@ impl Machine {
 
     pub(super) fn wait(&mut self, id: CallId, wait: Wait, now: Instant) {
         if let Some(pattern) = wait.expect.clone() {
-            self.watch(id, pattern, Take::Output, now);
+            self.watch(id, pattern, Take::Output, now + wait.limit, now);
         }
         let stale = self.running.as_mut().is_some_and(|running| {
             running.detector.doubt();
@@ -139,9 +139,9 @@ impl Machine {
         self.waiters.push(Waiter::for_output(id, &wait, stale, now));
     }
 
-    fn watch(&mut self, call: CallId, pattern: Regex, take: Take, now: Instant) {
+    fn watch(&mut self, call: CallId, pattern: Regex, take: Take, deadline: Instant, now: Instant) {
         let command = self.outcome(now).id.filter(|_| self.running.is_some() || self.queue.is_empty());
-        self.effects.push(Effect::Watch(Watch { call, pattern, take, command }));
+        self.effects.push(Effect::Watch(Watch { call, pattern, take, command, deadline }));
     }
 
     fn refuse_persons_program(&self) -> Result<(), Error> {

@@ -52,6 +52,8 @@ pub enum Effect {
 }
 
 pub struct Watch {
+    /// When its call gives up.
+    pub deadline: std::time::Instant,
     pub call: CallId,
     pub pattern: Regex,
     pub take: Take,

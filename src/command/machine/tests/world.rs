@@ -180,7 +180,7 @@ impl World {
                 self.submitted.take().iter().for_each(|id| self.machine.withdrawn(id));
                 continue;
             }
-            let matched: Vec<CallId> = self.commands.iter_mut().flat_map(|command| command.capture.search()).collect();
+            let matched: Vec<CallId> = self.commands.iter_mut().flat_map(Command::search).collect();
             if matched.is_empty() {
                 break;
             }
@@ -271,6 +271,13 @@ impl World {
 }
 
 impl Command {
+    /// The calls whose patterns match now, and did not before.
+    fn search(&mut self) -> Vec<CallId> {
+        let jobs = self.capture.search_jobs().into_iter();
+        jobs.filter_map(|(call, job)| self.capture.advance_search(call, job.run_here().unwrap()).then_some(call))
+            .collect()
+    }
+
     fn give(&mut self) {
         let mut result = CommandResult::default();
         self.capture.give(&Default::default(), &mut result);
