@@ -112,6 +112,8 @@ export class Approvals {
     controls.disabled = true;
     card.hidden = !request;
     if (!request) return;
+    // It stands in the half away from the cursor, and stays there: buttons must not move under the pointer.
+    card.classList.toggle('low', this.#terminal.buffer.active.cursorY < this.#terminal.rows / 2);
     draw(request);
     announce(`Approval needed. ${headline(request)}. Control+Shift+A moves there.`);
     this.#timer = setTimeout(() => (controls.disabled = false), ENABLE_DELAY_MS);

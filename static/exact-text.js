@@ -8,6 +8,8 @@ const INVISIBLE = /(?![ \t\n])([\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800
 const NAMES = { '\r': 'CR', '\x1b': 'ESC' };
 /** @type {Record<string, string>} By a line's first character. */
 const DIFF_CLASSES = { '+': 'added', '-': 'removed', '@': 'hunk' };
+/** It only repeats the path, and would be coloured like a change. */
+const DIFF_HEADER = /^--- .*\n\+\+\+ .*\n(?=@@)/;
 
 /**
  * The text, with a visible label in place of each invisible character.
@@ -56,7 +58,7 @@ export function highlightedText(text, parts) {
 export function diffView(diff) {
   /** @type {{sign: string, text: string}[]} Neighbouring lines of one kind share an element: a file can have very many. */
   const blocks = [];
-  for (const line of diff.split(/(?<=\n)/)) {
+  for (const line of diff.replace(DIFF_HEADER, '').split(/(?<=\n)/)) {
     const last = blocks.at(-1);
     if (last?.sign === line.charAt(0)) last.text += line;
     else blocks.push({ sign: line.charAt(0), text: line });
