@@ -21,8 +21,8 @@ export function showSharing(connection) {
   const show = (sessions) => {
     const current = sessions.find(({ session }) => session === currentSession());
     const text = current ? sharing(current) : '';
-    byId('shared').textContent = text;
-    byId('share-state').textContent = text || 'Not shared';
+    byId('shared').hidden = !text;
+    byId('shared').textContent = byId('share-state').textContent = text || 'Not shared';
   };
   connection.on('sessions', ({ sessions }) => show(sessions));
   connection.on('down', () => show([]));
