@@ -16,6 +16,7 @@ mod speed;
 
 const BENCHMARKS: [(&str, fn()); 15] = [
     ("round-trip", speed::round_trip),
+    ("approvals", speed::approvals),
     ("flood", speed::flood),
     ("objects", speed::objects),
     ("start", speed::start),

@@ -21,6 +21,28 @@ pub fn round_trip() {
     });
 }
 
+/// The same read with approvals on and off.
+pub fn approvals() {
+    let pipeline = "1..3 | Where-Object { $_ -gt 1 } | ForEach-Object { $_.ToString() } | Select-Object -First 1";
+    let shells =
+        [("pwsh", pipeline), ("bash", "for name in a b; do echo \"$name\" 2>/dev/null; done; test -d . && pwd")];
+    for (shell, command) in shells.into_iter().take(if cfg!(unix) { 2 } else { 1 }) {
+        let mut terminals = ["writes", "off"].map(|mode| {
+            let mut t = Terminal::with_shell(shell);
+            t.config["approvals"]["mode"] = mode.into();
+            t
+        });
+        let added = Vec::from_iter((0..200).map(|_| {
+            let [on, off] = terminals.each_mut().map(|t| {
+                sleep(SETTLE);
+                millis(|| drop(expect!(t.run(command), "exit_code": 0)))
+            });
+            on - off
+        }));
+        report(&format!("what judging adds to a read in {shell}"), percentile(added, 50), 5.0, "ms", "");
+    }
+}
+
 pub fn flood() {
     let mut t = Terminal::new();
     write_log(&t, "big.log", 50);

@@ -14,28 +14,39 @@ pub struct Definitions {
 }
 
 impl Definitions {
-    /// Reads a shell's report: a line for each `alias NAME=VALUE`, `global NAME` and `function NAME`.
+    /// Reads what a shell's hooks print: a line for each alias and function, in that shell's own words.
     pub fn from_report(report: &str, dialect: Dialect) -> Self {
         let mut definitions = Self::default();
-        let fold = |name: &str| if dialect.is_posix() { name.to_owned() } else { name.to_lowercase() };
-        for (kind, rest) in report.lines().filter_map(|line| line.split_once(' ')) {
-            match (kind, rest.split_once('=')) {
-                ("alias", Some((name, value))) if !dialect.is_posix() => {
-                    definitions.aliases.insert(fold(name), value.into());
-                }
-                ("alias", Some((name, value))) => {
-                    let name = name.trim_start_matches("-- ").trim_matches('\'');
-                    // A value of several lines is cut short here, and is then as unknown as a function's body.
-                    match shell_words::split(value).as_deref().ok().filter(|_| !value.starts_with('$')) {
-                        Some([text]) => drop(definitions.aliases.insert(name.into(), text.clone())),
-                        _ => drop(definitions.functions.insert(name.into())),
-                    }
-                }
-                ("global", _) => drop(definitions.global_aliases.insert(rest.into())),
-                ("function", _) => drop(definitions.functions.insert(fold(rest))),
-                _ => {}
+        for line in report.lines() {
+            let alias = line.strip_prefix("alias ").unwrap_or(line).split_once('=');
+            match (alias, function_name(line)) {
+                (Some((name, value)), _) if dialect.is_posix() => definitions.add_posix_alias(name, value),
+                (Some((name, value)), _) => drop(definitions.aliases.insert(name.to_lowercase(), value.into())),
+                (None, Some(name)) if dialect.is_posix() => drop(definitions.functions.insert(name.into())),
+                (None, Some(name)) => drop(definitions.functions.insert(name.to_lowercase())),
+                (None, None) => {}
             }
         }
         definitions
     }
+
+    fn add_posix_alias(&mut self, options_and_name: &str, quoted: &str) {
+        let (options, name) = options_and_name.rsplit_once(' ').unwrap_or(("", options_and_name));
+        let name = name.trim_matches('\'').to_owned();
+        match shell_words::split(quoted).as_deref() {
+            _ if options.contains("-g") => drop(self.global_aliases.insert(name)),
+            // zsh's suffix aliases apply to files, which are never taken for readers.
+            _ if options.contains("-s") => {}
+            Ok([value]) if !quoted.starts_with('$') => drop(self.aliases.insert(name, value.clone())),
+            // A value of several lines is as unknown as a function's body.
+            _ => drop(self.functions.insert(name)),
+        }
+    }
+}
+
+/// From `function NAME`, bash's `declare -f NAME`, or sh's `NAME is a shell function`.
+fn function_name(line: &str) -> Option<&str> {
+    let declared = line.strip_prefix("declare -f").and_then(|rest| rest.split_once(' ')).map(|(_, name)| name);
+    let described = line.split_once(" is a ").filter(|(_, kind)| kind.contains("function")).map(|(name, _)| name);
+    line.strip_prefix("function ").or(declared).or(described)
 }

@@ -154,7 +154,18 @@ impl Judge<'_> {
         let program = program_name(&name);
         let runs_unknown_text = self.inner_commands(&program, command, shell);
         if is_function && (!is_allowed || hides_a_command(&name, shell)) {
-            return self.unknown(&command.source, &format!("`{written:.80}` is a function in this session"));
+            let prefix = self
+                .prefix(written, &program, &command.arguments, shell.dialect)
+                .filter(|_| !hides_a_command(&name, shell));
+            if self.settings.can_object() {
+                self.verdict.add(
+                    Decision::Ask,
+                    &command.source,
+                    format!("`{written:.80}` is a function in this session"),
+                    prefix,
+                );
+            }
+            return;
         }
         if by_shell && self.may_be_local_file(&name, shell) {
             return self.unknown(&command.source, &format!("`{written:.80}` may be a file in the current directory"));

@@ -26,6 +26,7 @@ pub use self::{
     judge::Submission,
     own_files::OwnFiles,
     parsers::Parsers,
+    readers::reader_names,
     request::{HeldCall, Kind, Request, Subject},
     saved::Saved,
     settings::{ApprovalSettings, Mode},

@@ -1,9 +1,12 @@
 //! What the tracker tells the rest of the server.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{ffi::OsStr, path::PathBuf, sync::Arc};
 
 use super::StateChange;
 use crate::{id::CommandId, platform::Env};
+
+/// The hooks report aliases and functions as if they were this variable.
+const DEFINITIONS_VARIABLE: &str = "__pt_definitions";
 
 /// The exit code after Ctrl+C.
 pub const INTERRUPTED: i32 = 130;
@@ -52,8 +55,14 @@ pub struct WorkingState {
 impl WorkingState {
     pub fn apply(&mut self, change: StateChange) {
         self.cwd = change.cwd;
-        if let Some(env) = change.env {
+        let Some(mut env) = change.env else { return };
+        let definitions = env.remove(OsStr::new(DEFINITIONS_VARIABLE));
+        // Definitions can come alone.
+        if definitions.is_none() || !env.is_empty() {
             self.env = env;
+        }
+        if let Some(definitions) = definitions {
+            self.definitions = Some(definitions.to_string_lossy().into());
         }
     }
 }

@@ -48,7 +48,6 @@ fn answered(t: &mut Terminal, tab: &mut Tab, tool: &str, arguments: Value, answe
 }
 
 #[track_caller]
-#[expect(dead_code)]
 fn allowed(t: &mut Terminal, tab: &mut Tab, command: &str) -> Value {
     answered(t, tab, "execute_command", json!({ "command": command }), json!({ "allow": true })).1
 }
@@ -166,6 +165,49 @@ fn what_changed_while_it_waited_is_not_run() {
     reply(&mut tab, &asked, json!({ "allow": true }));
     assert_has(&t.outcome(write).1["error"], "changed while it waited");
     assert_eq!(fs::read_to_string(path).unwrap(), "the person's edit");
+}
+
+#[test]
+fn a_name_that_the_ai_or_the_person_has_redefined_asks() {
+    let posix = ["ls() { :; }", "alias cat=rm", "ls", "cat a", "pwd"];
+    let powershell =
+        ["function Get-Date { }", "Set-Alias gi ri -Force -Option AllScope", "Get-Date", "gi a", "pwd | Format-Table"];
+    let shells = [(None, powershell), (Some("bash"), posix), (Some("zsh"), posix), (Some("sh"), posix)];
+    for (shell, [function, alias, calls_function, calls_alias, read]) in
+        shells.into_iter().take(if cfg!(unix) { 4 } else { 1 })
+    {
+        let mut t = terminal(shell, json!({ "mode": "writes" }));
+        let mut tab = owner(&mut t);
+        expect!(t.run(calls_function), "exit_code": 0);
+        expect!(allowed(&mut t, &mut tab, function), "exit_code": 0);
+        tab.press(&format!("{alias}; echo \"$(echo de)fined\"\r"));
+        tab.sees("defined");
+        tab.hears("status", |status| status["running"].is_null());
+        for command in [calls_function, calls_alias] {
+            held(&mut t, &mut tab, command);
+            t.call("send_interrupt", json!({}));
+        }
+        expect!(t.run(read), "exit_code": 0);
+        t.call("restart_session", json!({}));
+        expect!(t.run(calls_function), "exit_code": 0);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn what_a_profile_defines_is_known_before_the_first_command() {
+    let posix = "alias ls='ls -a' look=ls\ncat() { :; }";
+    let powershell = "Set-Alias look Get-Item\nfunction cat { }";
+    for (shell, file, profile) in
+        [("bash", ".bashrc", posix), ("zsh", ".zshrc", posix), ("pwsh", ".config/powershell/profile.ps1", powershell)]
+    {
+        let mut t = terminal(Some(shell), json!({ "mode": "writes" }));
+        t.config["shell"]["load_profile"] = true.into();
+        t.file(t.user.join(file).to_str().unwrap(), profile);
+        assert_has(&t.run_with("cat a", json!({ "timeout": 0 }))["notice"], "is a function");
+        t.call("send_interrupt", json!({}));
+        expect!(t.run("look ."), "exit_code": 0);
+    }
 }
 
 #[test]

@@ -76,6 +76,7 @@ impl Interactive {
         }
         (self.generation, self.pid) = (self.generation.next(), None);
         self.place.cwd.clone_from(&cwd);
+        self.place.definitions = None;
         self.session.pty.do_send(Spawn { generation: self.generation, cwd });
     }
 

@@ -6,7 +6,7 @@ mod cmdlets;
 mod programs;
 mod sed;
 
-use std::sync::LazyLock;
+use std::{collections::BTreeSet, sync::LazyLock};
 
 pub use self::{cmdlets::PowerShellReaders, programs::ProgramReaders};
 
@@ -16,6 +16,11 @@ pub static PROGRAMS: LazyLock<ProgramReaders> =
 pub static POWERSHELL: LazyLock<PowerShellReaders> = LazyLock::new(|| {
     serde_yaml::from_str(&include_str!("powershell.yaml").to_lowercase()).expect("powershell.yaml is valid")
 });
+
+/// The programs and builtins that are listed, parted by spaces.
+pub fn reader_names() -> String {
+    Vec::from_iter(BTreeSet::from_iter(PROGRAMS.names())).join(" ")
+}
 
 /// `Ok` if it only reads, and else the word that makes it do more.
 pub type Reading = Result<(), Objection>;

@@ -1,7 +1,7 @@
 # What only reads in PowerShell. Letter case does not matter. docs/approvals.md explains the keys.
 
 cmdlets: [
-  Clear-Host, Convert-Path, ConvertFrom-Csv, ConvertFrom-Json, ConvertFrom-StringData, ConvertTo-Csv, ConvertTo-Json,
+  Convert-Path, ConvertFrom-Csv, ConvertFrom-Json, ConvertFrom-StringData, ConvertTo-Csv, ConvertTo-Json,
   ConvertTo-Xml, Format-Hex, Get-Acl, Get-Alias, Get-AppxPackage, Get-AuthenticodeSignature, Get-ChildItem,
   Get-CimAssociatedInstance, Get-CimClass, Get-CimInstance, Get-Command, Get-ComputerInfo, Get-Content, Get-Counter,
   Get-Culture, Get-Date, Get-Disk, Get-DnsClientServerAddress, Get-Error, Get-Event, Get-EventLog, Get-EventSubscriber,

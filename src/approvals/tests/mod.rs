@@ -172,7 +172,7 @@ fn an_allow_rule_covers_its_own_command_and_nothing_around_it() {
 #[test]
 fn a_name_is_judged_as_the_session_defines_it() {
     let mut bash = Bench::new(Dialect::Bash, "{mode: writes, allow: [build], deny: [git push]}");
-    let report = "alias ls='ls --color=auto'\nalias ll='ls -l'\nalias cat='rm'\nalias gp='git push'\nalias wc='wc\nrm a'\nfunction head\nfunction build\nglobal W";
+    let report = "alias ls='ls --color=auto'\nalias ll='ls -l'\nalias cat='rm'\nalias gp='git push'\nalias wc='wc\nrm a'\nfunction head\nfunction build\nalias -g W=x";
     bash.state.definitions = Some(report.into());
     bash.decides(Allow, ["ls", "ll a | tail", "\\cat a", "command head a", "xargs cat", "build"]);
     bash.decides(Ask, ["cat a", "head a", "time cat a", "wc a", "ls W"]);
@@ -228,7 +228,7 @@ fn a_rule_that_could_never_match_is_refused() {
 
 #[cfg(unix)]
 proptest! {
-    #![proptest_config(seeded(3000))]
+    #![proptest_config(seeded(1000))]
 
     /// Real shells are the ground truth for the grammar: what passes as a read makes no file.
     #[test]

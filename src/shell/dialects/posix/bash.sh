@@ -14,6 +14,8 @@ __pt_parse_in_fresh_shell() { "$__pt_shell" -O extglob -n; }
 # The command may turn extglob on before it uses such a pattern. This runs in a subshell.
 __pt_allow_all_syntax() { shopt -s extglob; }
 
+__pt_print_definitions() { builtin alias -p; builtin declare -F; }
+
 __pt_print_environment() {
     local IFS=$'\n' name
     for name in $(compgen -e); do printf '%s=%s\0' "$name" "${!name-}"; done

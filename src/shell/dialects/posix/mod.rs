@@ -43,6 +43,7 @@ impl Posix {
             ("nonce", hooks.nonce),
             ("fenced", flag(hooks.startup.fenced)),
             ("pagers", &PAGERS.join(" ")),
+            ("readers", &if let Self::Sh = self { crate::approvals::reader_names() } else { String::new() }),
             ("shell", &slashed(program)),
         ]);
         [&settings, COMMON, SIDE_FILES, self.own_hooks()].concat()

@@ -19,6 +19,12 @@ __pt_print_environment() {
     eval "$__pt_exports"
 }
 
+# sh cannot list its functions, so it is asked about each name that approvals take for a reader.
+__pt_print_definitions() {
+    command alias
+    eval "PATH=/dev/null command type $__pt_readers" || :
+}
+
 __pt_print_variable() { printf '%s\0' "$1"; }
 
 # Called after each of the AI's commands, which may have replaced the prompt.

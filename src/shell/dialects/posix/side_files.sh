@@ -38,6 +38,8 @@ __pt_report_environment() {
         {
             printf '%s\0' "$__pt_directory"
             __pt_print_environment
+            printf '__pt_definitions=' && __pt_print_definitions
+            printf '\0'
             # The later value of a name counts.
             [ -z "$__pt_is_git_bash" ] || printf 'PATH=%s\0' "$(/usr/bin/cygpath -wp "$PATH")"
         } >|"$__pt_dir/environment$__pt_count"

@@ -9,6 +9,12 @@ __pt_parse_in_fresh_shell() { "$__pt_shell" -fn; }
 __pt_export() { eval 'export "$1"'; }
 __pt_print_prompt_line() { local shown=${(%%)PS1}; print -rn -- "${shown##*$'\n'}"; }
 
+__pt_print_definitions() {
+    emulate -L zsh
+    builtin alias -L
+    builtin print -rl -- 'function '${^${(k)functions}}
+}
+
 __pt_print_environment() {
     emulate -L zsh
     local name

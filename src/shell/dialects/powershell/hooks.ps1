@@ -74,6 +74,8 @@ function Read-Command {
     # Ctrl+C can stop the hooks before either mark.
     if ($command) { Complete-Command $command $succeeded }
     if ($request) { Send-Mark C a; Send-Mark D $interruptedCode; $script:request = $null }
+    # A new shell without a profile has only PowerShell's own, and its start is not to be delayed.
+    if ($settings.Folder -and ($settings.HasProfile -or -not $isFirstRead)) { Send-Definitions }
     # The line that loaded the hooks must not be there to recall.
     if ($isFirstRead) { Clear-History; $script:isFirstRead = $false }
 

@@ -16,7 +16,7 @@ macro_rules! scripts {
 /// How the AI's commands are shown and judged, in a session or a one-shot.
 const SHARED: &str = scripts!("module", "exit_code", "warnings", "objects", "layout", "errors", "ai_settings");
 const SESSION: &str = scripts!("console", "editor", "hooks");
-const LOCAL_TRANSPORT: &str = scripts!("side_files", "saved_scripts");
+const LOCAL_TRANSPORT: &str = scripts!("side_files", "saved_scripts", "definitions");
 const ALIASES: &str = scripts!("aliases");
 const ONE_SHOT: &str = scripts!("one_shot");
 const ONE_SHOT_MAIN: &str = scripts!("one_shot_main");

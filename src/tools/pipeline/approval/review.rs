@@ -164,6 +164,11 @@ async fn judge(action: &Action, submission: Option<Submission>, call: &CallConte
                 state: WorkingState { definitions: None, ..submission.state.clone() },
                 ..submission.clone()
             };
+            let has_profile = call.hub.config.settings.shell.load_profile
+                && call.slot.session.is_some()
+                && submission.dialect != Dialect::Cmd;
+            let is_unreported = has_profile && call.inner_shell().is_none() && submission.state.definitions.is_none();
+            verdict.merge(asks_if(is_unreported, "the shell has not yet told which commands its profile defines"));
             verdict.merge(approvals.judge(submission).await);
             if details.in_new_shell {
                 verdict.merge(approvals.judge(in_new_shell).await);
