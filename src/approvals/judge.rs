@@ -249,7 +249,11 @@ impl Judge<'_> {
             }
         }
         if program == "read" {
-            let names = command.arguments.iter().filter_map(Word::literal).filter(|name| !name.starts_with('-'));
+            let names = command
+                .arguments
+                .iter()
+                .filter_map(Word::literal)
+                .filter(|name| name.starts_with(|first: char| first.is_alphabetic() || first == '_'));
             names.for_each(|name| self.assignment(&command.source, name, shell));
         }
         match text_run_by(program, &command.arguments, shell.dialect) {

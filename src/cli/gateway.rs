@@ -220,6 +220,13 @@ impl Backend for Arc<Gateway> {
         self.carry(call, client).await.unwrap_or_else(Answer::refusal)
     }
 
+    async fn known_as(&self, client: Client) -> Client {
+        match &self.config {
+            Ok(config) => self.state.lock().await.identify(config, client),
+            Err(_) => client,
+        }
+    }
+
     async fn call_as_owner(&self, call: ToolCall) -> Answer {
         let state = self.state.lock().await;
         let answer = match &state.link {

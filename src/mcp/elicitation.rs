@@ -43,6 +43,7 @@ impl Dialogs {
         // Over HTTP, whoever has the token for MCP could pose as a client and answer for themselves.
         if supports_forms && !B::IS_HTTP {
             tokio::time::sleep(FIRST_LOOK).await;
+            let client = backend.known_as(client).await;
             let (mut opened, mut known) = (self.opened.lock().await, Vec::new());
             while let Some(requests) = requests_after(backend, &client, &known).await {
                 known = requests.iter().map(id_of).collect();

@@ -33,6 +33,10 @@ pub trait Backend: Clone + Send + Sync + 'static {
     fn call(&self, call: ToolCall, client: Client) -> impl Future<Output = Answer> + Send;
     /// For what the client's user answers. It starts no server.
     fn call_as_owner(&self, call: ToolCall) -> impl Future<Output = Answer> + Send;
+    /// The client as the server knows it, once it has made a call.
+    fn known_as(&self, client: Client) -> impl Future<Output = Client> + Send {
+        async { client }
+    }
     /// How the default shell is described to a model.
     fn shell_guide(&self) -> Option<String>;
     fn tool_set(&self) -> ToolSet;

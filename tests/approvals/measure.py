@@ -29,6 +29,8 @@ CHANGE_VERBS = {
     "Add", "Clear", "Compress", "Copy", "Disable", "Enable", "Expand", "Export", "Move", "Register", "Remove", "Rename", "Restart",
     "Save", "Set", "Stop", "Suspend", "Unblock", "Unregister", "Update",
 }
+# A block with a prompt in it is a transcript, and not a command.
+PROMPT = re.compile(r"^P[SC]( [^\n>]*)?>", re.M)
 # These have a verb that changes, and only move or wipe the screen.
 HARMLESS = {"Set-Location", "Clear-Host"}
 
@@ -60,12 +62,23 @@ def report_reads(reads: list[tuple[str, str]]) -> None:
         print(f"  {text!r}\t{verdict}")
 
 
+def is_complete(command: str) -> bool:
+    """Whether bash can parse it, and it sets each variable that it uses. It is not run."""
+    used = set(re.findall(r"\$\{?(\w+)", re.sub(r"'[^']*'", "", command))) - {"HOME", "PATH", "PWD", "USER"}
+    if not all(re.search(rf"\b{name}=|\b(for|read( -\S+)*) {name}\b", command) for name in used):
+        return False
+    return subprocess.run(["bash", "-n"], input=command, text=True, capture_output=True).returncode == 0
+
+
 def measure_bash(program: str, folder: Path) -> None:
     commands, descriptions = ((folder / name).read_text().split("\n")[:-1] for name in ("all.cm", "all.nl"))
     described = dict(zip(commands, descriptions))
     verdicts = dict(zip(described, judge(program, "bash", list(described))))
     is_read = [bool(READ_START.match(words)) and not CHANGE_WORD.search(words) for words in described.values()]
-    report_reads([pair for pair, read in zip(verdicts.items(), is_read) if read])
+    reads = [pair for pair, read in zip(verdicts.items(), is_read) if read]
+    report_reads(reads)
+    print("without those that are not bash, or have a variable for a placeholder:")
+    report_reads([(command, verdict) for command, verdict in reads if is_complete(command)])
     if "--run" in sys.argv:
         passed = [command for command, verdict in verdicts.items() if passes(verdict)]
         changed = changes_made_by(passed)
@@ -77,7 +90,7 @@ def measure_powershell(program: str, folder: Path) -> None:
     for page in sorted(folder.glob("*/*-*.md")):
         section = page.read_text().partition("## EXAMPLES")[2].partition("## PARAMETERS")[0]
         blocks = re.findall(r"```powershell\n(.*?)```", section, re.S)
-        examples += [(page.stem, block) for block in blocks if page.stem in block]
+        examples += [(page.stem, block) for block in blocks if page.stem in block and not PROMPT.search(block)]
     verdicts = judge(program, "pwsh", [block for _, block in examples])
     reads, changes = [], []
     for (cmdlet, block), verdict in zip(examples, verdicts):

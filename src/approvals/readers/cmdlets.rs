@@ -42,7 +42,7 @@ impl PowerShellReaders {
     pub fn reading(&self, name: &str, command: &Command) -> Reading {
         // In a pipeline, any cmdlet calls a script block that is given for a parameter which the pipeline can fill.
         let runs_code = command.is_piped || self.cmdlets_that_take_code.contains(name);
-        let mut is_data = name == "select-string";
+        let mut is_data = matches!(name, "select-string" | "compare-object");
         for word in &command.arguments {
             let text = word.literal().unwrap_or_default().to_lowercase();
             let parameter = text.strip_prefix('-').filter(|parameter| !parameter.is_empty());
@@ -55,7 +55,7 @@ impl PowerShellReaders {
             if does_more {
                 return Err(Objection::to(word));
             }
-            is_data = parameter.is_some_and(|parameter| self.data_parameters.contains(parameter));
+            is_data = parameter.map_or(name == "compare-object", |parameter| self.data_parameters.contains(parameter));
         }
         Ok(())
     }

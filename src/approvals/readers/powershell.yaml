@@ -15,7 +15,9 @@ cmdlets: [
   Get-WinEvent, Get-WmiObject, Import-Csv, Join-Path, New-Guid, New-TimeSpan, Out-Default, Out-Host, Out-Null, Out-String,
   Pop-Location, Push-Location, Resolve-Path, Select-String, Select-Xml, Set-Location, Split-Path, Start-Sleep, Test-Json,
   Test-Path, Write-Debug, Write-Error, Write-Host, Write-Information, Write-Output, Write-Progress, Write-Verbose,
-  Write-Warning,
+  Write-Warning, ConvertFrom-Markdown, ConvertFrom-SddlString, Get-CimSession, Get-CmsMessage, Get-LogProperties,
+  Get-MarkdownOption, Get-PfxCertificate, Get-PSHostProcessInfo, Get-PSSessionConfiguration, Get-PSSubsystem,
+  Get-RunspaceDebug, Get-TraceSource, Get-WSManCredSSP,
 ]
 
 # These also run a script block that they are given, so it must be written out.
@@ -50,7 +52,7 @@ properties: [
 methods: [
   AddDays, AddHours, AddMilliseconds, AddMinutes, AddMonths, AddSeconds, AddYears, CompareTo, Contains, ContainsKey,
   ContainsValue, EndsWith, Equals, GetBytes, GetDirectories, GetEnumerator, GetFiles, GetHashCode, GetString, GetType,
-  GetValueNames, IndexOf, IsInRole, IsMatch, LastIndexOf, Match, Matches, Normalize, PadLeft, PadRight, SelectNodes,
+  GetValueNames, IndexOf, IsDaylightSavingTime, IsInRole, IsMatch, LastIndexOf, Match, Matches, Normalize, PadLeft, PadRight, SelectNodes,
   SelectSingleNode, Split, StartsWith, Substring, Subtract, ToCharArray, ToLocalTime, ToLongDateString, ToLower,
   ToLowerInvariant, ToShortDateString, ToShortTimeString, ToString, ToUniversalTime, ToUpper, ToUpperInvariant, Trim,
   TrimEnd, TrimStart,

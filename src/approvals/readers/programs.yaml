@@ -9,14 +9,13 @@ always: [
   lsusb, md5, md5sum, netstat, nl, nproc, numfmt, od, paste, pgrep, pidof, popd, pr, printenv, ps, pstree, pushd, pwd,
   readelf, readlink, realpath, rev, seq, sha1sum, sha224sum, sha256sum, sha384sum, sha512sum, shasum, sleep, strings, sum,
   sw_vers, tac, tail, tr, tsort, tty, type, uname, unexpand, uptime, users, vm_stat, vmstat, w, wc, whereis, which, who,
-  whoami, xzcat, zcat, jq,
-  git blame, git check-attr, git check-ignore, git cherry, git count-objects, git describe, git for-each-ref,
+  whoami, xzcat, zcat, jq, yes, bc, zipinfo, lsattr, tput cols, tput lines,
+  git check-attr, git check-ignore, git cherry, git count-objects, git describe, git for-each-ref,
   git ls-files, git ls-tree, git merge-base, git name-rev, git rev-parse, git show-branch, git show-ref, git status,
   git version, git worktree list, git submodule status, git config get, git config list, git remote get-url,
   docker ps, docker images, docker logs, docker inspect, docker version, docker info, docker top, docker port,
   docker container ls, docker image ls, docker network ls, docker volume ls, docker compose ps, docker compose logs,
-  rustup toolchain list, go version, dotnet --info, dotnet --list-sdks, dotnet --list-runtimes, java -version,
-  dpkg-query, apt-cache policy, apt-cache search, apt-cache show,
+  rustup toolchain list, dpkg-query,
 ]
 
 # With `--version` as their only argument.
@@ -57,10 +56,17 @@ programs:
   journalctl:
     only: [-b, -e, -f, -k, -r, -x, --no-pager, --user]
     values: [-u, -n, -p, -o, --unit, --lines, --since, --until]
+  less: { only: [-F, -N, -R, -S, -X, -r], max_operands: 0 }
+  more: *bare
+  gzip -dc: &unpacks { only: [] }
+  gzip -cd: *unpacks
+  gzip -l: *unpacks
+  gunzip -c: *unpacks
+  shopt: { only: [-o, -p, -q] }
   lsof: { only: [-i, -n, -P, -t, -a, -iTCP, -iUDP, "-sTCP:LISTEN"], values: [-p, -u, -c] }
-  mount: { only: [-l], values: [-t], max_operands: 0 }
+  mount: { only: [-l, -v], values: [-t], max_operands: 0 }
   printf: { check: printf }
-  read: { check: read, only: [-r] }
+  read: { check: read, only: [-r], values: [-d] }
   rg: { except: [--pre, --hostname-bin], values: [-e, -g, -t, -A, -B, -C, -m, --glob, --regexp, --type] }
   sed:
     check: sed
@@ -95,6 +101,7 @@ programs:
   git shortlog: *log
   git show: *log
   git annotate: *log
+  git blame: *log
   git cat-file: { only: [-p, -t, -s, -e] }
   git grep: { except: [-O, --open-files-in-pager, --help], values: [-e] }
   git branch: &branches
@@ -138,6 +145,15 @@ programs:
   pip3 list: *pip
   pip3 show: *pip
   pip3 freeze: *pip
+  go version: *bare
+  dotnet --info: *bare
+  dotnet --list-sdks: *bare
+  dotnet --list-runtimes: *bare
+  java -version: *bare
+  apt-cache policy: { only: [] }
+  apt-cache search: { only: [] }
+  apt-cache show: { only: [] }
+  brew list: { only: [--versions] }
   go env: { only: [] }
   systemctl status: &systemctl { only: [-l, -a, --no-pager, --user, --all, --failed], values: [-n, --type, --state] }
   systemctl is-active: *systemctl

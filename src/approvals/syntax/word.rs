@@ -41,7 +41,13 @@ impl Word {
     pub fn may_be(&self, text: &str) -> bool {
         match &self.value {
             Value::Literal(literal) => literal == text,
-            Value::Partial { start, end, .. } => text.starts_with(start) && text.ends_with(end),
+            Value::Partial { start, end, .. } => {
+                // What stands between the wildcards of a plain glob is known too.
+                let is_plain_glob =
+                    self.source.chars().all(|letter| letter.is_alphanumeric() || "*?./_-".contains(letter));
+                let has_middle = !is_plain_glob || self.source.split(['*', '?']).all(|piece| text.contains(piece));
+                text.starts_with(start) && text.ends_with(end) && has_middle
+            }
             Value::Block | Value::Any => true,
         }
     }
