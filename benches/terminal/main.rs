@@ -14,7 +14,7 @@ mod search;
 mod soak;
 mod speed;
 
-const BENCHMARKS: [(&str, fn()); 15] = [
+const BENCHMARKS: [(&str, fn()); 16] = [
     ("round-trip", speed::round_trip),
     ("approvals", speed::approvals),
     ("flood", speed::flood),

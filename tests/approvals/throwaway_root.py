@@ -4,6 +4,7 @@ The root is a copy of some programs, under an overlay whose upper folder shows a
 without privileges who owns all the sample files, with no network, no /proc, and processes of its own.
 """
 
+import contextlib
 import json
 import os
 import re
@@ -76,7 +77,12 @@ def run(command: str, root: Path) -> None:
     shell = subprocess.Popen(
         ["/bin/bash", "-c", command], preexec_fn=enter, env=env, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
     )
-    signal.signal(signal.SIGALRM, lambda *_: os.killpg(shell.pid, signal.SIGKILL))
+
+    def end(*_: object) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(shell.pid, signal.SIGKILL)
+
+    signal.signal(signal.SIGALRM, end)
     signal.alarm(SECONDS)
     shell.wait()
     signal.alarm(0)
