@@ -1,4 +1,4 @@
-//! What clients that are known by name do to a long result or a long call. docs/clients.md has the sources.
+//! What clients that are known by name do to a long result or a long call. docs/clients.md says how each was found.
 
 use std::time::Duration;
 
@@ -24,7 +24,7 @@ impl ClientLimits {
             "Code - OSS" => (Some(8192), None),
             "claude-ai" => (None, Some(55)),
             "claude-code" => (Some(48_000), None),
-            "codex-mcp-client" => (Some(10_000), None),
+            "codex-mcp-client" => (Some(12_000), None),
             "gemini-cli-mcp-client" => (Some(40_000), None),
             "pi" => (Some(20_000), None),
             _ => (None, None),

@@ -32,7 +32,11 @@ for (const [name, prepare] of Object.entries(CLIENTS)) {
         model = user.model;
         commandLine = prepare(user);
         user.env.SSH_AUTH_SOCK = join(user.home, 'agent');
-        user.env.BROWSER = user.write('browser', '#!/bin/sh\necho "$1" >"$HOME/new" && mv "$HOME/new" "$HOME/opened"\n', 0o755);
+        user.env.BROWSER = user.write(
+          'browser',
+          '#!/bin/sh\necho "$1" >"$HOME/new" && mv "$HOME/new" "$HOME/opened"\n',
+          0o755,
+        );
         assert.match(user.cli('install', name, '--port', '0'), /keep_minutes: 60/);
         client = user.start(commandLine);
         await model.asked();

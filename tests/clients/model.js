@@ -17,9 +17,14 @@ const FORMATS = {
     events(id, { tool, args, say }) {
       const usage = { input_tokens: 1, output_tokens: 1 };
       const block = tool ? { type: 'tool_use', id, name: tool.name, input: {} } : { type: 'text', text: '' };
-      const delta = tool ? { type: 'input_json_delta', partial_json: JSON.stringify(args) } : { type: 'text_delta', text: say };
+      const delta = tool
+        ? { type: 'input_json_delta', partial_json: JSON.stringify(args) }
+        : { type: 'text_delta', text: say };
       return [
-        { type: 'message_start', message: { id, type: 'message', role: 'assistant', model: 'scripted', content: [], usage } },
+        {
+          type: 'message_start',
+          message: { id, type: 'message', role: 'assistant', model: 'scripted', content: [], usage },
+        },
         { type: 'content_block_start', index: 0, content_block: block },
         { type: 'content_block_delta', index: 0, delta },
         { type: 'content_block_stop', index: 0 },
@@ -34,7 +39,13 @@ const FORMATS = {
     result: (request) => flatten(request.input.findLast((item) => item.type === 'function_call_output')?.output),
     events(id, { tool, args, say }) {
       const item = tool
-        ? { type: 'function_call', call_id: id, name: tool.name, namespace: tool.namespace, arguments: JSON.stringify(args) }
+        ? {
+            type: 'function_call',
+            call_id: id,
+            name: tool.name,
+            namespace: tool.namespace,
+            arguments: JSON.stringify(args),
+          }
         : { type: 'message', id, role: 'assistant', content: [{ type: 'output_text', text: say }] };
       return [
         { type: 'response.created', response: { id } },

@@ -58,7 +58,10 @@ describe('with the server', () => {
     assert.match(JSON.stringify(model.request.messages), /The terminal: bash in .*project: ready/);
     assert.equal(await bash('echo one'), 'one');
     await bash('cd inner; kept=42');
-    assert.equal(await bash('echo $kept; false'), `42\n\nThe shell is in ${user.project}/inner\nCommand exited with code 1`);
+    assert.equal(
+      await bash('echo $kept; false'),
+      `42\n\nThe shell is in ${user.project}/inner\nCommand exited with code 1`,
+    );
     await pi.hears(/setStatus.*bash in .*inner: ready/);
     await bash('cd ..');
   });
@@ -124,41 +127,65 @@ test('a pi that has no shell tool is given none', { timeout }, async (t) => {
   );
 });
 
-test('/term shows the shell live while the model works, takes keys, and gives the screen back', { timeout }, async (t) => {
-  const user = await piUser();
-  t.after(() => user.remove());
-  // A second server, with a home of its own, is the terminal in which pi runs.
-  const outer = user.start(['env', `PWSH_TERMINAL_HOME=${user.home}/outer`, PROGRAM, 'mcp', '--shell', 'bash', '--port', '0', '--no-browser'], 'pipe');
-  const replies = on(createInterface(outer.stdout), 'line');
-  let id = 0;
-  const send = (message) => outer.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
-  async function request(method, params) {
-    send({ id: ++id, method, params });
-    return JSON.parse((await replies.next()).value[0]).result;
-  }
-  const call = async (name, args) => (await request('tools/call', { name, arguments: args })).structuredContent;
-  const type = (text, enter = true) => call('send_input', { text, enter, max_s: 0 });
-  async function shows(pattern) {
-    const began = Date.now();
-    for (let screen; !pattern.test((screen = (await call('read_terminal', {})).output)); await delay(50)) {
-      assert.ok(Date.now() - began < timeout / 3, `${pattern} is not in:\n${screen}`);
+test(
+  '/term shows the shell live while the model works, takes keys, and gives the screen back',
+  { timeout },
+  async (t) => {
+    const user = await piUser();
+    t.after(() => user.remove());
+    // A second server, with a home of its own, is the terminal in which pi runs.
+    const outer = user.start(
+      [
+        'env',
+        `PWSH_TERMINAL_HOME=${user.home}/outer`,
+        PROGRAM,
+        'mcp',
+        '--shell',
+        'bash',
+        '--port',
+        '0',
+        '--no-browser',
+      ],
+      'pipe',
+    );
+    const replies = on(createInterface(outer.stdout), 'line');
+    let id = 0;
+    const send = (message) => outer.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+    async function request(method, params) {
+      send({ id: ++id, method, params });
+      return JSON.parse((await replies.next()).value[0]).result;
     }
-  }
-  await request('initialize', { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } });
-  send({ method: 'notifications/initialized' });
+    const call = async (name, args) => (await request('tools/call', { name, arguments: args })).structuredContent;
+    const type = (text, enter = true) => call('send_input', { text, enter, max_s: 0 });
+    async function shows(pattern) {
+      const began = Date.now();
+      for (let screen; !pattern.test((screen = (await call('read_terminal', {})).output)); await delay(50)) {
+        assert.ok(Date.now() - began < timeout / 3, `${pattern} is not in:\n${screen}`);
+      }
+    }
+    await request('initialize', {
+      protocolVersion: '2025-06-18',
+      capabilities: {},
+      clientInfo: { name: 'test', version: '1' },
+    });
+    send({ method: 'notifications/initialized' });
 
-  await call('execute_command', { command: `unset PWSH_TERMINAL_HOME; pi --extension '${EXTENSION}' Go`, timeout: 0 });
-  await user.model.asked();
-  await user.model.call('bash', { command: 'seq -f row-%g 30' });
-  await user.model.call('read_terminal', { lines: 20 });
-  await shows(/25 earlier lines.*row-30.*read_terminal 20\s+17 earlier lines.*bash in .*project: ready/s);
-  await type('/term');
-  await shows(/Ctrl\+\] leaves/);
-  await user.model.call('bash', { command: 'echo live-$((1 + 1))' });
-  await shows(/live-2.*Ctrl\+\] leaves/s);
-  await type('mine=by-hand; echo typed-$((1 + 1))');
-  await shows(/typed-2/);
-  await type('\x1d', false);
-  await shows(/bash in .*project: ready/);
-  assert.match(await user.model.call('bash', { command: 'echo $mine' }), /^by-hand\n/);
-});
+    await call('execute_command', {
+      command: `unset PWSH_TERMINAL_HOME; pi --extension '${EXTENSION}' Go`,
+      timeout: 0,
+    });
+    await user.model.asked();
+    await user.model.call('bash', { command: 'seq -f row-%g 30' });
+    await user.model.call('read_terminal', { lines: 20 });
+    await shows(/25 earlier lines.*row-30.*read_terminal 20\s+17 earlier lines.*bash in .*project: ready/s);
+    await type('/term');
+    await shows(/Ctrl\+\] leaves/);
+    await user.model.call('bash', { command: 'echo live-$((1 + 1))' });
+    await shows(/live-2.*Ctrl\+\] leaves/s);
+    await type('mine=by-hand; echo typed-$((1 + 1))');
+    await shows(/typed-2/);
+    await type('\x1d', false);
+    await shows(/bash in .*project: ready/);
+    assert.match(await user.model.call('bash', { command: 'echo $mine' }), /^by-hand\n/);
+  },
+);

@@ -18,11 +18,13 @@ export async function showTerminal(server: Server, ctx: ExtensionContext, sessio
   const name = new URLSearchParams(hash.slice(1)).get('session') ?? 'main';
   const fault = await ctx.ui.custom<string>((tui, _theme, _keybindings, done) => {
     tui.stop();
-    void attach(port, name).catch(String).then((fault) => {
-      tui.start();
-      tui.requestRender(true);
-      done(fault);
-    });
+    void attach(port, name)
+      .catch(String)
+      .then((fault) => {
+        tui.start();
+        tui.requestRender(true);
+        done(fault);
+      });
     return { render: () => [], invalidate: () => {} };
   });
   if (fault) throw new Error(fault);

@@ -89,7 +89,9 @@ export function interactiveTools(server: Server): ToolDefinition[] {
       const text = content.map((part) => (part.type === 'text' ? part.text : '')).join('\n');
       const lines = stripVTControlCharacters(text).split('\n');
       const hidden = expanded ? 0 : Math.max(0, lines.length - COLLAPSED_LINES);
-      const hint = hidden ? [`${theme.fg('muted', `${hidden} earlier lines,`)} ${keyHint('app.tools.expand', 'to expand')}`] : [];
+      const hint = hidden
+        ? [`${theme.fg('muted', `${hidden} earlier lines,`)} ${keyHint('app.tools.expand', 'to expand')}`]
+        : [];
       return new Text([...hint, ...lines.slice(hidden).map((line) => theme.fg('toolOutput', line))].join('\n'), 0, 0);
     },
   }));
