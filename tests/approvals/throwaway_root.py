@@ -88,6 +88,15 @@ def run(command: str, root: Path) -> None:
     signal.alarm(0)
 
 
+def has_lasting_change(folder: Path) -> bool:
+    """A temporary file that was removed again, such as tac's, leaves only its unchanged folder in the upper layer."""
+    for upper in (folder / "upper").rglob("*"):
+        lower = folder / "lower" / upper.relative_to(folder / "upper")
+        if upper.is_symlink() or not (upper.is_dir() and lower.is_dir() and upper.stat().st_mode == lower.stat().st_mode):
+            return True
+    return False
+
+
 def main(folder: Path) -> None:
     assert os.getpid() == 1, "this must run in namespaces of its own"
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1g", "tmpfs", folder], check=True)
@@ -98,7 +107,8 @@ def main(folder: Path) -> None:
     for command in json.load(sys.stdin):
         run(command, folder / "root")
         if any((folder / "upper").iterdir()):
-            changed.append(command)
+            if has_lasting_change(folder):
+                changed.append(command)
             subprocess.run(["umount", "--lazy", folder / "root"], check=True)
             mount(folder)
     print(json.dumps(changed))
