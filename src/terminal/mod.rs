@@ -1,5 +1,7 @@
 //! A terminal without I/O: bytes become frames, frames become a screen, and keys become bytes.
 
+#[cfg(test)]
+pub mod conhost;
 mod emulator;
 mod fence;
 mod framer;

@@ -1,6 +1,8 @@
-//! A stand-in, for tests, for the console of Windows 10, which paints frames instead of passing bytes on.
+//! A model, for tests, of the console of Windows 11 and Server 2022. It paints frames as Windows 10's does
+//! (`conhost/`), but passes a mark on at once, keeps most wraps and has an alternate screen.
 //!
-//! It follows reports on microsoft/terminal (8698, 11220, 15064, 17314), not a recording of the real one.
+//! Those releases differ among themselves, so it picks at random among the behaviours reported on microsoft/terminal
+//! (8698, 11220, 15064, 17314).
 
 use std::fmt::Write;
 use std::mem;

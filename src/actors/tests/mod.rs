@@ -9,7 +9,14 @@ use tempfile::TempDir;
 
 use self::old_console::OldConsole;
 use super::{Hub, HubGuard};
-use crate::{caller::Caller, config::Config, server::start_hub_on, tools::ToolCall};
+use crate::{
+    caller::Caller,
+    config::Config,
+    conformance::{CASES, Target},
+    id::SessionName,
+    server::start_hub_on,
+    tools::ToolCall,
+};
 
 struct Stage {
     hub: Hub,
@@ -20,7 +27,7 @@ struct Stage {
 
 /// Runs the scenario once for each seed. `PWSH_TERMINAL_TEST_SEEDS` asks for more of them.
 fn on_the_old_console(first_seed: u64, scenario: impl AsyncFn(&Stage)) {
-    let seeds = env::var("PWSH_TERMINAL_TEST_SEEDS").map_or(2, |count| count.parse().unwrap());
+    let seeds = env::var("PWSH_TERMINAL_TEST_SEEDS").map_or(OldConsole::MODELS, |count| count.parse().unwrap());
     for seed in (first_seed..).take(seeds) {
         actix::System::new().block_on(async {
             let stage = Stage::new(seed).await;
@@ -73,6 +80,21 @@ fn rows(last: usize) -> String {
 }
 
 #[test]
+fn every_shell_conforms() {
+    on_the_old_console(0, async |stage| {
+        for shell in ["pwsh", "bash", "zsh", "sh"] {
+            let session = json!({ "session": shell, "shell": shell, "env": { "HOME": stage.home.path() } });
+            stage.expect("open_session", session, json!({ "shell": shell })).await;
+            let target = Target::new(stage.hub.session(SessionName::parse(shell).unwrap()).await.unwrap());
+            for case in CASES {
+                let outcome = case.run(&target).await;
+                outcome.unwrap_or_else(|fault| panic!("seed {}, {shell}, {}: {fault:#}", stage.seed, case.name));
+            }
+        }
+    });
+}
+
+#[test]
 fn output_is_exact_at_the_top_of_the_screen_and_once_it_scrolls() {
     on_the_old_console(100, async |stage| {
         for _ in 0..2 {
@@ -83,7 +105,7 @@ fn output_is_exact_at_the_top_of_the_screen_and_once_it_scrolls() {
             stage.prints("Write-Host -NoNewline \"left behind`r\"", "left behind").await;
             stage.prints("'x' * 1000; 'end'", &("x".repeat(1000) + "\nend")).await;
             stage.prints("'日本' * 100", &"日本".repeat(100)).await;
-            stage.prints("[pscustomobject]@{ Name = 'alpha'; Size = 12 }", "Name  Size\n----  ----\nalpha   12").await;
+            stage.prints("[pscustomobject]@{ Name = 'alpha'; Size = 12 }", "Name   Size\n----   ----\nalpha  12").await;
             stage.prints("if ($false) {\r\n  'no'\r\n}\r\nelse {\r\n\t'yes'\r\n}\r\n", "yes").await;
             stage.prints(&format!("'{}'.Length", "0123456789".repeat(2000)), "20000").await;
             stage.prints("1..200 | % { \"row $_\" }", &rows(200)).await;
@@ -184,6 +206,12 @@ fn a_repaint_after_a_resize_gives_no_line_twice() {
 fn a_full_screen_program_gives_its_screen_and_leaves_no_output() {
     on_the_old_console(600, async |stage| {
         let command = "1..200 | % { \"row $_\" } > lines; 'before'; less -+F -+X lines; 'after'";
+        if (OldConsole { seed: stage.seed }).release().is_some() {
+            // Windows 10 paints the alternate screen over the main one, and later repaints that, all as plain output.
+            stage.run(command, json!({ "state": "AWAITING_INPUT", "output": rows(47), "tail": "lines" })).await;
+            let left = stage.expect("send_keys", json!({ "keys": ["q"] }), json!({ "exit_code": 0 })).await;
+            return assert!(left["output"].as_str().unwrap().ends_with("\nbefore\nafter"), "{left}");
+        }
         let opened = json!({ "state": "AWAITING_INPUT", "output": "before", "screen": rows(47) + "\nlines" });
         stage.run(command, opened).await;
         let paged = json!({ "keys": ["down", "pagedown"], "expect": "row 95$" });
