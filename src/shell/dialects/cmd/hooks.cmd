@@ -15,7 +15,10 @@ rem Most built-in commands leave the last code standing when they succeed, so th
 rem If there is no request, or the server has withdrawn it, that batch file stays empty.
 type nul >%__pt_run%
 if exist "%__pt_dir%\claim" exit /b 0
-md "%__pt_dir%\claim" 2>nul || exit /b 0
+rem The code is tested, because Wine's cmd runs what follows a double bar even after a success.
+call :clear_code
+md "%__pt_dir%\claim" 2>nul
+if errorlevel 1 exit /b 0
 move /y "%__pt_dir%\request" "%__pt_dir%\taken" >nul
 copy /y /b "%__pt_dir%\heading"+"%__pt_dir%\taken" %__pt_run% >nul
 call :show_command
@@ -34,6 +37,9 @@ call :write_working_state
 call :wait_for_fence
 <nul set /p "={esc}]133;D;{nonce};%__pt_code%;state{mark_end}"
 exit /b %__pt_code%
+
+:clear_code
+exit /b 0
 
 rem After a one-shot's command.
 :quit
