@@ -24,7 +24,6 @@ mod cli;
 mod client_limits;
 mod command;
 mod config;
-#[cfg_attr(not(test), allow(dead_code, unused_imports, reason = "the tests run it"))]
 mod conformance;
 mod error;
 mod files;

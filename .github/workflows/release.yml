@@ -42,9 +42,22 @@ jobs:
       - run: npm install --global '@anthropic-ai/mcpb@2.1.2'
       - run: cargo build --locked --release "--features=$env:FEATURES"
       - run: packaging/New-Release.ps1 -Tag $env:GITHUB_REF_NAME
+      # On Windows this covers PowerShell 7, 5.1, cmd and Git Bash.
+      - name: Run the conformance cases on every shell
+        run: '& (Get-Item target/stage/unpacked/pwsh-terminal*) doctor --report target/report.json'
+      - name: Run them in the console of Windows, which is used when no OpenConsole.exe is at hand
+        if: runner.os == 'Windows' && !cancelled()
+        run: |
+          Remove-Item target/stage/unpacked/OpenConsole.exe
+          target/stage/unpacked/pwsh-terminal.exe doctor --report target/report-system-console.json
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: report-${{ matrix.os }}
+          path: target/report*.json
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.os }}
+          name: dist-${{ matrix.os }}
           path: target/dist/*
           if-no-files-found: error
 
@@ -58,6 +71,7 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           path: dist
+          pattern: dist-*
           merge-multiple: true
       - run: node packaging/npm/pack.js dist
       - run: cp LICENSE packaging/pi && npm pack ./packaging/pi --pack-destination dist

@@ -8,7 +8,7 @@ use std::{
 
 use actix::prelude::*;
 use anyhow::{Context as _, anyhow};
-use tokio::{sync::Semaphore, task::spawn_blocking};
+use tokio::sync::Semaphore;
 
 use super::{
     Hub,
@@ -18,6 +18,7 @@ use crate::{
     error::Result,
     id::CommandId,
     output::{OutputStore, Quota, Written},
+    platform,
     store::{CallEnd, CommandEnd, NewCall, NewCommand, Reader, Store, StoreOptions},
 };
 
@@ -196,7 +197,7 @@ impl Hub {
     ) -> Result<T> {
         if let Ok(Some((reader, readers))) = self.db.send(GetReader).await {
             let (permit, work) = (readers.acquire_owned().await, work.clone());
-            let reading = spawn_blocking(move || {
+            let reading = platform::run_blocking(move || {
                 let _permit = permit;
                 reader.read(work)
             });

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Instant};
 use actix::prelude::*;
 use anyhow::Context as _;
 use tempfile::TempDir;
-use tokio::{sync::Semaphore, task::spawn_blocking};
+use tokio::sync::Semaphore;
 
 use super::{
     Console, Role, Session, Variables,
@@ -290,5 +290,5 @@ impl Drop for HubGuard {
 
 async fn join(threads: Vec<Arbiter>) {
     // A thread that panicked has ended too.
-    let _ = spawn_blocking(move || threads.into_iter().for_each(|thread| drop(thread.join()))).await;
+    let _ = platform::run_blocking(move || threads.into_iter().for_each(|thread| drop(thread.join()))).await;
 }

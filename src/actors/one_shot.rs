@@ -8,7 +8,6 @@ use std::{
 
 use anyhow::Context;
 use tempfile::TempDir;
-use tokio::task::spawn_blocking;
 
 use super::{Hub, db_writer::Record, spares::TakeOneShot};
 use crate::{
@@ -82,7 +81,7 @@ impl OneShot {
             // The command runs even without a history.
             let _ = hub.db.send(Record::Begin(command)).await;
             let spare = self.take_spare(&hub).await;
-            spawn_blocking(move || {
+            platform::run_blocking(move || {
                 let _turn = turn;
                 self.run_to_end(spare, &id, &hub).inspect_err(|_| hub.db.do_send(Record::cut_off(&id)))
             })

@@ -24,7 +24,7 @@ const CONFINED: &str = "This client lets no process outlive it, so the terminals
 /// Gives the home's `serve`, and a notice if it may not last. `flags` are those that this process was given.
 pub async fn launch_serve(home: &Path, flags: &[String]) -> Result<(Announcement, Option<String>)> {
     let (home, flags) = (home.to_owned(), flags.to_owned());
-    let launched = tokio::task::spawn_blocking(move || launch(&home, &flags));
+    let launched = platform::run_blocking(move || launch(&home, &flags));
     tokio::time::timeout(TIME_TO_START, launched).await.context("it did not start in time")??
 }
 

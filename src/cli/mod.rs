@@ -58,7 +58,11 @@ enum Command {
     /// The client then starts it with any of --config, --shell, --port and --no-browser that are given here.
     Install(install::Install),
     /// Test the shell, the port and the database, and say how to mend what fails
-    Doctor,
+    Doctor {
+        /// Instead, test every shell and console here (or only --shell), and write a report with no personal data
+        #[arg(long, value_name = "FILE")]
+        report: Option<std::path::PathBuf>,
+    },
     /// List or search past commands
     History(history::Search),
     /// List or search the AI's tool calls, with what it was given
@@ -105,7 +109,8 @@ fn run(command: Command, options: &Options) -> Result<()> {
         Command::Mcp => in_system(mcp::run(options.config(), options.flags()?)),
         Command::Serve(serve) => in_system(serve.run(options.config()?)),
         Command::Stop => stop::run(&Options::home()?),
-        Command::Doctor => in_system(doctor::run(options.config())),
+        Command::Doctor { report: None } => in_system(doctor::run(options.config())),
+        Command::Doctor { report: Some(file) } => in_system(doctor::report::write(&file, options.shell.as_deref())),
         Command::Activity(search) => search.run(&options.config()?),
         Command::History(search) => search.run(&options.config()?),
         Command::Attach { session } => in_system(attach::run(options.config()?, session, options.port)),

@@ -20,7 +20,7 @@ pub struct Options {
     config: Option<PathBuf>,
     /// pwsh, powershell, cmd, bash, zsh, sh, or a path to one
     #[arg(long, global = true, value_name = "PROGRAM")]
-    shell: Option<String>,
+    pub shell: Option<String>,
     /// Port of the web terminal, or the next free one; 0 takes any [default: 8090]
     #[arg(long, global = true, value_name = "N")]
     pub port: Option<u16>,

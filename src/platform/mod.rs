@@ -1,5 +1,6 @@
 //! Everything that differs between operating systems: terminals, process trees and the environment.
 
+mod capture;
 mod detach;
 mod directory;
 mod helper;
@@ -23,11 +24,12 @@ use std::io;
 use std::path::PathBuf;
 
 use bytes::Bytes;
+pub use capture::capture_output;
 pub use detach::{end_process, process_name, spawn_detached};
 pub use directory::process_directory;
 pub use helper::run_helper_if_asked;
 pub use input::CTRL_C;
-pub use limits::start_actor_thread;
+pub use limits::{run_blocking, start_actor_thread};
 pub use os::ProcessTree;
 pub use os::{
     OS_NAME, create_private_file, default_shells, describe_console, drop_core_modules, find_program, fresh_environment,

@@ -18,6 +18,12 @@ pub enum Backend {
     System,
 }
 
+impl Backend {
+    /// Those that this build can open.
+    pub const AVAILABLE: &[Self] =
+        if cfg!(all(windows, feature = "winpty")) { &[Self::System, Self::Winpty] } else { &[Self::System] };
+}
+
 #[derive(Debug)]
 pub enum PtyEvent {
     Output(Bytes),
@@ -33,7 +39,6 @@ pub trait Pty: Send {
     /// The shell's process id.
     fn pid(&self) -> u32;
     /// What the user should know about how this shell was started.
-    #[expect(dead_code)]
     fn notice(&self) -> Option<String> {
         None
     }

@@ -40,6 +40,7 @@ use crate::{
     error::Error,
     id::SessionName,
     order::{Kind, Slot},
+    platform,
     project::Project,
 };
 
@@ -301,5 +302,5 @@ impl From<anyhow::Error> for Refusal {
 
 /// Runs file work off the thread that serves calls.
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> anyhow::Result<T> + Send + 'static) -> Result<T> {
-    Ok(tokio::task::spawn_blocking(work).await.map_err(anyhow::Error::from)??)
+    Ok(platform::run_blocking(work).await.map_err(anyhow::Error::from)??)
 }

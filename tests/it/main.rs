@@ -36,6 +36,8 @@ mod profiles;
 #[cfg(target_os = "linux")]
 mod programs;
 mod protocol;
+#[cfg(unix)]
+mod report;
 mod scripts;
 mod sessions;
 mod settings;

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     platform::{self, Env, PtyEvent, Sink},
-    shell::{Startup, Tracker, WorkingState},
+    shell::{ShellEvent, Startup, Tracker, WorkingState},
     terminal::Size,
 };
 
@@ -60,7 +60,9 @@ impl PtySession {
         };
         let events = match started {
             Ok((process, printed)) => {
-                [Event::Spawned { pid: self.process.insert(process).pty.pid() }].into_iter().chain(printed).collect()
+                let pty = &self.process.insert(process).pty;
+                let notice = pty.notice().map(|text| Event::Shell(ShellEvent::Notice(text)));
+                [Event::Spawned { pid: pty.pid() }].into_iter().chain(notice).chain(printed).collect()
             }
             Err(fault) => vec![Event::SpawnFailed(format!("{fault:#}"))],
         };

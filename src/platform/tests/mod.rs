@@ -30,9 +30,7 @@ fn pwsh(script: &str) -> Launch {
 }
 
 fn backends() -> Vec<Backend> {
-    let mut backends = vec![Backend::System, Backend::default()];
-    backends.dedup();
-    backends
+    Backend::AVAILABLE.into()
 }
 
 /// For what announces itself by no event, such as the end of a process that is not our child.

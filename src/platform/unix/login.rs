@@ -4,12 +4,11 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::{OnceLock, mpsc};
-use std::time::{Duration, Instant};
+use std::sync::OnceLock;
+use std::time::Duration;
 
 use super::host::IS_MACOS;
-use super::run_piped;
-use crate::platform::{Env, Launch, PipeEvent};
+use crate::platform::{Env, Launch, capture_output};
 
 /// All that launchd gives an app on macOS. cron gives some of them.
 const BARE_FOLDERS: [&str; 4] = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
@@ -19,8 +18,6 @@ const LOGIN_FLAGS: [&[&str]; 2] = [&["-l", "-i", "-c"], &["-l", "-c"]];
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(4);
 /// Means the same in every login shell, fish and pwsh included. NULs set the value apart from what a profile prints.
 const PRINT_PATH: &str = r#"/bin/sh -c 'printf "\0%s\0" "$PATH"'"#;
-/// More output than this is a profile that has run away.
-const MAX_OUTPUT_BYTES: usize = 1 << 20;
 
 /// The `PATH` for shells and for finding them. The login shell is asked once.
 pub fn search_path() -> Option<&'static OsStr> {
@@ -62,22 +59,10 @@ fn login_path(env: &Env) -> Option<OsString> {
 fn ask(shell: &Path, flags: &[&str], env: &Env) -> Option<OsString> {
     let args = flags.iter().chain([&PRINT_PATH]).map(OsString::from).collect();
     let launch = Launch { program: shell.into(), args, cwd: "/".into(), env: env.clone(), scratch: None };
-    let (sender, events) = mpsc::sync_channel(1);
-    // Dropping the tree ends whatever the profile started.
-    let _tree = run_piped(launch, Box::new(move |event| drop(sender.send(event)))).ok()?;
-    let (deadline, mut output) = (Instant::now() + LOGIN_TIMEOUT, Vec::new());
-    while output.len() < MAX_OUTPUT_BYTES {
-        match events.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok()? {
-            PipeEvent::Stdout(bytes) => output.extend(bytes),
-            PipeEvent::Stderr(_) => {}
-            PipeEvent::Exited(_) => {
-                let fields: Vec<&[u8]> = output.split(|&byte| byte == 0).collect();
-                let [.., _, path @ [_, ..], _] = fields[..] else { return None };
-                return Some(OsStr::from_bytes(path).into());
-            }
-        }
-    }
-    None
+    let output = capture_output(launch, LOGIN_TIMEOUT)?;
+    let fields: Vec<&[u8]> = output.split(|&byte| byte == 0).collect();
+    let [.., _, path @ [_, ..], _] = fields[..] else { return None };
+    Some(OsStr::from_bytes(path).into())
 }
 
 #[cfg(test)]

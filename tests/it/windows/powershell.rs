@@ -40,6 +40,30 @@ fn text_of_many_lines_arrives_exact_and_unfinished_text_fails() {
 }
 
 #[test]
+fn a_read_and_a_password_are_known_from_the_console_and_a_pause_is_not_taken_for_one() {
+    const SET_MODE: &str = r#"Add-Type -Namespace Win32 -Name Api -MemberDefinition '
+        [DllImport("kernel32")] public static extern IntPtr GetStdHandle(int which);
+        [DllImport("kernel32")] public static extern bool SetConsoleMode(IntPtr console, int mode);'
+        function Set-Mode($mode) { $null = [Win32.Api]::SetConsoleMode([Win32.Api]::GetStdHandle(-10), $mode) }"#;
+    for mut t in on_each_console(Terminal::new) {
+        expect!(t.run(SET_MODE), "exit_code": 0);
+        for (mode, hidden) in [(7, json!(null)), (3, json!(true))] {
+            let command = format!("Set-Mode {mode}; [Console]::ReadLine().Length; Set-Mode 7");
+            expect!(t.run(&command), "state": "AWAITING_INPUT", "hidden_input": hidden);
+            expect!(t.answer("hunter2"), "output": "7", "exit_code": 0);
+        }
+        expect!(t.run("Write-Host -NoNewline 'Status: '; Start-Sleep 1"), "state": "EXITED");
+    }
+}
+
+/// The hooks call this only on 5.1, which leaves escape sequences off after a program has turned them off.
+#[test]
+fn escape_sequences_can_be_turned_back_on() {
+    let command = "& (Get-Command Show-PwshTerminalPrompt).ScriptBlock.Module { Restore-VirtualTerminal }";
+    expect!(Terminal::new().run(command), "output": "", "exit_code": 0);
+}
+
+#[test]
 fn read_host_is_answered_and_a_password_stays_hidden() {
     for mut t in on_each_console(Terminal::new) {
         let asked = expect!(t.run("\"Hello, $(Read-Host Name)\""), "state": "AWAITING_INPUT", "hidden_input": null);

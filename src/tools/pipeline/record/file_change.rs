@@ -8,7 +8,6 @@ use std::{
 };
 
 use similar::TextDiff;
-use tokio::task::spawn_blocking;
 
 use super::size;
 
@@ -25,7 +24,7 @@ pub struct FileBefore {
 impl FileBefore {
     pub async fn read(path: &Path) -> Option<Self> {
         let path = path.to_owned();
-        spawn_blocking(move || Self { text: text_of(&path), path }).await.ok()
+        crate::platform::run_blocking(move || Self { text: text_of(&path), path }).await.ok()
     }
 
     pub async fn diff(self) -> Option<String> {
@@ -36,7 +35,7 @@ impl FileBefore {
             ),
             (Err(why), _) | (_, Err(why)) => format!("[no diff: the file {why}]"),
         };
-        spawn_blocking(compare).await.ok()
+        crate::platform::run_blocking(compare).await.ok()
     }
 }
 

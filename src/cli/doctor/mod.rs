@@ -1,5 +1,11 @@
 //! `doctor`: tries each part for real, with a scratch history.
 
+mod recorder;
+mod redactor;
+#[cfg(test)]
+mod replay;
+pub mod report;
+
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -20,12 +26,12 @@ const PATIENCE: Duration = Duration::from_secs(20);
 const HOOKS_ADVICE: &str = "set shell.load_profile to false, or on Windows try the other shell.backend";
 
 #[derive(Default)]
-struct Report {
+struct Checklist {
     failures: usize,
 }
 
-impl Report {
-    /// Says whether it passed.
+impl Checklist {
+    /// Prints the outcome, and returns whether it passed.
     fn check(&mut self, name: &str, outcome: Result<String>, advice: &str) -> bool {
         match &outcome {
             Ok(detail) => println!("ok    {name:11} {detail}"),
@@ -37,13 +43,13 @@ impl Report {
 }
 
 pub async fn run(config: Result<Config>) -> Result<()> {
-    let mut report = Report::default();
+    let mut checklist = Checklist::default();
     let settings = config.as_ref().map_err(|fault| anyhow!("{fault:#}")).and_then(settings);
-    let sound = report.check("settings", settings, "correct that value, or remove it for the default");
+    let sound = checklist.check("settings", settings, "correct that value, or remove it for the default");
     if let Some(config) = config.ok().filter(|_| sound) {
-        try_parts(config, &mut report).await?;
+        try_parts(config, &mut checklist).await?;
     }
-    ensure!(report.failures == 0, "{} of the checks failed", report.failures);
+    ensure!(checklist.failures == 0, "{} of the checks failed", checklist.failures);
     Ok(())
 }
 
@@ -52,26 +58,26 @@ fn settings(config: &Config) -> Result<String> {
     Ok([places].iter().chain(&config.warnings).cloned().collect::<Vec<_>>().join("; "))
 }
 
-async fn try_parts(config: Config, report: &mut Report) -> Result<()> {
+async fn try_parts(config: Config, checklist: &mut Checklist) -> Result<()> {
     let advice = "make the home folder and the file writable, or name another in database.path; \
                   a damaged file is set aside by the next command";
-    report.check("database", database(&config), advice);
+    checklist.check("database", database(&config), advice);
     let running = super::running::describe(&config).await.map(|lines| lines.join(&format!("\n{:18}", "")));
-    report.check("serve", running, "run `pwsh-terminal stop`");
+    checklist.check("serve", running, "run `pwsh-terminal stop`");
     let port =
         web::bind(&config.settings.server).and_then(|listener| Ok(format!("{} is free", listener.local_addr()?)));
-    report.check("port", port, "let this program listen on loopback");
+    checklist.check("port", port, "let this program listen on loopback");
 
     let console = platform::describe_console(config.settings.shell.backend);
     let shell = Shell::choose(config.settings.shell.program.as_deref());
     let shell = shell.map(|shell| format!("{} in {console}", shell.program.display()));
-    if report.check("shell", shell, "install it, or name another with --shell or shell.program") {
+    if checklist.check("shell", shell, "install it, or name another with --shell or shell.program") {
         let scratch = platform::private_dir()?;
         let mut config = Config { home: scratch.path().into(), ..config };
         config.settings.database.path = None;
         (config.settings.shell.max_sessions, config.settings.shell.timeout) = (2, PATIENCE);
         let (hub, guard) = start_hub(Arc::new(config))?;
-        let tried = try_shell(&hub, report).await;
+        let tried = try_shell(&hub, checklist).await;
         guard.stop().await;
         tried?;
     }
@@ -91,15 +97,19 @@ fn database(config: &Config) -> Result<String> {
     Ok(path.display().to_string())
 }
 
-async fn try_shell(hub: &Hub, report: &mut Report) -> Result<()> {
+async fn try_shell(hub: &Hub, checklist: &mut Checklist) -> Result<()> {
     let main = hub.session(SessionName::main()).await?;
     let started = main.call(Call::Start).await.map(|_| "the shell reports its prompt".into());
-    if report.check("hooks", started.map_err(Into::into), HOOKS_ADVICE) {
-        report.check("command", echo(&main).await, HOOKS_ADVICE);
-        report.check("exit codes", exit_codes(&main).await, HOOKS_ADVICE);
-        report.check("Ctrl+C", interrupt(&main).await, HOOKS_ADVICE);
+    if checklist.check("hooks", started.map_err(Into::into), HOOKS_ADVICE) {
+        checklist.check("command", echo(&main).await, HOOKS_ADVICE);
+        checklist.check("exit codes", exit_codes(&main).await, HOOKS_ADVICE);
+        checklist.check("Ctrl+C", interrupt(&main).await, HOOKS_ADVICE);
         let second = async { echo(&hub.session_or_new(SessionName::background(1)).await?).await };
-        report.check("sessions", second.await.map(|_| "a second one runs beside the first".into()), "free some memory");
+        checklist.check(
+            "sessions",
+            second.await.map(|_| "a second one runs beside the first".into()),
+            "free some memory",
+        );
     }
     Ok(())
 }
