@@ -40,6 +40,7 @@ mod output;
 mod per_client;
 mod platform;
 mod project;
+mod secrets;
 mod server;
 mod shell;
 mod store;

@@ -14,10 +14,11 @@ mod search;
 mod soak;
 mod speed;
 
-const BENCHMARKS: [(&str, fn()); 16] = [
+const BENCHMARKS: [(&str, fn()); 17] = [
     ("round-trip", speed::round_trip),
     ("approvals", speed::approvals),
     ("flood", speed::flood),
+    ("masked-flood", speed::masked_flood),
     ("objects", speed::objects),
     ("start", speed::start),
     ("spare", speed::spare),

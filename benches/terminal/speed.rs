@@ -44,12 +44,22 @@ pub fn approvals() {
 }
 
 pub fn flood() {
+    flood_of(Terminal::new(), "50 MB of coloured log, with a tab open", 1.25);
+}
+
+pub fn masked_flood() {
     let mut t = Terminal::new();
+    t.config["secrets"]["mask"] = true.into();
+    t.env = vec![("DB_PASSWORD", "plum-tree-4471".into()), ("API_TOKEN", "fig-7730-leaf-2218-stem".into())];
+    flood_of(t, "the same flood, with secrets masked", 1.5);
+}
+
+fn flood_of(mut t: Terminal, what: &str, target: f64) {
     write_log(&t, "big.log", 50);
     let mut bare = BareShell::start(&t);
     t.run("1");
     keep_reading(t.tab());
-    compare("50 MB of coloured log, with a tab open", 1.25, 7, || {
+    compare(what, target, 7, || {
         bare.settle();
         (millis(|| drop(expect!(t.run("cat big.log"), "exit_code": 0))), millis(|| bare.run("cat big.log")))
     });

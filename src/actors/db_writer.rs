@@ -19,6 +19,7 @@ use crate::{
     id::CommandId,
     output::{OutputStore, Quota, Written},
     platform,
+    secrets::Secrets,
     store::{CallEnd, CommandEnd, NewCall, NewCommand, Reader, Store, StoreOptions},
 };
 
@@ -33,6 +34,7 @@ pub struct DbWriter {
     store: Store,
     outputs: OutputStore,
     quota: Quota,
+    secrets: Secrets,
     readers: Arc<Semaphore>,
     upkeep: Option<SpawnHandle>,
     last_record_at: Instant,
@@ -40,12 +42,13 @@ pub struct DbWriter {
 }
 
 impl DbWriter {
-    pub fn new(options: StoreOptions, outputs: OutputStore, mcp: Addr<Mcp>) -> Self {
+    pub fn new(options: StoreOptions, outputs: OutputStore, secrets: Secrets, mcp: Addr<Mcp>) -> Self {
         let (quota, readers) = (Quota::new(outputs.clone()), Arc::new(Semaphore::new(MAX_READERS)));
         let mut writer = Self {
             store: Store::open(options),
             outputs,
             quota,
+            secrets,
             readers,
             upkeep: None,
             last_record_at: Instant::now(),
@@ -142,8 +145,13 @@ impl Handler<Record> for DbWriter {
         self.last_record_at = Instant::now();
         // A panic is in the log, and nobody waits for an answer.
         let _ = self.handle_with(context, |writer| match record {
-            Record::Begin(command) => writer.store.begin_command(command),
-            Record::Extend { id, statement } => writer.store.extend_command(id.to_string(), statement),
+            Record::Begin(command) => {
+                let [text, cwd] = [&command.text, &command.cwd].map(|text| writer.secrets.mask(text).into_owned());
+                writer.store.begin_command(NewCommand { text, cwd, ..command });
+            }
+            Record::Extend { id, statement } => {
+                writer.store.extend_command(id.to_string(), writer.secrets.mask(&statement).into_owned())
+            }
             Record::End { end, bytes_kept } => {
                 writer.store.end_command(end);
                 writer.quota.add(bytes_kept);

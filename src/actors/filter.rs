@@ -17,10 +17,14 @@ use crate::{
     filter::Rules,
     id::CommandId,
     output::{OutputStore, Progress, StoredOutput},
+    secrets::Secrets,
     store::Author,
     terminal::Text,
     transcript::Transcript,
 };
+
+/// How long a command's end waits for the next prompt while secrets are masked. The user's prompt hooks run first.
+const PROMPT_PATIENCE: Duration = Duration::from_secs(1);
 
 pub type Reply = oneshot::Sender<Result<CommandResult>>;
 
@@ -29,6 +33,7 @@ const MAX_EARLIER_COMMANDS: usize = 16;
 
 pub struct Filter {
     rules: Arc<Rules>,
+    secrets: Secrets,
     outputs: OutputStore,
     painted: bool,
     /// The command that started last, running or not.
@@ -37,6 +42,9 @@ pub struct Filter {
     earlier: Vec<Capture>,
     /// Patterns for a command that has yet to start.
     early_watches: Vec<(Watch, ClientId)>,
+    /// A command's end and the steps after it, with the timer that ends their wait. A POSIX shell reports the variables
+    /// that the command set only before its next prompt, and their values must be masked in the command's own output.
+    deferred: Option<(Vec<Captured>, SpawnHandle)>,
     interactive: Addr<Interactive>,
     next: Addr<DbWriter>,
     _panic_guard: PanicGuard,
@@ -45,6 +53,7 @@ pub struct Filter {
 impl Filter {
     pub fn new(
         rules: Arc<Rules>,
+        secrets: Secrets,
         outputs: OutputStore,
         painted: bool,
         interactive: Addr<Interactive>,
@@ -53,11 +62,13 @@ impl Filter {
         let (current, earlier, early_watches) = Default::default();
         Self {
             rules,
+            secrets,
             outputs,
             painted,
             current,
             earlier,
             early_watches,
+            deferred: None,
             interactive,
             next,
             _panic_guard: PanicGuard::of_this_thread(),
@@ -74,7 +85,7 @@ impl Filter {
             self.earlier.retain(|capture| capture.started.request.client != started.request.client);
         }
         self.earlier.drain(..self.earlier.len().saturating_sub(MAX_EARLIER_COMMANDS));
-        let transcript = Transcript::new(origin.size, origin.row);
+        let transcript = Transcript::new(origin.size, origin.row).masking(&self.secrets);
         let transcript = if self.painted { transcript.on_old_conpty() } else { transcript };
         let capture = self.current.insert(Capture::new(started, transcript, self.rules.clone(), self.outputs.clone()));
         self.early_watches.drain(..).for_each(|(watch, client)| capture.watch(watch, &client));
@@ -152,7 +163,10 @@ impl Actor for Filter {
 
 impl Drop for Filter {
     fn drop(&mut self) {
-        self.end(None, Duration::ZERO);
+        match self.deferred.as_ref().and_then(|(steps, _)| steps.first()) {
+            Some(&Captured::Ended { exit_code, duration }) => self.end(exit_code, duration),
+            _ => self.end(None, Duration::ZERO),
+        }
     }
 }
 
@@ -170,6 +184,8 @@ pub enum Captured {
         exit_code: Option<i32>,
         duration: Duration,
     },
+    /// The next prompt shows, so the shell has reported its environment.
+    Prompted,
     Watch(Watch, ClientId),
     Unwatch(CallId),
     Answer {
@@ -185,7 +201,30 @@ impl Handler<Captured> for Filter {
     type Result = ();
 
     fn handle(&mut self, step: Captured, context: &mut Context<Self>) {
+        match (&mut self.deferred, &step) {
+            (Some((_, timer)), Captured::Prompted | Captured::Started(..)) => {
+                context.cancel_future(*timer);
+                self.take_deferred_steps(context);
+                self.take_step(step, context);
+            }
+            (Some((steps, _)), _) => steps.push(step),
+            (None, Captured::Ended { exit_code: Some(_), .. }) if self.secrets.is_on() => {
+                let timer = context.run_later(PROMPT_PATIENCE, Self::take_deferred_steps);
+                self.deferred = Some((vec![step], timer));
+            }
+            (None, _) => self.take_step(step, context),
+        }
+    }
+}
+
+impl Filter {
+    fn take_deferred_steps(&mut self, context: &mut Context<Self>) {
+        self.deferred.take().into_iter().flat_map(|(steps, _)| steps).for_each(|step| self.take_step(step, context));
+    }
+
+    fn take_step(&mut self, step: Captured, context: &mut Context<Self>) {
         match step {
+            Captured::Prompted => {}
             Captured::Started(started, origin) => self.start(started, origin),
             Captured::Text(text, _permit) => {
                 self.current.iter_mut().for_each(|capture| capture.feed(&text));

@@ -105,7 +105,8 @@ impl Hub {
             web,
         };
         let (db_thread, mcp, own) = (crate::platform::start_actor_thread()?, hub.mcp.clone(), hub.clone());
-        db_thread.spawn_fn(move || run_db(DbWriter::new(options, outputs, mcp)));
+        let secrets = hub.config.secrets.clone();
+        db_thread.spawn_fn(move || run_db(DbWriter::new(options, outputs, secrets, mcp)));
         Arbiter::current().spawn_fn(move || run_mcp(Mcp::new(own, console, notices)));
         Ok((
             hub.clone(),
@@ -116,6 +117,9 @@ impl Hub {
     /// A copy whose defaults are the project's: its main session, directory, shell and environment.
     pub fn for_project(&self, project: Project) -> Self {
         let mut config = Config::clone(&self.config);
+        if config.secrets.is_on() {
+            config.secrets.learn_environment(&project.env.iter().flatten().cloned().collect());
+        }
         config.settings.shell.cwd = Some(project.directory.clone());
         let shell = Shell::choose(Some(&project.shell.to_string_lossy())).map_err(Error::from);
         Self { config: Arc::new(config), shell, project: Some(Arc::new(project)), ..self.clone() }

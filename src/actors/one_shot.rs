@@ -106,13 +106,16 @@ impl OneShot {
             }
         };
 
+        let secrets = &hub.config.secrets;
+        secrets.learn_environment(&place.env);
         let started = Started {
             id: id.clone(),
             source: Author::Ai,
             request: Request { client: hub.client.id.clone(), ..request },
         };
-        let mut capture = Capture::new(started, Transcript::new(PAGE, 0), hub.rules.clone(), hub.outputs.clone());
-        let (mut stdout, mut stderr) = (Stream::new(), Stream::new());
+        let mut capture =
+            Capture::new(started, Transcript::new(PAGE, 0).masking(secrets), hub.rules.clone(), hub.outputs.clone());
+        let (mut stdout, mut stderr) = (Stream::new(secrets), Stream::new(secrets));
         let exit_code = loop {
             let texts = match limit.checked_sub(began.elapsed()).and_then(|left| process.events.recv_timeout(left).ok())
             {

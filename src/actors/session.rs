@@ -55,7 +55,9 @@ impl Session {
         let own = session.clone();
         thread.spawn_fn(move || {
             let painted = session_config.console.paints_frames();
-            run_filter(Filter::new(hub.rules, hub.outputs, painted, own.interactive.clone(), hub.db.clone()));
+            let secrets = hub.config.secrets.clone();
+            secrets.learn_environment(&session_config.variables.resolve());
+            run_filter(Filter::new(hub.rules, secrets, hub.outputs, painted, own.interactive.clone(), hub.db.clone()));
             run_interactive(Interactive::new(&session_config, cwd, own.clone(), hub.db, hub.mcp));
             run_replay(ReplayBuffer::new(hub.config, own.pty, own.interactive));
             run_pty(PtySession::new(session_config, own.replay, hub.spares));

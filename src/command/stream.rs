@@ -4,6 +4,7 @@ use encoding_rs::Decoder;
 
 use crate::{
     filter,
+    secrets::{Secrets, StreamMasker},
     terminal::{Frame, Framer, Text},
 };
 
@@ -15,6 +16,7 @@ const END_BYTES: usize = 100_000;
 pub struct Stream {
     decoder: Decoder,
     framer: Framer,
+    masker: StreamMasker,
     /// As many bytes as both ends hold, from the start.
     start: String,
     head: String,
@@ -25,10 +27,11 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn new() -> Self {
+    pub fn new(secrets: &Secrets) -> Self {
         Self {
             decoder: encoding_rs::UTF_8.new_decoder_without_bom_handling(),
             framer: Framer::new(""),
+            masker: StreamMasker::new(secrets.clone()),
             start: String::new(),
             head: String::new(),
             head_is_full: false,
@@ -41,8 +44,9 @@ impl Stream {
     /// Also gives the bytes as a terminal would have received them.
     pub fn push(&mut self, bytes: &[u8]) -> Vec<Text> {
         let text = self.decode(bytes, false);
-        self.keep(&text);
         let frames = self.framer.feed(text.replace('\n', "\r\n").into());
+        let masked = self.masker.push(text);
+        self.keep(&masked);
         frames.into_iter().filter_map(|frame| if let Frame::Text(text) = frame { Some(text) } else { None }).collect()
     }
 
@@ -72,7 +76,8 @@ impl Stream {
 
     fn flush(&mut self) {
         let rest = self.decode(&[], true);
-        self.keep(&rest);
+        let masked = self.masker.push(rest) + &self.masker.flush();
+        self.keep(&masked);
         self.decoder = encoding_rs::UTF_8.new_decoder_without_bom_handling();
     }
 
@@ -109,7 +114,7 @@ mod tests {
     use super::*;
 
     fn through(text: &str, piece: usize) -> String {
-        let mut stream = Stream::new();
+        let mut stream = Stream::new(&Secrets::default());
         text.as_bytes().chunks(piece).for_each(|bytes| drop(stream.push(bytes)));
         stream.finish()
     }

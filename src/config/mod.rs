@@ -15,9 +15,9 @@ use anyhow::{Context, ensure};
 
 pub(crate) use self::{
     sections::*,
-    values::{MAX_WAIT_SECONDS, wait_of},
+    values::{MAX_WAIT_SECONDS, flag, wait_of},
 };
-use crate::{error::Result, platform};
+use crate::{error::Result, platform, secrets::Secrets};
 
 /// Settings, and the home folder that holds the token, the history and the logs.
 #[derive(Clone, Debug)]
@@ -26,6 +26,7 @@ pub struct Config {
     /// The settings file, which need not exist.
     pub(crate) file: PathBuf,
     pub(crate) settings: Settings,
+    pub(crate) secrets: Secrets,
     /// Keys in the file that mean nothing here.
     pub(crate) warnings: Vec<String>,
     /// A hash of the file, by which a client notices that `serve` has read an older one.
@@ -50,7 +51,8 @@ impl Config {
         let warnings =
             unknown.iter().map(|key| format!("{}: unknown key `{key}` is ignored", path.display())).collect();
         let fingerprint = BuildHasherDefault::<DefaultHasher>::new().hash_one(&bytes);
-        Ok(Self { home, file: std::path::absolute(&path).unwrap_or(path), settings, warnings, fingerprint })
+        let (file, secrets) = (std::path::absolute(&path).unwrap_or(path), settings.secrets.secrets());
+        Ok(Self { home, file, settings, secrets, warnings, fingerprint })
     }
 
     /// Where a session starts unless it is told otherwise.

@@ -9,6 +9,7 @@ use crate::{
     approvals::ApprovalSettings,
     filter::{self, Thresholds, Truncation},
     platform::Backend,
+    secrets::SecretSettings,
     terminal::{Replay, Size},
 };
 
@@ -22,6 +23,7 @@ pub struct Settings {
     pub server: ServerSettings,
     pub database: DatabaseSettings,
     pub approvals: ApprovalSettings,
+    pub secrets: SecretSettings,
 }
 
 #[derive(Clone, Debug, Deserialize)]

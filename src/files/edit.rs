@@ -7,6 +7,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 use super::text_encoding;
+use crate::secrets::Secrets;
 
 /// An edit holds a few copies of the file in memory. Source and settings files are far smaller.
 pub const MAX_EDIT_BYTES: u64 = 32 << 20;
@@ -16,6 +17,7 @@ pub struct Edit {
     old: String,
     new: String,
     all: bool,
+    secrets: Secrets,
 }
 
 pub struct Edited {
@@ -28,7 +30,12 @@ impl Edit {
         let [old, new] = [old, new].map(|text| text.replace("\r\n", "\n"));
         ensure!(!old.is_empty(), "`old` is empty; to make a file or add to its end, use write_file");
         ensure!(old != new, "`old` and `new` are the same, line ends aside, so there is nothing to change");
-        Ok(Self { old, new, all })
+        Ok(Self { old, new, all, secrets: Secrets::default() })
+    }
+
+    /// `old` then matches no part of a secret. Otherwise the count of matches would spell one out, a letter at a time.
+    pub fn sparing(self, secrets: &Secrets) -> Self {
+        Self { secrets: secrets.clone(), ..self }
     }
 
     pub fn apply(&self, file: &[u8]) -> Result<Edited> {
@@ -42,7 +49,8 @@ impl Edit {
             is_valid || (self.old.is_ascii() && self.new.is_ascii()),
             "it is not valid UTF-8, so `old` and `new` must be ASCII; for other text, use a shell command"
         );
-        let lines = without_crs(&text);
+        let mut lines = without_crs(&text);
+        self.hide_secrets(&mut lines);
         let count = self.count_matches(&lines)?;
         let growth = self.new.len().saturating_sub(self.old.len()).saturating_mul(count);
         ensure!(growth as u64 <= MAX_EDIT_BYTES, "the edit would add over {} MiB", MAX_EDIT_BYTES >> 20);
@@ -63,9 +71,21 @@ impl Edit {
         Ok(Edited { bytes: encode(bom, edited, encoding)?, replaced: count })
     }
 
+    /// Overwrites them with a byte that is in no UTF-8 text.
+    fn hide_secrets(&self, lines: &mut [u8]) {
+        if self.secrets.is_on() {
+            let mut text = String::with_capacity(lines.len());
+            for chunk in lines.utf8_chunks() {
+                text.extend([chunk.valid(), &"?".repeat(chunk.invalid().len())]);
+            }
+            self.secrets.ranges(&text).into_iter().for_each(|range| lines[range].fill(0xff));
+        }
+    }
+
     fn count_matches(&self, lines: &[u8]) -> Result<usize> {
         let Some(first) = memmem::find(lines, self.old.as_bytes()) else {
-            bail!("`old` occurs 0 times; read the file, and copy the text exactly, with its indentation");
+            let scope = if self.secrets.is_on() { " outside secrets" } else { "" };
+            bail!("`old` occurs 0 times{scope}; read the file, and copy the text exactly, with its indentation");
         };
         let count = memmem::find_iter(lines, &self.old).count();
         // Matches that overlap, such as `aa` in `aaa`, leave the place in doubt too.

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::text_encoding;
+use crate::secrets::{CONTEXT_BYTES, Ending, Secrets};
 
 /// Counting a file's lines means reading all of it, which past this could outlast a client's wait.
 pub const MAX_READ_BYTES: u64 = 2 << 30;
@@ -18,6 +19,7 @@ pub struct PageRequest {
     pub offset: u64,
     pub limit: Option<u64>,
     pub max_bytes: usize,
+    pub secrets: Secrets,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -33,8 +35,12 @@ pub struct FilePage {
 /// What one pass over a file keeps of it.
 #[derive(Default)]
 struct Scan {
+    /// The end of what comes before `text`, where a secret may begin.
+    before: String,
     /// From the start of the first line asked for: more than a page, or else all the rest.
     text: String,
+    /// The file goes on after `text`.
+    is_cut: bool,
     total_lines: u64,
     has_invalid_text: bool,
 }
@@ -42,14 +48,16 @@ struct Scan {
 impl PageRequest {
     pub fn read(&self, file: impl Read) -> Result<FilePage> {
         ensure!(self.limit != Some(0), "`limit` is 0; it must be at least 1");
-        let Scan { text, total_lines, has_invalid_text } = self.scan(file)?;
+        let Scan { before, text, is_cut, total_lines, has_invalid_text } = self.scan(file)?;
         let offset = self.offset;
         ensure!(offset < total_lines.max(1), "`offset` {offset} is past the end: it has {total_lines} lines, from 0");
 
-        let text = text.replace("\r\n", "\n");
+        let ending = if is_cut { Ending::Unfinished } else { Ending::Complete };
+        let text = self.secrets.mask_after(&before, &text, ending).replace("\r\n", "\n");
         let (mut length, mut shown, mut notices) = (0, 0, Vec::new());
         for line in text.split_inclusive('\n') {
-            if length + line.len() > self.max_bytes || self.limit == Some(shown) {
+            let is_whole = line.ends_with('\n') || !is_cut;
+            if !is_whole || length + line.len() > self.max_bytes || self.limit == Some(shown) {
                 break;
             }
             (length, shown) = (length + line.len(), shown + 1);
@@ -72,7 +80,7 @@ impl PageRequest {
 
     fn scan(&self, mut file: impl Read) -> Result<Scan> {
         // Half of what is kept may be the CRs that the page leaves out.
-        let kept_bytes = 2 * (self.max_bytes + 1);
+        let kept_bytes = 2 * self.max_bytes + CONTEXT_BYTES;
         let (mut scan, mut decoder, mut is_mid_line) = (Scan::default(), None, false);
         let (mut block, mut text, mut total_bytes) = (Vec::new(), String::new(), 0);
         loop {
@@ -94,8 +102,12 @@ impl PageRequest {
                 skipped if skipped <= line_count => line_ends.clone().nth(skipped as usize - 1).map(|end| end + 1),
                 _ => None,
             };
-            let wanted = &text[start.unwrap_or(text.len())..];
-            scan.text.push_str(&wanted[..wanted.ceil_char_boundary(kept_bytes.saturating_sub(scan.text.len()))]);
+            let (skipped, wanted) = text.split_at(start.unwrap_or(text.len()));
+            scan.before.push_str(skipped);
+            scan.before.drain(..scan.before.floor_char_boundary(scan.before.len().saturating_sub(CONTEXT_BYTES)));
+            let (kept, rest) = wanted.split_at(wanted.ceil_char_boundary(kept_bytes.saturating_sub(scan.text.len())));
+            scan.text.push_str(kept);
+            scan.is_cut |= !rest.is_empty();
             scan.total_lines += line_count;
             is_mid_line = text.bytes().last().map_or(is_mid_line, |last| last != b'\n');
             if block.is_empty() {

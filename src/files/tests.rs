@@ -3,7 +3,7 @@ use std::{fs, io::Read};
 use proptest::{collection::vec, prelude::*};
 
 use super::*;
-use crate::terminal::tests::seeded;
+use crate::{secrets::Secrets, terminal::tests::seeded};
 
 /// `text` as UTF-8 without and with a byte order mark, and as UTF-16 of either byte order.
 fn saved(text: &str) -> [Vec<u8>; 4] {
@@ -13,7 +13,7 @@ fn saved(text: &str) -> [Vec<u8>; 4] {
 }
 
 fn page(file: impl Read, offset: u64, limit: Option<u64>, max_bytes: usize) -> Result<FilePage> {
-    PageRequest { offset, limit, max_bytes }.read(file)
+    PageRequest { offset, limit, max_bytes, secrets: Secrets::default() }.read(file)
 }
 
 fn edited(file: impl AsRef<[u8]>, old: &str, new: &str, all: bool) -> Result<Vec<u8>> {
@@ -87,9 +87,29 @@ fn old_must_name_one_place() {
 }
 
 #[test]
+fn no_page_and_no_match_gives_away_part_of_a_secret() {
+    let secrets = Secrets::on(Vec::new());
+    let file =
+        format!("-----BEGIN PRIVATE KEY-----\n{0}\n{0}\npassword = 'quince-9931'\nport = 99\n", "q7Lm".repeat(16));
+    let read = |offset, max_bytes| {
+        PageRequest { offset, limit: Some(1), max_bytes, secrets: secrets.clone() }
+            .read(file.as_bytes())
+            .unwrap()
+            .content
+    };
+    assert_eq!([read(2, 99), read(3, 16)], ["[secret:private_key]\n", "password = '[sec"]);
+    let edit = |old| Edit::new(old, "80", false).unwrap().sparing(&secrets).apply(file.as_bytes());
+    assert_refused(edit("'qu"), "0 times outside secrets");
+    assert_eq!(edit("99").unwrap().bytes, file.replace("= 99", "= 80").as_bytes());
+}
+
+#[test]
 fn a_huge_file_and_a_folder_are_refused() {
     let (folder, edit) = (tempfile::tempdir().unwrap(), Edit::new("a", "b", false).unwrap());
-    let (path, request) = (folder.path().join("huge"), PageRequest { offset: 0, limit: None, max_bytes: 99 });
+    let (path, request) = (
+        folder.path().join("huge"),
+        PageRequest { offset: 0, limit: None, max_bytes: 99, secrets: Secrets::default() },
+    );
     fs::File::create(&path).unwrap().set_len(MAX_EDIT_BYTES + 1).unwrap();
     assert_refused(local::edit(&path, &edit), "limit of 32 MiB");
     assert_refused(local::read(&path, &request), "huge: it is a binary file");

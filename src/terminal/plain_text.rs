@@ -1,9 +1,17 @@
-//! The screen and its scrollback as plain text.
+//! The screen and its scrollback as plain text, with secrets masked.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use alacritty_terminal::term::TermMode;
+
 use super::emulator::Emulator;
-use super::row::{self, Row};
+use super::row::{self, Ending, Row};
+use crate::secrets::{self, Secrets};
+
+/// How many earlier lines are searched with the text, since a secret may begin in them: those of a long private key.
+pub const CONTEXT_LINES: usize = 120;
+/// Stands for a wrap while secrets are masked, which looks through escape sequences and keeps them.
+const WRAP: &str = "\x1b[m";
 
 /// A place in the text that survives scrolling and resizing.
 #[derive(Clone, Copy, Default)]
@@ -32,17 +40,32 @@ impl TextPosition {
     }
 }
 
-pub fn screen(emulator: &Emulator) -> String {
-    let rows = (0..emulator.rows()).map(|index| row::text(emulator.cells(index)));
-    rows.fold(String::new(), |all, row| all + row.trim_end_matches(' ') + "\n").trim_end_matches('\n').to_owned()
+pub fn screen(emulator: &Emulator, secrets: &Secrets) -> String {
+    let mut text = String::new();
+    for cells in (0..emulator.rows()).map(|index| emulator.cells(index)) {
+        let row = row::text(cells);
+        let wraps = row::ending(cells) != Ending::Break;
+        text.extend(if wraps { [&row, WRAP] } else { [row.trim_end_matches(' '), "\n"] });
+    }
+    let mut above = String::new();
+    if secrets.is_on() && !emulator.has(TermMode::ALT_SCREEN) {
+        let past = emulator.scrollback.rows();
+        for row in past.range(past.len().saturating_sub(CONTEXT_LINES)..) {
+            row.write_text(&mut above);
+            above.extend((row.ending == Ending::Break).then_some('\n'));
+        }
+    }
+    let text = secrets.mask_after(&above, text.trim_end_matches('\n'), secrets::Ending::Unfinished).replace(WRAP, "\n");
+    text.split('\n').map(|row| row.trim_end_matches(' ')).collect::<Vec<_>>().join("\n").trim_end_matches('\n').into()
 }
 
-pub fn last_lines(emulator: &Emulator, count: usize) -> String {
+pub fn last_lines(emulator: &Emulator, count: usize, secrets: &Secrets) -> String {
     let screen = emulator.screen_rows();
     let first = emulator.scrollback.rows().iter().rev().map(|row| row.line).filter(distinct()).take(count).last();
     let mut lines = lines_from(emulator, &screen, first.unwrap_or(emulator.scrollback.next_line));
     while lines.pop_if(|(_, text)| text.trim_end().is_empty()).is_some() {}
-    join(&lines[lines.len().saturating_sub(count)..])
+    let lines = &lines[lines.len().saturating_sub(count)..];
+    masked(emulator, &screen, lines, "", secrets)
 }
 
 fn distinct() -> impl FnMut(&u64) -> bool {
@@ -51,7 +74,7 @@ fn distinct() -> impl FnMut(&u64) -> bool {
 }
 
 /// The text from `cursor` on, and the cursor at its end.
-pub fn since(main: &Emulator, cursor: Option<u64>) -> (String, u64) {
+pub fn since(main: &Emulator, cursor: Option<u64>, secrets: &Secrets) -> (String, u64) {
     let screen = main.screen_rows();
     let cursor_row = main.cursor().0;
     let cursor_line = screen[cursor_row].line;
@@ -62,13 +85,22 @@ pub fn since(main: &Emulator, cursor: Option<u64>) -> (String, u64) {
         .last()
         .map_or_else(TextPosition::default, |(line, text)| TextPosition::after(*line, text.trim_end_matches(' ')));
     lines.retain(|(line, _)| *line >= from.line);
+    let mut read_before = String::new();
     if let Some((line, text)) = lines.first_mut()
         && let Some(seen) = text.get(..from.offset.into())
         && TextPosition::after(*line, seen).pack() == from.pack()
     {
-        text.drain(..usize::from(from.offset));
+        read_before = text.drain(..usize::from(from.offset)).collect();
     }
-    (join(&lines), end.pack())
+    (masked(main, &screen, &lines, &read_before, secrets), end.pack())
+}
+
+/// `lines` as one text. `left_out` is the start of the first, which only helps to find secrets.
+fn masked(emulator: &Emulator, screen: &[Row], lines: &[(u64, String)], left_out: &str, secrets: &Secrets) -> String {
+    let Some(&(first, _)) = lines.first().filter(|_| secrets.is_on()) else { return join(lines) };
+    let mut above = lines_from(emulator, screen, first.saturating_sub(CONTEXT_LINES as u64));
+    above.retain(|(line, _)| *line < first);
+    secrets.mask_after(&(join(&above) + "\n" + left_out), &join(lines), secrets::Ending::Unfinished)
 }
 
 /// The logical lines numbered `first` and later.

@@ -7,12 +7,14 @@ use super::emulator::{Emulator, Parser};
 use super::scrollback::Scrollback;
 use super::unparsed_text::UnparsedText;
 use super::{Query, Replay, Size, Text, highlight, plain_text, resize, row, snapshot};
+use crate::secrets::Secrets;
 
 /// The screen and its scrollback. Plain text is parsed only when the screen is read.
 pub struct Screen {
     parser: Parser,
     emulator: Emulator,
     unparsed: UnparsedText,
+    secrets: Secrets,
 }
 
 /// What the screen says about the program that is running.
@@ -35,7 +37,12 @@ pub struct View {
 impl Screen {
     pub fn new(size: Size, max_lines: usize) -> Self {
         let emulator = Emulator::new(size, Scrollback::new(max_lines));
-        Screen { parser: Parser::new(), emulator, unparsed: UnparsedText::default() }
+        Screen { parser: Parser::new(), emulator, unparsed: UnparsedText::default(), secrets: Secrets::default() }
+    }
+
+    /// Masks these in the text that it gives. Snapshots stay as they are, except for `masked_snapshot`.
+    pub fn masking(self, secrets: &Secrets) -> Self {
+        Self { secrets: secrets.clone(), ..self }
     }
 
     pub fn feed(&mut self, text: &Text) {
@@ -84,19 +91,33 @@ impl Screen {
         snapshot::snapshot(emulator, replay, is_repainted(emulator)).into_bytes()
     }
 
+    /// A snapshot of the last `lines` lines, with secrets masked in place.
+    pub fn masked_snapshot(&mut self, replay: Replay, lines: usize) -> Vec<u8> {
+        let last = |lines| Replay::Last { lines, max_bytes: usize::MAX };
+        let size = Size { cols: self.emulator.cols() as u16, rows: self.emulator.rows() as u16 };
+        // It is drawn with more lines than it keeps, so that no secret has lost its start when it is masked.
+        let drawing = self.snapshot(last(lines + plain_text::CONTEXT_LINES));
+        let mut masked = Screen::new(size, lines.saturating_sub(size.rows.into()));
+        masked.feed(&Text::own(&self.secrets.mask_keeping_width(&String::from_utf8_lossy(&drawing))));
+        masked.snapshot(replay)
+    }
+
     /// The screen's rows, right-trimmed, with no blank rows at the end.
     pub fn text(&mut self) -> String {
-        plain_text::screen(self.current())
+        self.current();
+        plain_text::screen(&self.emulator, &self.secrets)
     }
 
     /// The last `lines` lines, screen included, with wraps joined.
     pub fn scrollback(&mut self, lines: usize) -> String {
-        plain_text::last_lines(self.current(), lines)
+        self.current();
+        plain_text::last_lines(&self.emulator, lines, &self.secrets)
     }
 
     /// The main screen's text from a cursor that an earlier call gave, or all of it; and the new cursor.
     pub fn since(&mut self, cursor: Option<u64>) -> (String, u64) {
-        self.current().on_main_screen(|main| plain_text::since(main, cursor))
+        self.current();
+        self.emulator.on_main_screen(|main| plain_text::since(main, cursor, &self.secrets))
     }
 
     /// The cursor that [`Screen::since`] would give now.
@@ -110,13 +131,22 @@ impl Screen {
     }
 
     pub fn view(&mut self) -> View {
-        let emulator = self.current();
+        self.current();
+        let emulator = &self.emulator;
         let (alternate, row) = (emulator.has(TermMode::ALT_SCREEN), emulator.cursor().0);
         let is_full_screen = alternate || is_repainted(emulator);
         let highlights = highlight::highlights(emulator, if is_full_screen { 0 } else { emulator.last_anchor_row() });
+        let text = (is_full_screen || !highlights.is_empty()).then(|| plain_text::screen(emulator, &self.secrets));
+        let rows: Vec<&str> = text.iter().flat_map(|text| text.split('\n')).collect();
+        // A highlight that is not in its masked row holds part of a secret, so that row stands for it.
+        let highlights =
+            highlights.into_iter().map(|(index, run)| match rows.get(index).copied().unwrap_or_default() {
+                row if row.contains(&run) => run,
+                row => row.trim().to_owned(),
+            });
         View {
-            screen: is_full_screen.then(|| plain_text::screen(emulator)),
-            highlighted: highlights.into_iter().map(|(_, text)| text).reduce(|all, text| all + "\n" + &text),
+            highlighted: highlights.reduce(|all, run| all + "\n" + &run),
+            screen: text.filter(|_| is_full_screen),
             alternate,
             above_cursor: row.checked_sub(1).map(|above| row::text(emulator.cells(above))).unwrap_or_default(),
             row: emulator.scrolled + row as u64,

@@ -48,7 +48,8 @@ impl Tool for ReadFile {
 
     async fn run(self, call: &CallContext) -> Result<FilePage> {
         let path = locate(call, &self.session, &self.path).await?;
-        let request = PageRequest { offset: self.offset, limit: self.limit, max_bytes: PAGE_BYTES };
+        let secrets = call.hub.config.secrets.clone();
+        let request = PageRequest { offset: self.offset, limit: self.limit, max_bytes: PAGE_BYTES, secrets };
         blocking(move || files::local::read(&path, &request)).await
     }
 }
@@ -88,8 +89,8 @@ impl Tool for EditFile {
         Ok(Action::WriteFile { path: self.path.clone(), change })
     }
 
-    async fn run(self, _: &CallContext) -> Result<Replaced> {
-        let (edit, path) = (Edit::new(&self.old, &self.new, self.all)?, self.path);
+    async fn run(self, call: &CallContext) -> Result<Replaced> {
+        let (edit, path) = (Edit::new(&self.old, &self.new, self.all)?.sparing(&call.hub.config.secrets), self.path);
         blocking(move || {
             let replaced = files::local::edit(&path, &edit)?;
             Ok(Replaced { path: path.to_string_lossy().into_owned(), replaced })

@@ -35,11 +35,9 @@ impl Tool for StartConversation {
 
     async fn run(self, call: &CallContext) -> Result<Begun> {
         let client = call.hub.client.id.clone();
+        let label = self.label.map(|label| call.hub.config.secrets.mask(&label).into_owned());
         Ok(Begun {
-            conversation_id: call
-                .hub
-                .store(move |store| store.start_conversation(&client, self.label.as_deref()))
-                .await?,
+            conversation_id: call.hub.store(move |store| store.start_conversation(&client, label.as_deref())).await?,
         })
     }
 }
@@ -69,7 +67,7 @@ impl Tool for EndConversation {
     }
 
     async fn run(self, call: &CallContext) -> Result<Ended> {
-        let status = self.status.unwrap_or_else(|| "completed".into());
+        let status = call.hub.config.secrets.mask(self.status.as_deref().unwrap_or("completed")).into_owned();
         let client = call.hub.client.id.clone();
         Ok(Ended {
             ended: call.hub.store(move |store| store.end_conversation(&client, self.conversation_id, &status)).await?,

@@ -257,7 +257,9 @@ impl ToolCall {
         };
         let fit = fit::Fit::of(hub.client.limits(), &tool, &arguments);
         let entry = TOOLS.iter().chain(PAGE_TOOLS).find(|entry| entry.name == tool);
-        let mut recording = Recording::of(hub, &caller, &tool, entry.is_some(), &arguments);
+        let masked = pipeline::mask_arguments(&arguments, &hub.config.secrets);
+        let mut recording = Recording::of(hub, &caller, &tool, entry.is_some(), &masked);
+        drop(masked);
         let findings = recording.as_ref().map(Recording::findings).unwrap_or_default();
         let started = entry.map(|entry| (entry.start)(hub.clone(), caller, entry.name, arguments, findings));
         recording.iter_mut().for_each(Recording::begin);

@@ -34,7 +34,8 @@ impl Tool for SaveScript {
         Slot::anywhere(Kind::Store)
     }
 
-    async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
+    async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
+        call.hub.config.secrets.refuse_secret(&self.content)?;
         Ok(Action::Manage)
     }
 

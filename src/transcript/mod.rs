@@ -7,6 +7,7 @@ mod fast_path;
 mod grid;
 mod line_assembler;
 mod lines;
+mod masking;
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod properties;
 mod red_text;
@@ -22,8 +23,10 @@ use std::mem;
 
 pub use lines::Lines;
 
+use crate::secrets::Secrets;
 use crate::terminal::{Size, Text};
 use grid::Grid;
+use masking::LineMasker;
 
 /// Enough of an unfinished line to show any prompt.
 const MAX_TAIL_BYTES: usize = 1000;
@@ -37,12 +40,19 @@ pub struct Transcript {
     /// Plain text not yet drawn. Its lines skip the grid once a screenful has followed them.
     undrawn: String,
     undrawn_lines: usize,
+    masker: LineMasker,
 }
 
 impl Transcript {
     /// `cursor_row` is where the command's output starts on the screen, counted from 0.
     pub fn new(size: Size, cursor_row: u16) -> Self {
-        Transcript { grid: Grid::new(size, cursor_row.into()), undrawn: String::new(), undrawn_lines: 0 }
+        let grid = Grid::new(size, cursor_row.into());
+        Transcript { grid, undrawn: String::new(), undrawn_lines: 0, masker: LineMasker::default() }
+    }
+
+    /// Masks these in all the text that it gives.
+    pub fn masking(self, secrets: &Secrets) -> Self {
+        Self { masker: LineMasker::new(secrets), ..self }
     }
 
     /// Also undoes what the old ConPTY of Windows 10 does to text: padding, breaks at wraps, and repaints of old rows.
@@ -67,7 +77,7 @@ impl Transcript {
             }
             _ => self.current().draw(&text.bytes),
         }
-        self.grid.assembler.take()
+        self.masker.push(self.grid.assembler.take(), false)
     }
 
     pub fn resize(&mut self, size: Size, cursor_row: u16) {
@@ -79,19 +89,27 @@ impl Transcript {
         let mut grid = self.preview();
         grid.emit_finished();
         let unfinished = grid.unfinished();
-        grid.assembler.preview(&separators::split_at_nuls(&unfinished))
+        let pending = grid.assembler.preview(&separators::split_at_nuls(&unfinished));
+        match &self.masker.stream {
+            Some(stream) => stream.preview(&pending).trim_end_matches('\n').to_owned(),
+            None => pending,
+        }
     }
 
     /// Emits every finished line. One that is then redrawn with other text counts as new.
     pub fn flush(&mut self) -> Lines {
         self.current().emit_finished();
-        self.grid.assembler.take()
+        self.masker.push(self.grid.assembler.take(), true)
     }
 
     /// The end of the unfinished line.
     pub fn tail(&self) -> String {
-        let line = self.preview().cursor_line();
-        let line = separators::split_at_nuls(&line);
+        let mut grid = self.preview();
+        let mut line = separators::split_at_nuls(&grid.cursor_line()).into_owned();
+        if let Some(stream) = &self.masker.stream {
+            grid.emit_finished();
+            line = stream.preview_end(&grid.assembler.lines.text, &line);
+        }
         line[line.ceil_char_boundary(line.len().saturating_sub(MAX_TAIL_BYTES))..].to_owned()
     }
 
@@ -110,7 +128,7 @@ impl Transcript {
         {
             lines.text += &screen.into_text();
         }
-        lines
+        self.masker.push(lines, true)
     }
 
     fn current(&mut self) -> &mut Grid {

@@ -39,6 +39,7 @@ mod protocol;
 #[cfg(unix)]
 mod report;
 mod scripts;
+mod secrets;
 mod sessions;
 mod settings;
 mod sharing;

@@ -155,6 +155,7 @@ impl Interactive {
             ShellEvent::Ready => {
                 self.hook_output.discard();
                 self.machine.prompt_shown(now);
+                self.session.filter.do_send(Captured::Prompted);
             }
             ShellEvent::Withdrawn(id) => self.machine.withdrawn(&id),
             ShellEvent::Taken(id) => self.machine.taken(&id, now),

@@ -15,7 +15,11 @@ pub use self::{
     protocol::{CloseCause, Delivery, Role},
     tabs::{TabLink, Tabs},
 };
-use self::{protocol::ToTab, subscribers::Subscribers, tabs::commands_for};
+use self::{
+    protocol::ToTab,
+    subscribers::Subscribers,
+    tabs::{commands_for, status_for},
+};
 use super::{
     chain::{Batch, Event, Origin, PanicGuard},
     interactive::Interactive,
@@ -56,7 +60,7 @@ impl ReplayBuffer {
     pub fn new(config: Arc<Config>, pty: Addr<PtySession>, next: Addr<Interactive>) -> Self {
         let size = config.settings.shell.size();
         Self {
-            screen: Screen::new(size, config.settings.buffer.max_lines),
+            screen: Screen::new(size, config.settings.buffer.max_lines).masking(&config.secrets),
             config,
             size,
             running: None,
@@ -78,6 +82,9 @@ impl ReplayBuffer {
     }
 
     fn broadcast(&mut self, bytes: &Bytes) {
+        // A secret is known only once enough of it has come, so a masked tab gets snapshots instead of the bytes.
+        let secrets = &self.config.secrets;
+        self.subscribers.require_snapshots(|role| role.is_masked(secrets));
         self.subscribers.broadcast(|_| true, || Delivery::Terminal(bytes.clone()));
     }
 
@@ -92,6 +99,19 @@ impl ReplayBuffer {
         let bytes = Bytes::from(self.screen.answer(query));
         let doubtful = self.running.is_some() && (flooded || !bytes.ends_with(b"R"));
         self.pty.do_send(if doubtful { PtyControl::DoubtfulReply(bytes) } else { PtyControl::Reply(bytes) });
+    }
+
+    /// This actor is the first to see each event, so those after it mask with what the event revealed.
+    fn learn_secrets(&self, event: &Event) {
+        match event {
+            Event::Shell(ShellEvent::StateChanged(change)) => {
+                change.env.iter().for_each(|env| self.config.secrets.learn_environment(env));
+            }
+            Event::Shell(ShellEvent::PersonStarted(_, command) | ShellEvent::PersonContinued(command)) => {
+                self.config.secrets.learn_command(command)
+            }
+            _ => {}
+        }
     }
 
     fn close_command(&mut self) {
@@ -123,6 +143,7 @@ impl Handler<Batch> for ReplayBuffer {
         let flooded = queries > MAX_QUERIES_PER_BATCH;
         let mut events = Vec::with_capacity(batch.events.len());
         for event in batch.events {
+            self.learn_secrets(&event);
             match &event {
                 Event::Text(text) => self.show(text),
                 Event::Query(query) => {
@@ -146,8 +167,7 @@ impl Handler<Batch> for ReplayBuffer {
                     self.size = *size;
                     self.screen.resize(*size);
                     events.push(Event::Located(Origin { size: *size, row: self.screen.cursor_row() }));
-                    self.subscribers.require_snapshots();
-                    self.plan_snapshots(context);
+                    self.subscribers.require_snapshots(|_| true);
                 }
                 Event::Probed(probe) => {
                     events.push(Event::Seen(Observation { probe: *probe, view: self.screen.view() }))
@@ -161,6 +181,7 @@ impl Handler<Batch> for ReplayBuffer {
             }
             events.push(event);
         }
+        self.plan_snapshots(context);
         self.next.do_send(Batch { events, ..batch });
     }
 }
@@ -180,7 +201,10 @@ impl Handler<Announce> for ReplayBuffer {
     fn handle(&mut self, news: Announce, _: &mut Context<Self>) {
         match news {
             Announce::Status(status) => {
-                self.subscribers.broadcast(|_| true, || ToTab::Status(&status).into());
+                for reader in [Role::Owner, Role::Control, Role::View] {
+                    let delivery = || status_for(reader, &status, &self.config.secrets);
+                    self.subscribers.broadcast(|role| role == reader, delivery);
+                }
                 self.status = Some(status);
             }
             Announce::Command(note) => {

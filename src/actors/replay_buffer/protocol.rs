@@ -6,6 +6,7 @@ use bytes::Bytes;
 use serde::Serialize;
 
 use crate::actors::status::{CommandNote, ListedSession, Status};
+use crate::secrets::Secrets;
 
 /// Added to each delivery's size, so that the window also bounds the number of tiny ones.
 const DELIVERY_OVERHEAD_BYTES: usize = 128;
@@ -17,6 +18,13 @@ pub enum Role {
     Owner,
     Control,
     View,
+}
+
+impl Role {
+    /// A guest with control could print any secret, and needs the terminal's own bytes to type.
+    pub(super) fn is_masked(self, secrets: &Secrets) -> bool {
+        self == Role::View && secrets.is_on()
+    }
 }
 
 #[derive(Clone)]

@@ -78,8 +78,8 @@ impl Subscribers {
         self.tabs.entry(id).and_modify(|tab| tab.paused = paused);
     }
 
-    pub fn require_snapshots(&mut self) {
-        self.tabs.values_mut().for_each(|tab| tab.behind = true);
+    pub fn require_snapshots(&mut self, wanted: impl Fn(Role) -> bool) {
+        self.tabs.values_mut().filter(|tab| wanted(tab.role)).for_each(|tab| tab.behind = true);
     }
 
     pub fn is_due_a_snapshot(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use actix::prelude::*;
+use bytes::Bytes;
 
 use super::{
     FromTab, ReplayBuffer,
@@ -10,13 +11,20 @@ use super::{
     subscribers::{ACK_BYTES, Sink},
 };
 use crate::{
-    actors::{interactive::PersonActed, pty_session::Resize, status::CommandNote},
+    actors::{
+        interactive::PersonActed,
+        pty_session::Resize,
+        status::{CommandNote, Status},
+    },
     id::Serial,
+    secrets::Secrets,
     terminal::Size,
 };
 
 /// A snapshot takes the session's time, so a dragged window or a flood gets one only this often.
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(150);
+/// A masked tab gets a snapshot for every change, so its snapshots are short.
+const MASKED_LINES: usize = 300;
 
 /// One tab's connection to its session. Dropping it unsubscribes.
 pub struct TabLink {
@@ -104,7 +112,10 @@ impl ReplayBuffer {
                 let Size { cols, rows } = Size::new(cols, rows)?;
                 self.pty.do_send(Resize(Size { cols: cols.max(self.config.settings.shell.min_cols), rows }));
             }
-            FromTab::Offer { text, replace } => self.next.do_send(PersonActed::Offered { text, replace }),
+            FromTab::Offer { text, replace } => {
+                self.config.secrets.refuse_placeholder(&text)?;
+                self.next.do_send(PersonActed::Offered { text, replace });
+            }
             FromTab::Keys(keys) => self.next.do_send(PersonActed::Typed(keys)),
             FromTab::Interrupt => self.next.do_send(PersonActed::Interrupted),
             // It concerns more than this session, so the tab gives it to `Access`.
@@ -125,13 +136,20 @@ impl ReplayBuffer {
     }
 
     fn send_snapshots(&mut self) {
-        // In one message, so that the page can draw its end first.
-        let snapshot = Delivery::Terminal(self.screen.snapshot(self.config.settings.server.replay()).into());
-        let mut common = vec![ToTab::Size { cols: self.size.cols, rows: self.size.rows }.into(), snapshot];
-        common.extend(self.status.iter().map(|status| ToTab::Status(status).into()));
+        let (replay, secrets) = (self.config.settings.server.replay(), &self.config.secrets);
+        let (mut whole, mut masked) = (None, None);
         self.subscribers.catch_up(|role| {
-            let roster = (role == Role::Owner).then(|| ToTab::Sessions { sessions: &self.roster }.into());
-            common.iter().cloned().chain([commands_for(role, &self.commands)]).chain(roster).collect()
+            // In one message, so that the page can draw its end first.
+            let snapshot: &mut Bytes = match role.is_masked(secrets) {
+                true => masked.get_or_insert_with(|| self.screen.masked_snapshot(replay, MASKED_LINES).into()),
+                false => whole.get_or_insert_with(|| self.screen.snapshot(replay).into()),
+            };
+            let size = ToTab::Size { cols: self.size.cols, rows: self.size.rows };
+            let mut deliveries = vec![size.into(), Delivery::Terminal(snapshot.clone())];
+            deliveries.extend(self.status.iter().map(|status| status_for(role, status, secrets)));
+            deliveries.push(commands_for(role, &self.commands));
+            deliveries.extend((role == Role::Owner).then(|| ToTab::Sessions { sessions: &self.roster }.into()));
+            deliveries
         });
         self.snapshot_at = Instant::now();
     }
@@ -142,4 +160,13 @@ pub fn commands_for<'a>(role: Role, notes: impl IntoIterator<Item = &'a CommandN
     let mut commands: Vec<CommandNote> = notes.into_iter().cloned().collect();
     commands.iter_mut().filter(|_| role != Role::Owner).for_each(|note| note.command.clear());
     ToTab::Commands { commands }.into()
+}
+
+pub fn status_for(role: Role, status: &Status, secrets: &Secrets) -> Delivery {
+    if !role.is_masked(secrets) {
+        return ToTab::Status(status).into();
+    }
+    let mut message = serde_json::json!(ToTab::Status(status));
+    secrets.mask_json(&mut message);
+    Delivery::Json(message.to_string().into())
 }

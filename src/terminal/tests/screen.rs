@@ -90,6 +90,24 @@ fn a_choice_stands_out_by_reverse_video_or_background() {
 }
 
 #[test]
+fn every_reading_masks_a_secret_that_wraps_or_has_half_scrolled_off() {
+    let secrets = crate::secrets::Secrets::on(Vec::new());
+    let mut screen = Screen::new(SMALL, 100).masking(&secrets);
+    show(&mut screen, b"token=qzj");
+    let cursor = screen.cursor();
+    show(&mut screen, b"-9931-\x1b[7mqzj\x1b[m-9931 a\r\nb");
+    assert_eq!(screen.text(), "token=[secret:token]\n\n a\nb");
+    assert_eq!(screen.view().highlighted.unwrap_or_default(), "");
+    assert_eq!(screen.since(Some(cursor)).0, "[secret:token] a\nb");
+    assert_eq!(screen.scrollback(9), "token=[secret:token] a\nb");
+    show(&mut screen, b"\r\nc");
+    assert_eq!(screen.text(), "[secret:token]\n a\nb\nc");
+    let mut guest = showing(str::from_utf8(&screen.masked_snapshot(Replay::All, 50)).unwrap());
+    assert_eq!(guest.scrollback(9), "token=[secret:token]    a\nb\nc");
+    assert!(snapshot(&mut screen, Replay::All).contains("9931"));
+}
+
+#[test]
 fn queries_are_answered_even_during_a_synchronised_update() {
     let mut screen = showing("\x1b[?2026h\r\n日a");
     assert_eq!(reply(&mut screen, "\x1b[6n"), "\x1b[2;4R");

@@ -1,9 +1,11 @@
-//! The one way that every tool call goes: order, record, resolve to an action, authorise, get approval, run, add news.
+//! The one way that every tool call goes: order, record, resolve to an action, authorise, get approval, run, add news,
+//! mask.
 
 mod action;
 mod approval;
 mod authorise;
 mod context;
+mod mask;
 mod owner_token;
 mod record;
 
@@ -16,6 +18,7 @@ use serde_json::{Value, json};
 pub use self::{
     action::{Action, FileChange, RunDetails},
     context::CallContext,
+    mask::mask_arguments,
     record::{Findings, Recording},
 };
 use super::{Refusal, Result, Tool, arguments};
@@ -30,8 +33,8 @@ pub(super) fn start<T: Tool>(
     findings: Arc<Findings>,
 ) -> BoxFuture<'static, Result<Value>> {
     let hub_of_ai = caller.is_ai().then(|| hub.clone());
-    let queued =
-        arguments::parse::<T>(given).map(|tool| (CallContext::queue(hub, caller, name, tool.slot(), findings), tool));
+    let parsed = mask::refuse_placeholders(&given, &hub.config.secrets).and_then(|()| arguments::parse::<T>(given));
+    let queued = parsed.map(|tool| (CallContext::queue(hub, caller, name, tool.slot(), findings), tool));
     let answer = async move {
         let (mut call, mut tool) = queued?;
         if let Some(result) = approval::withdraw_if_asked(&call).await? {
@@ -42,6 +45,7 @@ pub(super) fn start<T: Tool>(
             turn => turn?,
         }
         let action = tool.resolve(&call).await?;
+        mask::check_action(&action, &call.hub.config.secrets)?;
         call.findings.note_action(&action);
         authorise::authorise(&action, &call).await?;
         approval::run_if_allowed(name, tool, action, call).await
@@ -51,6 +55,7 @@ pub(super) fn start<T: Tool>(
         if let Some(hub) = hub_of_ai {
             let (Ok(result) | Err(Refusal(result))) = &mut answer;
             owner_token::remove(result, &hub).await;
+            mask::mask_result(result, &hub.config.secrets);
         }
         answer
     })

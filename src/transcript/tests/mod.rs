@@ -87,6 +87,18 @@ fn a_crash_on_the_alternate_screen_keeps_its_message() {
 }
 
 #[test]
+fn secrets_are_masked_across_reads_colours_and_wraps_and_red_lines_stay_known() {
+    let secrets = crate::secrets::Secrets::on(Vec::new());
+    secrets.learn_command("PASSWORD=plum-tree-4471");
+    let mut transcript = Transcript::new(SMALL, 0).masking(&secrets);
+    assert_eq!(feed(&mut transcript, "a\r\nit is plum-tr"), "");
+    assert_eq!(transcript.tail(), "it is [secret:PASSWORD]");
+    assert_eq!(transcript.pending(), "a\nit is [secret:PASSWORD]");
+    let lines = transcribe(transcript, texts(b"\x1b[1mee-4471\r\n\x1b[31mred", 1));
+    assert_eq!((lines.text.as_str(), lines.red), ("a\nit is [secret:PASSWORD]\nred\n", vec![26]));
+}
+
+#[test]
 fn lines_with_red_text_are_noted() {
     let lines = lines("a\r\n\x1b[91mb\r\nc\x1b[m\r\n\x1b[41;38;5;31md\r\n\x1b[38;2;240;40;40me\r\n \x1b[0mf");
     assert_eq!(lines.red, [2, 4, 8]);

@@ -45,7 +45,8 @@ pub async fn hold<T: Tool>(tool: T, action: Action, call: &CallContext, mut tick
             Ok(with_notice(json!(pipeline::run_and_record(tool, &action, &call).await?), note))
         };
         let outcome = outcome.await.map_err(|Refusal(fields)| fields);
-        let (Ok(result) | Err(result)) = outcome.clone();
+        let (Ok(mut result) | Err(mut result)) = outcome.clone();
+        pipeline::mask::mask_result(&mut result, &hub.config.secrets);
         recording
             .into_iter()
             .for_each(|recording| recording.finish(&Answer { is_error: outcome.is_err(), result: result.clone() }));

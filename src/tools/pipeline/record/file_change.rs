@@ -10,6 +10,7 @@ use std::{
 use similar::TextDiff;
 
 use super::size;
+use crate::secrets::Secrets;
 
 /// A larger file is not read, since the write would wait for it.
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -27,12 +28,14 @@ impl FileBefore {
         crate::platform::run_blocking(move || Self { text: text_of(&path), path }).await.ok()
     }
 
-    pub async fn diff(self) -> Option<String> {
+    pub async fn diff(self, secrets: Secrets) -> Option<String> {
         let compare = move || match (self.text, text_of(&self.path)) {
             (Ok(old), Ok(new)) if old == new => "[no change]".into(),
-            (Ok(old), Ok(new)) => size::bounded_text(
-                &TextDiff::configure().timeout(DIFF_TIME).diff_lines(&old, &new).unified_diff().to_string(),
-            ),
+            (Ok(old), Ok(new)) => {
+                let [old, new] = [old, new].map(|text| secrets.mask(&text).into_owned());
+                let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(&old, &new);
+                size::bounded_text(&diff.unified_diff().to_string())
+            }
             (Err(why), _) | (_, Err(why)) => format!("[no diff: the file {why}]"),
         };
         crate::platform::run_blocking(compare).await.ok()

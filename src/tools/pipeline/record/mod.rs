@@ -20,6 +20,7 @@ use crate::{
     actors::{Hub, Record},
     caller::Caller,
     id::{CommandId, SessionName},
+    secrets::Secrets,
     store::{CallEnd, CallKey, NewCall, Outcome},
     tools::Answer,
 };
@@ -54,6 +55,7 @@ pub struct Findings {
     is_inside: bool,
     has_command_argument: bool,
     typed: String,
+    secrets: Secrets,
     command_id: OnceLock<String>,
     session: OnceLock<String>,
     starts_command: OnceLock<()>,
@@ -92,6 +94,7 @@ impl Recording {
             has_command_argument: given.contains_key("command"),
             typed: if types && keeps_text { arguments::typed_text(given) } else { String::new() },
             command_id: text_argument("command_id").map(OnceLock::from).unwrap_or_default(),
+            secrets: hub.config.secrets.clone(),
             ..Findings::default()
         };
         let if_shown = (types && keeps_text).then(|| stored(size::bounded_object(given)));
@@ -189,7 +192,7 @@ impl Findings {
         if let Action::Run { text, .. } = action {
             self.starts_command.get_or_init(|| ());
             if self.keeps_text && !self.has_command_argument {
-                self.script.get_or_init(|| size::bounded_text(text));
+                self.script.get_or_init(|| size::bounded_text(&self.secrets.mask(text)));
             }
         }
     }
@@ -207,7 +210,9 @@ impl Findings {
     pub async fn look_after(&self, before: Before) {
         match before {
             Before::Nothing => {}
-            Before::File(file) => file.diff().await.into_iter().for_each(|diff| drop(self.diff.set(diff))),
+            Before::File(file) => {
+                file.diff(self.secrets.clone()).await.into_iter().for_each(|diff| drop(self.diff.set(diff)))
+            }
             Before::Screen(check) => {
                 if check.was_shown(self.typed.clone()).await {
                     self.input_shown.get_or_init(|| ());
