@@ -19,6 +19,8 @@ const WATCHED_INTERVAL: Duration = Duration::from_millis(80);
 const UNWATCHED_INTERVALS: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(5));
 /// The silence before a guess: two looks, between which the processor must have been idle.
 const GUESS_AFTER: Duration = Duration::from_millis(160);
+/// `Read-Host` reports itself before it prints its prompt, which on a busy machine can take this long.
+const PROMPTLESS_AFTER: Duration = Duration::from_millis(500);
 /// Most pauses end before this, and a question that is missed costs the call's whole limit.
 const DOUBTFUL_GUESS_AFTER: Duration = Duration::from_secs(5);
 /// A tree that uses under this share of a core is idle.
@@ -142,7 +144,9 @@ impl Detector {
             Reading::Yes => true,
             Reading::No => false,
             // The mark comes ahead of the prompt, if there is to be one.
-            _ if self.asking.is_some() => idle || self.seen_reading || !view.before_cursor.is_empty(),
+            _ if self.asking.is_some() => {
+                (idle && silence >= PROMPTLESS_AFTER) || self.seen_reading || !view.before_cursor.is_empty()
+            }
             _ => probe.echo == Echo::Hidden && shape == Shape::Prompt && !view.before_cursor.is_empty(),
         };
         let asks_again =

@@ -1,12 +1,15 @@
 //! The judge, on the samples in this folder. PowerShell's are parsed by a real pwsh.
 
+#[cfg(unix)]
 use proptest::{collection::vec, prelude::*, sample::select};
 
 use super::{
     Decision::{self, Allow, Ask, Deny},
     *,
 };
-use crate::{shell::WorkingState, terminal::tests::seeded};
+use crate::shell::WorkingState;
+#[cfg(unix)]
+use crate::terminal::tests::seeded;
 
 struct Bench {
     settings: ApprovalSettings,

@@ -6,7 +6,7 @@
 use std::fs::File;
 use std::io::{self, PipeWriter, Read, Write};
 use std::os::windows::io::{AsHandle, AsRawHandle};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
@@ -30,6 +30,8 @@ const TAKE_TIMEOUT: Duration = Duration::from_millis(20);
 const TAKE_INTERVAL: Duration = Duration::from_millis(1);
 
 const UNKNOWN: (Reading, Echo) = (Reading::Unknown, Echo::Unknown);
+/// While the helper starts or is slow, a guess from the screen alone can wait for it.
+const NOT_YET: (Reading, Echo) = (Reading::Unlikely, Echo::Unknown);
 
 /// The server's side. The helper ends when this is dropped, or the server dies.
 pub struct Observer {
@@ -57,13 +59,20 @@ impl Observer {
 
     /// Looks at the console of the process `pid`.
     pub fn observe(&mut self, pid: u32) -> (Reading, Echo) {
-        // A late answer describes an earlier moment, and is dropped.
-        if (self.overdue && self.answers.try_recv().is_err()) || self.questions.write_all(&pid.to_le_bytes()).is_err() {
+        if self.overdue {
+            // A late answer describes an earlier moment, and is dropped.
+            match self.answers.try_recv() {
+                Ok(_) => self.overdue = false,
+                Err(TryRecvError::Empty) => return NOT_YET,
+                Err(TryRecvError::Disconnected) => return UNKNOWN,
+            }
+        }
+        if self.questions.write_all(&pid.to_le_bytes()).is_err() {
             return UNKNOWN;
         }
         let answer = self.answers.recv_timeout(ANSWER_TIMEOUT);
         self.overdue = answer.is_err();
-        answer.unwrap_or(UNKNOWN)
+        answer.unwrap_or(NOT_YET)
     }
 }
 

@@ -91,7 +91,7 @@ impl Conhost {
         self.renderer.take_output()
     }
 
-    #[cfg(unix)]
+    #[cfg(target_os = "linux")]
     pub fn resize(&mut self, size: Size) {
         self.term.resize(size);
         self.renderer.resize(size);

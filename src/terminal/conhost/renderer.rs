@@ -75,7 +75,7 @@ impl Renderer {
         self.title = Some(String::from_utf8_lossy(sequence).into_owned());
     }
 
-    #[cfg(unix)]
+    #[cfg(target_os = "linux")]
     pub fn resize(&mut self, size: Size) {
         (self.rows, self.cols) = (size.rows.into(), size.cols.into());
         self.invalidate_all();
