@@ -1,4 +1,5 @@
-//! The order in which one client's calls take effect. Models send several calls at once, and mean them in turn.
+//! The order in which one client's calls take effect. Models send several calls at once, and expect them to act
+//! one after another. `docs/tools.md` has the rules, under "Order".
 
 use crate::{
     caller::Caller,
@@ -106,7 +107,7 @@ impl<T> Entry<T> {
     }
 }
 
-/// The calls that have not been answered, oldest first. `T` is how the owner reaches a call.
+/// The calls that have not been answered, oldest first. `T` is the handle by which a call is told of its turn.
 pub struct CallQueue<T> {
     entries: Vec<Entry<T>>,
 }

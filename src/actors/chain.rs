@@ -22,7 +22,7 @@ const PERMITS: usize = 4;
 const PIECE_TIME: Duration = Duration::from_millis(10);
 const PIECE_BYTES: RangeInclusive<usize> = 1 << 10..=64 << 10;
 
-/// Counts a session's shells, so that an old one's last words are not taken for the new one's.
+/// Counts a session's shells, so that late events of an old one are not taken for the new one's.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Generation(u32);
 
@@ -66,7 +66,7 @@ pub struct Origin {
     pub row: u16,
 }
 
-/// The reader's stock of permits.
+/// The reader thread's permits, which bound the output in the chain.
 pub struct Permits {
     free: mpsc::Receiver<()>,
     give_back: mpsc::Sender<()>,
@@ -76,15 +76,15 @@ pub struct Permits {
 /// Goes back to the reader when its last copy leaves the chain.
 #[derive(Clone)]
 pub struct Permit {
-    _slot: Arc<Slot>,
+    _return: Arc<ReturnOnDrop>,
 }
 
-struct Slot(mpsc::Sender<()>);
+struct ReturnOnDrop(mpsc::Sender<()>);
 
 impl Permits {
     pub fn new() -> Self {
         let (give_back, free) = mpsc::channel();
-        (0..PERMITS).for_each(|_| drop(Slot(give_back.clone())));
+        (0..PERMITS).for_each(|_| drop(ReturnOnDrop(give_back.clone())));
         Self { free, give_back, piece_bytes: *PIECE_BYTES.end() }
     }
 
@@ -96,11 +96,14 @@ impl Permits {
         let wanted =
             if began.elapsed() > PIECE_TIME { self.piece_bytes / 2 } else { self.piece_bytes + self.piece_bytes / 8 };
         self.piece_bytes = wanted.clamp(*PIECE_BYTES.start(), *PIECE_BYTES.end());
-        (bytes.split_to(self.piece_bytes.min(bytes.len())), Permit { _slot: Arc::new(Slot(self.give_back.clone())) })
+        (
+            bytes.split_to(self.piece_bytes.min(bytes.len())),
+            Permit { _return: Arc::new(ReturnOnDrop(self.give_back.clone())) },
+        )
     }
 }
 
-impl Drop for Slot {
+impl Drop for ReturnOnDrop {
     fn drop(&mut self) {
         // The reader may have gone first.
         let _ = self.0.send(());

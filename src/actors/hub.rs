@@ -275,7 +275,7 @@ impl HubGuard {
     pub async fn stop(mut self) {
         // An error means that the actor has stopped already.
         for session in self.hub.sessions().await.unwrap_or_default() {
-            let _ = session.replay.send(Tabs::DismissAll).await;
+            let _ = session.replay.send(Tabs::DisconnectAll).await;
         }
         let _ = self.hub.close(None).await;
         let _ = self.hub.spares.send(Stop).await;

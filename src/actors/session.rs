@@ -140,12 +140,12 @@ impl Session {
     }
 
     pub fn disconnect_guests(&self) {
-        self.replay.do_send(Tabs::DismissGuests);
+        self.replay.do_send(Tabs::DisconnectGuests);
     }
 
-    /// `outlet` gets a snapshot, and then everything as it happens.
-    pub fn join(&self, role: Role, outlet: impl Fn(Delivery) + Send + 'static) -> TabLink {
-        TabLink::join(self.replay.clone(), role, Box::new(outlet))
+    /// `sink` gets a snapshot, and then everything as it happens.
+    pub fn join(&self, role: Role, sink: impl Fn(Delivery) + Send + 'static) -> TabLink {
+        TabLink::join(self.replay.clone(), role, Box::new(sink))
     }
 }
 

@@ -16,11 +16,11 @@ use crate::{
 /// How much is read back from disk at once.
 const READ_BYTES: u64 = 256 << 10;
 
-/// One client's place in the output.
+/// How far one client has read and searched the output.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Cursor {
     /// Just after `wait_for`'s last match.
-    sought_to: Position,
+    search_from: Position,
     /// What it has been given, unless the command is its own.
     bytes: u64,
     lines: u64,
@@ -40,7 +40,7 @@ pub struct Capture {
     bytes: u64,
     /// Where the text that is new to that client begins.
     fresh_from: u64,
-    places: PerClient<Place>,
+    cursors: PerClient<Cursor>,
     /// The prompt that the AI answered, and that line with its echo.
     answered: Option<(String, String)>,
     given_tail: String,
@@ -62,7 +62,7 @@ impl Capture {
             lines: 0,
             bytes: 0,
             fresh_from: 0,
-            places: PerClient::default(),
+            cursors: PerClient::default(),
             answered: None,
             given_tail: String::new(),
             fault: None,
@@ -128,22 +128,22 @@ impl Capture {
         self.fault.take_if(|_| is_own).into_iter().for_each(|fault| result.add_notice(&fault));
     }
 
-    /// The person's command counts as the own of the first client that asks about it.
+    /// Whether the command is this client's. The first client that asks about a person's command becomes its owner.
     fn is_own(&mut self, client: &ClientId) -> bool {
         self.owner.get_or_insert_with(|| client.clone()) == client
     }
 
     /// What is new to a client whose command this is not.
     fn read_back(&mut self, client: &ClientId) -> anyhow::Result<Reducer> {
-        let (kept, place) = (self.kept_with(String::new()), self.places.get(client));
-        let mut reducer = Reducer::new(self.rules.clone(), &self.started.request.command, None, place.lines);
-        let mut next = Some(place.bytes);
+        let (kept, cursor) = (self.kept_with(String::new()), self.cursors.get(client));
+        let mut reducer = Reducer::new(self.rules.clone(), &self.started.request.command, None, cursor.lines);
+        let mut next = Some(cursor.bytes);
         while let Some(from) = next {
             let piece = kept.text_from(from, READ_BYTES)?;
             reducer.push(&Lines { text: piece.text, red: Vec::new() });
             next = piece.next;
         }
-        (place.bytes, place.lines) = (self.bytes, self.lines);
+        (cursor.bytes, cursor.lines) = (self.bytes, self.lines);
         Ok(reducer)
     }
 
@@ -156,8 +156,8 @@ impl Capture {
     pub fn watch(&mut self, watch: Watch, client: &ClientId) {
         let from = match watch.take {
             Take::Output if self.is_own(client) => Position(self.fresh_from),
-            Take::Output => Position(self.places.get(client).bytes),
-            _ => self.places.get(client).sought_to,
+            Take::Output => Position(self.cursors.get(client).bytes),
+            _ => self.cursors.get(client).search_from,
         };
         self.watches.insert(watch.call, Search::new(watch, client.clone(), from));
     }
@@ -187,8 +187,8 @@ impl Capture {
     /// `wait_for`'s next search begins after this one's match.
     pub fn note_match(&mut self, search: &Search) {
         if let (Take::Match(_), Some(found)) = (search.take, &search.found) {
-            let place = self.places.get(&search.client);
-            place.sought_to = place.sought_to.max(found.next);
+            let cursor = self.cursors.get(&search.client);
+            cursor.search_from = cursor.search_from.max(found.next);
         }
     }
 

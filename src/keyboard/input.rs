@@ -9,7 +9,8 @@ const SIGNAL_KEYS: &[u8] = b"\x03\x1a\x1c";
 /// Ctrl+Q and Ctrl+S, and the reports that a tab has gained or lost the focus.
 const NOT_TYPING: [&[u8]; 4] = [b"\x11", b"\x13", b"\x1b[I", b"\x1b[O"];
 
-pub enum Frame {
+/// Keys from one WebSocket frame that are all treated alike.
+pub enum KeyGroup {
     /// Stops what runs, and ends the line.
     Signal(Bytes),
     /// Goes to the terminal, and belongs to no line.
@@ -30,19 +31,19 @@ impl Typing {
     }
 }
 
-pub fn split(keys: Bytes) -> Vec<Frame> {
+pub fn split(keys: Bytes) -> Vec<KeyGroup> {
     if NOT_TYPING.contains(&&*keys) {
-        return vec![Frame::Control(keys)];
+        return vec![KeyGroup::Control(keys)];
     }
     if is_bracketed(&keys) || first_line_length(&keys) < keys.len() {
-        return vec![Frame::Typing(Typing { keys, is_paste: true })];
+        return vec![KeyGroup::Typing(Typing { keys, is_paste: true })];
     }
     let runs = keys.chunk_by(|left, right| !SIGNAL_KEYS.contains(left) && !SIGNAL_KEYS.contains(right));
-    let frame = |run: &[u8]| match SIGNAL_KEYS.contains(&run[0]) {
-        true => Frame::Signal(keys.slice_ref(run)),
-        false => Frame::Typing(Typing { keys: keys.slice_ref(run), is_paste: false }),
+    let group = |run: &[u8]| match SIGNAL_KEYS.contains(&run[0]) {
+        true => KeyGroup::Signal(keys.slice_ref(run)),
+        false => KeyGroup::Typing(Typing { keys: keys.slice_ref(run), is_paste: false }),
     };
-    runs.map(frame).collect()
+    runs.map(group).collect()
 }
 
 pub fn is_enter(key: &u8) -> bool {

@@ -20,7 +20,7 @@ use serde::Serialize;
 
 use self::{
     draft::Draft,
-    input::{Frame, Typing},
+    input::{KeyGroup, Typing},
     paste::UnreadPaste,
     routing::{Destination, Line},
 };
@@ -30,12 +30,12 @@ use crate::{id::CommandId, platform::Reading};
 const LINE_PAUSE: Duration = Duration::from_secs(2);
 /// A program that ends this soon after a key, such as `q` in a pager, was ended by that key.
 const KEY_EFFECT_TIME: Duration = Duration::from_millis(500);
-/// A prompt that has not shown this long after the AI's command may never, and the person must be able to mend that.
-const PROMPT_PATIENCE: Duration = Duration::from_secs(5);
+/// If no prompt has shown this long after the AI's command, the person gets the keyboard back, to mend the shell.
+const PROMPT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Room for the largest paste, 8 MiB, and what is typed around it.
 const MAX_HELD_BYTES: usize = 9 << 20;
 
-/// Whose the terminal is.
+/// What has the terminal, and so would read the next key.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Focus {
     #[default]
@@ -113,7 +113,7 @@ pub struct Keyboard {
     undecided: VecDeque<(Typing, Instant)>,
     is_looking: bool,
     /// When a look last found the program busy with the person's line before.
-    looked_in_vain_at: Option<Instant>,
+    found_busy_at: Option<Instant>,
     draft: Draft,
     /// The command line holds text of the person's, or held it before the AI's command.
     has_text: bool,
@@ -136,7 +136,7 @@ impl Keyboard {
             line: None,
             undecided: VecDeque::new(),
             is_looking: false,
-            looked_in_vain_at: None,
+            found_busy_at: None,
             draft: Draft::default(),
             has_text: false,
             unread_paste: None,
@@ -149,15 +149,17 @@ impl Keyboard {
 
     /// One frame from a tab.
     pub fn press(&mut self, keys: Bytes, now: Instant) {
-        for frame in input::split(keys) {
-            match frame {
-                Frame::Control(keys) => self.effects.push(KeyEffect::Type(keys)),
-                Frame::Signal(key) => {
+        for group in input::split(keys) {
+            match group {
+                KeyGroup::Control(keys) => self.effects.push(KeyEffect::Type(keys)),
+                KeyGroup::Signal(key) => {
                     self.note_interrupt();
                     self.effects.push(KeyEffect::Type(key));
                 }
-                Frame::Typing(typing) if self.held_bytes() + typing.keys.len() > MAX_HELD_BYTES => self.lose_line(now),
-                Frame::Typing(typing) => {
+                KeyGroup::Typing(typing) if self.held_bytes() + typing.keys.len() > MAX_HELD_BYTES => {
+                    self.lose_line(now)
+                }
+                KeyGroup::Typing(typing) => {
                     // A prompt can ask again without ever seeming to have gone.
                     self.hidden_prompt_shows |= self.situation.hidden;
                     self.undecided.push_back((typing, now));
@@ -233,7 +235,7 @@ impl Keyboard {
     pub fn wake_at(&self, now: Instant) -> Option<Instant> {
         let status_ends = self.dropping_until();
         let gives_up = (self.situation.focus == Focus::AfterAi && !self.draft.is_empty())
-            .then(|| self.focus_since + PROMPT_PATIENCE);
+            .then(|| self.focus_since + PROMPT_TIMEOUT);
         let next_look = self.unread_paste.as_ref().map(|paste| paste.look_at).filter(|_| !self.is_looking);
         [status_ends, gives_up, next_look, self.look_again_at()].into_iter().flatten().filter(|due| *due > now).min()
     }
@@ -274,7 +276,7 @@ impl Keyboard {
     fn is_persons_turn(&self, now: Instant) -> bool {
         match self.situation.focus {
             Focus::Prompt | Focus::PersonsCommand(_) => true,
-            Focus::AfterAi => now - self.focus_since >= PROMPT_PATIENCE,
+            Focus::AfterAi => now - self.focus_since >= PROMPT_TIMEOUT,
             Focus::NoShell | Focus::BeforeAi | Focus::AisCommand(_) => false,
         }
     }

@@ -61,10 +61,10 @@ impl Keyboard {
                 return;
             }
             let Some(to) = self.line.take().map(|line| line.to).or_else(|| self.choose(reader, arrived_at, now)) else {
-                self.looked_in_vain_at = Some(now);
+                self.found_busy_at = Some(now);
                 return;
             };
-            self.looked_in_vain_at = None;
+            self.found_busy_at = None;
             let Some((typing, _)) = self.undecided.pop_front() else { return };
             let to = self.deliver(&typing, to, reader, now);
             self.line = to.filter(|_| !typing.ends_line()).map(|to| Line { to, last_key_at: arrived_at });
@@ -73,7 +73,7 @@ impl Keyboard {
     }
 
     pub(super) fn look_again_at(&self) -> Option<Instant> {
-        self.looked_in_vain_at.map(|looked_at| looked_at + NEXT_READ_LOOK)
+        self.found_busy_at.map(|looked_at| looked_at + NEXT_READ_LOOK)
     }
 
     fn runs_a_program(&self) -> bool {

@@ -1,4 +1,4 @@
-//! The activity record: each tool call of the AI's, with what it was given.
+//! The activity record: each tool call of the AI's, with its result.
 
 use anyhow::Result;
 use diesel::dsl::sql;
@@ -14,7 +14,7 @@ use super::schema::calls;
 use super::search_index::CALLS;
 use super::{HistoryQuery, Store, time};
 
-/// The results of one command that are given at once: hundreds of full ones.
+/// Bounds the results of one command that the page gets in one answer. Hundreds of the default size fit.
 const MAX_GIVEN_BYTES: usize = 2 << 20;
 
 /// Finds a call's row again. Its id will not do, since the row may be held back and have none yet.

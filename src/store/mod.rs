@@ -57,7 +57,7 @@ pub struct StoreOptions {
 
 pub struct Store {
     database: Database,
-    /// Stored whole in our rows, since another server that reads them may have another home.
+    /// This server's [`RunDir`]. Its running rows hold the whole path, so that a server with another home can check its lock.
     run_dir: String,
     pending: PendingWrites,
     retention: Retention,

@@ -1,4 +1,4 @@
-//! The writes that are held back while the database is locked or full.
+//! Each kind of write to the history and the activity record, with its SQL. `record` queues them.
 
 use diesel::dsl::sql;
 use diesel::prelude::*;

@@ -68,9 +68,9 @@ pub enum Tabs {
     Message(Serial, FromTab),
     Ack(Serial, usize),
     Leave(Serial),
-    DismissGuests,
+    DisconnectGuests,
     /// The server is stopping, so the tabs should wait for the next one.
-    DismissAll,
+    DisconnectAll,
 }
 
 impl Handler<Tabs> for ReplayBuffer {
@@ -89,8 +89,8 @@ impl Handler<Tabs> for ReplayBuffer {
             }
             Tabs::Ack(id, bytes) => self.subscribers.acknowledge(id, bytes),
             Tabs::Leave(id) => self.subscribers.remove(id),
-            Tabs::DismissAll => self.subscribers.disconnect(CloseCause::ServerStopping, |_| true),
-            Tabs::DismissGuests => self.subscribers.disconnect(CloseCause::Revoked, |role| role != Role::Owner),
+            Tabs::DisconnectAll => self.subscribers.disconnect(CloseCause::ServerStopping, |_| true),
+            Tabs::DisconnectGuests => self.subscribers.disconnect(CloseCause::Revoked, |role| role != Role::Owner),
         }
         self.plan_snapshots(context);
     }

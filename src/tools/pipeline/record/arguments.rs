@@ -12,12 +12,14 @@ const NOT_TEXT: [&str; 10] =
 /// The arguments that a listing shows, of which a call has at most one that matters.
 const SUMMARISED: [&str; 10] =
     ["command", "path", "name", "text", "keys", "pattern", "query", "label", "grep", "command_id"];
-/// A shorter text is in most errors by chance.
+/// A shorter text would be found in most errors by chance, so it is not looked for.
 const MIN_QUOTED_CHARS: usize = 3;
-/// An error quotes one argument, and at most its start.
-const MAX_QUOTED: (usize, usize) = (100, 40);
+/// How many of the texts that were left out are looked for in an error. No tool has as many arguments.
+const MAX_WITHHELD_TEXTS: usize = 100;
+/// An error may quote only the start of an argument, so only this much of each is looked for.
+const MAX_QUOTED_CHARS: usize = 40;
 
-pub fn types(tool: &str) -> bool {
+pub fn sends_input(tool: &str) -> bool {
     matches!(tool, "send_input" | "send_keys")
 }
 
@@ -30,8 +32,8 @@ pub fn without_text(given: &JsonObject, reason: &str) -> (JsonObject, Vec<String
     let mut withheld = Vec::new();
     let mut length_only = |value: &Value| {
         let text = value.as_str().map_or_else(|| value.to_string().into(), std::borrow::Cow::from);
-        if withheld.len() < MAX_QUOTED.0 && text.chars().nth(MIN_QUOTED_CHARS - 1).is_some() {
-            withheld.push(text.chars().take(MAX_QUOTED.1).collect());
+        if withheld.len() < MAX_WITHHELD_TEXTS && text.chars().nth(MIN_QUOTED_CHARS - 1).is_some() {
+            withheld.push(text.chars().take(MAX_QUOTED_CHARS).collect());
         }
         let count = text.chars().count();
         Value::from(format!("[{count} character{}, {reason}]", if count == 1 { "" } else { "s" }))
@@ -50,13 +52,13 @@ pub fn without_text(given: &JsonObject, reason: &str) -> (JsonObject, Vec<String
 }
 
 /// Ends an error where it begins to quote a text that was left out.
-pub fn unquote(error: &mut String, withheld: &[String]) {
+pub fn cut_at_withheld_text(error: &mut String, withheld: &[String]) {
     if let Some(start) = withheld.iter().filter_map(|text| error.find(text)).min() {
         error.replace_range(start.., "[... the rest quotes text that is not kept]");
     }
 }
 
-/// Such as `enter` or `ctrl+c`, which spell no password.
+/// Such as `enter` or `ctrl+c`. These are always kept, since they are no part of a password.
 fn is_named_key(key: &Value) -> bool {
     key.as_str().is_some_and(|name| typed_by(name).is_none() && Key::parse(name).is_ok())
 }

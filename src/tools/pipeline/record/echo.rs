@@ -1,4 +1,4 @@
-//! Finds out whether a program showed what was typed into it. In doubt it did not, so that no password is kept.
+//! Finds out whether a program echoed what was typed into it. A doubtful case counts as not, so that no password is kept.
 
 use crate::{
     actors::{Hub, Session},

@@ -25,17 +25,17 @@ use crate::{
     tools::Answer,
 };
 
-/// A tool's or session's name, as a refused call may give it.
+/// Bounds a tool's or session's name, which in a refused call can be any text.
 const MAX_NAME_CHARS: usize = 80;
 
-/// A link in a result works for whoever reads it.
+/// The token in a link, which is never stored, since it would let in whoever reads the record.
 static LINK_TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new("#token=[a-z0-9]+").expect("the pattern is valid"));
 
 /// One call's row. If it is dropped unanswered, the call is recorded as interrupted.
 pub struct Recording {
     hub: Hub,
     key: CallKey,
-    /// Until it is written.
+    /// The row's start, until `begin` hands it to the writer.
     new: Option<NewCall>,
     began: Instant,
     findings: Arc<Findings>,
@@ -69,11 +69,11 @@ impl Recording {
     pub fn of(hub: &Hub, caller: &Caller, tool: &str, is_known: bool, given: &JsonObject) -> Option<Self> {
         let Caller::Ai(client) = caller else { return None };
         let keeps_text = hub.config.settings.database.keep_results;
-        let types = arguments::types(tool);
-        let (kept, withheld) = match types || !is_known || (!keeps_text && arguments::writes_text(tool)) {
+        let sends_input = arguments::sends_input(tool);
+        let (kept, withheld) = match sends_input || !is_known || (!keeps_text && arguments::writes_text(tool)) {
             true => arguments::without_text(
                 given,
-                if types && keeps_text { "not shown by the program" } else { "not kept" },
+                if sends_input && keeps_text { "not shown by the program" } else { "not kept" },
             ),
             false => (size::bounded_object(given), Vec::new()),
         };
@@ -92,12 +92,12 @@ impl Recording {
             keeps_text,
             is_inside: given.get("inside").is_some_and(|inside| *inside == true || *inside == "true"),
             has_command_argument: given.contains_key("command"),
-            typed: if types && keeps_text { arguments::typed_text(given) } else { String::new() },
+            typed: if sends_input && keeps_text { arguments::typed_text(given) } else { String::new() },
             command_id: text_argument("command_id").map(OnceLock::from).unwrap_or_default(),
             secrets: hub.config.secrets.clone(),
             ..Findings::default()
         };
-        let if_shown = (types && keeps_text).then(|| stored(size::bounded_object(given)));
+        let if_shown = (sends_input && keeps_text).then(|| stored(size::bounded_object(given)));
         let (hub, began, findings) = (hub.clone(), Instant::now(), Arc::new(findings));
         Some(Self { hub, key, new, began, findings, if_shown, withheld, answer: None })
     }
@@ -110,9 +110,9 @@ impl Recording {
         }
     }
 
-    /// The call may take effect after this.
+    /// Waits until the writer has dealt with the row's start, so that the call is recorded before it takes effect.
     pub async fn written(&self) {
-        // It does so even without a history.
+        // The writer takes messages in order, so an empty query is a barrier. The call runs even if it fails.
         let _ = self.hub.store(|_| Ok(())).await;
     }
 
@@ -123,7 +123,7 @@ impl Recording {
     pub fn finish(mut self, Answer { is_error, result }: &Answer) {
         let mut kept = size::bounded(result);
         if let Some(Value::String(error)) = kept.get_mut("error").filter(|_| *is_error) {
-            arguments::unquote(error, &self.withheld);
+            arguments::cut_at_withheld_text(error, &self.withheld);
         }
         for link in ["url", "web_url"] {
             if let Some(Value::String(link)) = kept.get_mut(link) {

@@ -16,11 +16,11 @@ const MAX_DEPTH: usize = 16;
 const VALUE_BYTES: usize = 24;
 
 pub fn bounded(value: &Value) -> Value {
-    Room(MAX_VALUE_BYTES).value(value, 0)
+    Budget(MAX_VALUE_BYTES).value(value, 0)
 }
 
 pub fn bounded_object(fields: &JsonObject) -> JsonObject {
-    Room(MAX_VALUE_BYTES).object(fields, 0)
+    Budget(MAX_VALUE_BYTES).object(fields, 0)
 }
 
 pub fn bounded_text(text: &str) -> String {
@@ -34,10 +34,10 @@ fn cut(text: &str, most_bytes: usize) -> String {
     }
 }
 
-/// The bytes that are left.
-struct Room(usize);
+/// The bytes that may still be kept.
+struct Budget(usize);
 
-impl Room {
+impl Budget {
     fn value(&mut self, value: &Value, depth: usize) -> Value {
         self.0 = self.0.saturating_sub(VALUE_BYTES);
         match value {
