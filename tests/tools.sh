@@ -124,6 +124,8 @@ need_test_tools() {
     need cc from_system build-essential gcc gcc -
     need pwsh install_pwsh
     need npm install_node
+    [[ $OSTYPE == darwin* ]] || need busybox from_system busybox busybox busybox -
+    [[ $OSTYPE == darwin* ]] || need dash from_system dash dash dash -
     need git from_system git git git git
     need less from_system less less less less
     need openssl from_system openssl openssl openssl openssl

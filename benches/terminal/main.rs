@@ -7,6 +7,8 @@
 mod harness;
 
 mod bare;
+#[cfg(target_os = "linux")]
+mod inside;
 mod measure;
 mod memory;
 mod scaling;
@@ -14,7 +16,7 @@ mod search;
 mod soak;
 mod speed;
 
-const BENCHMARKS: [(&str, fn()); 17] = [
+const BENCHMARKS: &[(&str, fn())] = &[
     ("round-trip", speed::round_trip),
     ("approvals", speed::approvals),
     ("flood", speed::flood),
@@ -24,6 +26,8 @@ const BENCHMARKS: [(&str, fn()); 17] = [
     ("spare", speed::spare),
     ("echo", speed::echo),
     ("waiting", speed::waiting),
+    #[cfg(target_os = "linux")]
+    ("inside", inside::delayed_link),
     ("rest", memory::at_rest),
     ("peak", memory::peak),
     ("limits", memory::hostile_output),
@@ -43,7 +47,7 @@ fn main() {
     for name in &named {
         assert!(BENCHMARKS.iter().any(|(known, _)| known == name), "there is no benchmark `{name}`");
     }
-    for (name, run) in BENCHMARKS {
+    for &(name, run) in BENCHMARKS {
         if named.iter().any(|wanted| wanted == name) || (named.is_empty() && !["soak", "history"].contains(&name)) {
             run();
         }

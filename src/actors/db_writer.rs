@@ -108,7 +108,6 @@ impl Actor for DbWriter {
 pub enum Record {
     Begin(NewCommand),
     /// One more statement of a running command, since bash reports a pasted block a statement at a time.
-    #[allow(dead_code)]
     Extend {
         id: CommandId,
         statement: String,

@@ -40,6 +40,8 @@ pub struct Filter {
     current: Option<Capture>,
     /// Each client's last command, once another has started after it. The oldest comes first.
     earlier: Vec<Capture>,
+    /// The running commands that have opened the shell in which `current` runs, outermost first.
+    outer: Vec<Capture>,
     /// Patterns for a command that has yet to start.
     early_watches: Vec<(Watch, ClientId)>,
     /// A command's end and the steps after it, with the timer that ends their wait. A POSIX shell reports the variables
@@ -59,7 +61,7 @@ impl Filter {
         interactive: Addr<Interactive>,
         next: Addr<DbWriter>,
     ) -> Self {
-        let (current, earlier, early_watches) = Default::default();
+        let (current, earlier, outer, early_watches) = Default::default();
         Self {
             rules,
             secrets,
@@ -67,6 +69,7 @@ impl Filter {
             painted,
             current,
             earlier,
+            outer,
             early_watches,
             deferred: None,
             interactive,
@@ -80,6 +83,7 @@ impl Filter {
     }
 
     fn start(&mut self, started: Started, origin: Origin) {
+        self.outer.extend(self.current.take_if(|_| started.host.is_some()));
         self.earlier.extend(self.current.take().filter(|capture| capture.started.source == Author::Ai));
         if started.source == Author::Ai {
             self.earlier.retain(|capture| capture.started.request.client != started.request.client);
@@ -97,10 +101,14 @@ impl Filter {
         {
             self.next.do_send(Record::ended(&capture.started.id, exit_code, duration, &written));
         }
+        if let Some(outer) = self.outer.pop() {
+            let ended = self.current.replace(outer).filter(|capture| capture.started.source == Author::Ai);
+            self.earlier.extend(ended);
+        }
     }
 
     fn captures(&mut self) -> impl Iterator<Item = &mut Capture> {
-        self.current.iter_mut().chain(&mut self.earlier)
+        self.current.iter_mut().chain(&mut self.earlier).chain(&mut self.outer)
     }
 
     fn search(&mut self, context: &mut Context<Self>) {
@@ -163,9 +171,13 @@ impl Actor for Filter {
 
 impl Drop for Filter {
     fn drop(&mut self) {
+        let outer = self.outer.len();
         match self.deferred.as_ref().and_then(|(steps, _)| steps.first()) {
             Some(&Captured::Ended { exit_code, duration }) => self.end(exit_code, duration),
             _ => self.end(None, Duration::ZERO),
+        }
+        for _ in 0..outer {
+            self.end(None, Duration::ZERO);
         }
     }
 }

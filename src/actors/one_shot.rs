@@ -109,6 +109,7 @@ impl OneShot {
         let secrets = &hub.config.secrets;
         secrets.learn_environment(&place.env);
         let started = Started {
+            host: None,
             id: id.clone(),
             source: Author::Ai,
             request: Request { client: hub.client.id.clone(), ..request },

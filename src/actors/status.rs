@@ -11,6 +11,7 @@ use crate::{
     id::{CommandId, SessionName},
     keyboard::KeysStatus,
     platform::ProcessStats,
+    shell::InnerIdentity,
     store::Author,
 };
 
@@ -22,10 +23,20 @@ pub struct Status {
     pub cwd: String,
     pub holder: Holder,
     pub running: Option<RunningCommand>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inside: Option<InsideStatus>,
     #[serde(flatten)]
     pub keys: Option<KeysStatus>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub paused: bool,
+}
+
+/// The innermost shell, if the running command has opened one and it has hooks.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct InsideStatus {
+    #[serde(flatten)]
+    pub identity: InnerIdentity,
+    pub cwd: String,
 }
 
 /// A session in the page's strip.
@@ -55,6 +66,8 @@ pub struct RunningCommand {
     pub command_id: CommandId,
     pub source: Author,
     pub command: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
     #[serde(rename = "elapsed_ms", serialize_with = "elapsed_ms")]
     pub started_at: Instant,
 }
@@ -69,14 +82,16 @@ pub struct CommandNote {
     pub command_id: CommandId,
     pub source: Author,
     pub command: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
     pub running: bool,
     pub exit_code: Option<i32>,
     pub duration_ms: Option<u64>,
 }
 
 impl From<RunningCommand> for CommandNote {
-    fn from(RunningCommand { command_id, source, command, .. }: RunningCommand) -> Self {
-        Self { command_id, source, command, running: true, exit_code: None, duration_ms: None }
+    fn from(RunningCommand { command_id, source, command, host, .. }: RunningCommand) -> Self {
+        Self { command_id, source, command, host, running: true, exit_code: None, duration_ms: None }
     }
 }
 

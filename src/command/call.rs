@@ -7,7 +7,7 @@ use regex::Regex;
 
 use crate::{
     caller::ClientId,
-    id::Serial,
+    id::{CommandId, Serial},
     shell::{INTERRUPTED, ScriptCall},
     terminal::{Key, View},
 };
@@ -27,6 +27,11 @@ pub enum Call {
         limit: Duration,
     },
     Interrupt,
+    /// Waits until the shell that the running command has opened can take commands, and gives it as `inside`. If the
+    /// person opened it, that needs their `consent` to their command's id; without it, the answer has only that id.
+    Enter {
+        consent: Option<CommandId>,
+    },
     /// Waits until the shell shows its prompt, starting one if there is none.
     Start,
     /// Waits a moment for the prompt that follows a command, by which the hooks have told all that it changed.
@@ -45,6 +50,19 @@ pub struct Request {
     pub on_start: Option<StartSignal>,
     /// Whose command it is. The session fills this in.
     pub client: ClientId,
+    /// It runs in a session of its own, as a server does.
+    pub is_background: bool,
+    pub inside: Option<Inside>,
+}
+
+/// Where a command runs, if not in the session's own shell.
+#[derive(Clone)]
+pub struct Inside {
+    pub level: Serial,
+    /// What that shell runs. For a script or a file, the request's `command` only names it.
+    pub text: Arc<str>,
+    /// A file tool sent it, and would not pass on any news in its result.
+    pub is_transfer: bool,
 }
 
 /// Tells whoever sent a command that the shell has begun it.
@@ -71,6 +89,8 @@ impl Request {
             is_retry: false,
             on_start: None,
             client: ClientId::default(),
+            is_background: false,
+            inside: None,
         }
     }
 

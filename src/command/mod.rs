@@ -12,7 +12,7 @@ mod search;
 mod stream;
 
 pub use self::{
-    call::{Call, CallId, Input, Request, StartSignal, Wait, calls_for_retry},
+    call::{Call, CallId, Input, Inside, Request, StartSignal, Wait, calls_for_retry},
     capture::Capture,
     detect::{Observation, hides_input},
     holder::Holder,

@@ -14,6 +14,8 @@ struct Ended {
 pub struct OwnCommands {
     /// The AI's command that started last, and whose it is.
     latest: Option<(CommandId, ClientId)>,
+    /// Several, while commands run in a shell that another has opened.
+    running: Vec<(CommandId, ClientId)>,
     ended: PerClient<Option<Ended>>,
 }
 
@@ -21,11 +23,12 @@ impl OwnCommands {
     pub fn note_start(&mut self, id: &CommandId, client: &ClientId) {
         *self.ended.get(client) = None;
         self.latest = Some((id.clone(), client.clone()));
+        self.running.extend(self.latest.clone());
     }
 
     /// Gives the client whose command it was.
     pub fn note_end(&mut self, outcome: &Outcome) -> Option<ClientId> {
-        let (_, client) = self.latest.as_ref().filter(|(id, _)| Some(id) == outcome.id.as_ref())?;
+        let (_, client) = &*self.latest.insert(self.running.pop_if(|(id, _)| Some(&*id) == outcome.id.as_ref())?);
         *self.ended.get(client) = Some(Ended { outcome: outcome.clone(), is_heard: false });
         Some(client.clone())
     }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::Outcome;
 use crate::{
     id::{CommandId, SessionName},
+    shell::InnerIdentity,
     terminal::View,
 };
 
@@ -74,6 +75,12 @@ pub struct CommandResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) cwd: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
+    pub(crate) inside: Option<InnerIdentity>,
+    /// What a command in an inner shell has sent for a file tool.
+    #[serde(skip)]
+    pub(crate) file: Option<bytes::Bytes>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) duration_ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) attempts: Option<u32>,
@@ -97,6 +104,8 @@ impl From<&Outcome> for CommandResult {
             state: outcome.state,
             exit_code: outcome.exit_code,
             success: outcome.exit_code.map(|code| code == 0),
+            inside: outcome.inside.clone(),
+            file: outcome.file.clone().flatten(),
             warning: outcome.warning.clone(),
             hidden_input: outcome.hidden_input.then_some(true),
             matched: outcome.matched.then_some(true),

@@ -17,7 +17,8 @@ pub use self::cases::CASES;
 use self::phrases::Phrases;
 use crate::{
     actors::Session,
-    command::{Call, CommandResult, Request, State, Wait},
+    command::{Call, CommandResult, Inside, Request, State, Wait},
+    id::Serial,
 };
 
 /// Only a failing case waits this long, so it can allow for a crowded machine.
@@ -39,15 +40,25 @@ impl Case {
 pub struct Target {
     session: Session,
     says: &'static Phrases,
+    /// The cases run in the shell that the session's running command has opened.
+    inner: Option<Serial>,
 }
 
 impl Target {
     pub fn new(session: Session) -> Self {
-        Self { says: Phrases::of(session.shell.name()), session }
+        Self { says: Phrases::of(session.shell.name()), session, inner: None }
+    }
+
+    /// For the shell that the session's running command has opened.
+    #[cfg(test)]
+    pub async fn inside(session: Session) -> anyhow::Result<Self> {
+        let shell = session.call(Call::Enter { consent: None }).await?.inside.expect("the AI opened it");
+        Ok(Self { says: Phrases::of(&shell.shell), session, inner: Some(shell.level) })
     }
 
     async fn start(&self, command: &str, wait: Wait) -> anyhow::Result<CommandResult> {
-        Ok(self.session.call(Call::Execute(Request::new(command), wait)).await?)
+        let inside = self.inner.map(|level| Inside { level, text: command.into(), is_transfer: false });
+        Ok(self.session.call(Call::Execute(Request { inside, ..Request::new(command) }, wait)).await?)
     }
 
     async fn run(&self, command: &str) -> anyhow::Result<CommandResult> {

@@ -1,9 +1,16 @@
 //! What the tracker tells the rest of the server.
 
-use std::{ffi::OsStr, path::PathBuf, sync::Arc};
+use std::{ffi::OsStr, fmt, path::PathBuf, sync::Arc};
 
-use super::StateChange;
-use crate::{id::CommandId, platform::Env};
+use bytes::Bytes;
+use serde::Serialize;
+
+use super::{InBand, StateChange};
+use crate::{
+    id::{CommandId, Serial},
+    platform::Env,
+    terminal::Text,
+};
 
 /// The hooks report aliases and functions as if they were this variable.
 const DEFINITIONS_VARIABLE: &str = "__pt_definitions";
@@ -35,6 +42,57 @@ pub enum ShellEvent {
     DraftRefused(String),
     /// `None` once it is answered.
     Asking(Option<Question>),
+    /// Text for the screen, in place of what was hidden.
+    Show(Text),
+    /// The probe has found a shell, and its hooks are on their way.
+    ProbeAnswered,
+    NotEntered(String),
+    /// The innermost shell that has hooks, if there is one inside the session's own.
+    InnerChanged(Option<InnerState>),
+    /// A command was typed into an inner shell, which went away or was interrupted before it reported the start.
+    Unconfirmed(CommandId),
+    /// In place of its end: the inner shell has gone.
+    InnerCommandLost,
+    /// The running command has sent a file's bytes.
+    File(Bytes),
+}
+
+/// A shell that the running command has opened. The names are its own word.
+#[derive(Clone, Serialize)]
+pub struct InnerIdentity {
+    #[serde(skip)]
+    pub level: Serial,
+    #[serde(skip)]
+    pub dialect: &'static dyn InBand,
+    pub shell: String,
+    pub host: String,
+    pub user: String,
+    /// Not a path, since it means nothing on this machine.
+    #[serde(skip)]
+    pub cwd: String,
+}
+
+impl PartialEq for InnerIdentity {
+    fn eq(&self, other: &Self) -> bool {
+        (self.level, &self.host, &self.cwd) == (other.level, &other.host, &other.cwd)
+    }
+}
+
+impl fmt::Debug for InnerIdentity {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{} of {}@{}", self.shell, self.user, self.host)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct InnerState {
+    pub identity: InnerIdentity,
+    /// It can take a command.
+    pub is_free: bool,
+    /// Its prompt has shown since the last command.
+    pub at_prompt: bool,
+    /// Something has been printed since its prompt, so it needs a probe first.
+    pub may_be_gone: bool,
 }
 
 /// A `Read-Host` that waits.

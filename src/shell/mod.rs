@@ -2,6 +2,7 @@
 
 mod dialects;
 mod event;
+mod probe;
 mod protocol;
 mod tracker;
 mod transport;
@@ -13,10 +14,12 @@ use anyhow::{Context, anyhow};
 
 use self::dialects::{Cmd, Dialect, Posix, PowerShell};
 pub use self::{
-    dialects::{ScriptCall, SpareFiles, Startup},
-    event::{INTERRUPTED, Question, ShellEvent, WorkingState},
-    protocol::StateChange,
-    tracker::Tracker,
+    dialects::{InBand, ScriptCall, SpareFiles, Startup},
+    event::{INTERRUPTED, InnerIdentity, InnerState, Question, ShellEvent, WorkingState},
+    probe::{is_shell_prompt, may_replace_shell},
+    protocol::{Reader, StateChange},
+    tracker::{InnerRequest, Tracker},
+    transport::MAX_IN_BAND_BYTES,
 };
 #[cfg(any(test, feature = "fuzzing"))]
 pub use self::{
@@ -27,6 +30,13 @@ use crate::platform::{self, Env, Launch};
 
 /// The most that a terminal holds of one line when no line editor reads it. It drops the rest without a word.
 pub const MAX_LINE_BYTES: usize = if cfg!(target_os = "macos") { 1023 } else { 4095 };
+
+/// A saved script with plain line ends and no byte order mark.
+pub fn plain_script(content: &str) -> String {
+    // Where lines end otherwise, a lone CR is the script's own.
+    let line_end = if content.contains('\n') { "\r\n" } else { "\r" };
+    content.trim_start_matches('\u{feff}').replace(line_end, "\n")
+}
 
 /// A shell that is installed here.
 #[derive(Clone)]
@@ -85,9 +95,7 @@ impl Shell {
     }
 
     pub fn script(&self, name: &str, content: &str, args: &[String]) -> anyhow::Result<ScriptCall> {
-        // Where lines end otherwise, a lone CR is the script's own.
-        let line_end = if content.contains('\n') { "\r\n" } else { "\r" };
-        self.dialect.script(name, &content.trim_start_matches('\u{feff}').replace(line_end, "\n"), args)
+        self.dialect.script(name, &plain_script(content), args)
     }
 
     /// A fresh process that runs `command`, with its files in `dir`.

@@ -2,11 +2,16 @@
 
 use std::path::PathBuf;
 
+use base64::prelude::*;
+use unicode_width::UnicodeWidthStr;
+
 use super::ScriptCall;
 use crate::platform::Env;
 
 /// A note's name becomes a file's, so it must be short and unable to hold a path.
 const MAX_NOTE_NAME_BYTES: usize = 32;
+/// The name of a note that has come in pieces.
+const PIECES: &str = "-";
 /// In a draft, stands where the cursor was in a line that was set aside.
 const CURSOR: char = '\x1f';
 /// In front of a draft, says that it replaces the line.
@@ -14,7 +19,7 @@ const REPLACE: char = '\x1e';
 
 /// From the server to the hooks.
 pub enum Instruction<'a> {
-    /// Run the AI's command, given in the dialect's own form.
+    /// Run the AI's command.
     Run(&'a str),
     /// Keep this script for the calls that name it.
     LoadScript(&'a ScriptCall),
@@ -58,6 +63,33 @@ pub enum Report {
         hidden: bool,
     },
     Answered,
+    /// In band: the hooks have been loaded.
+    Hello {
+        shell: String,
+        user: String,
+        host: String,
+    },
+    /// In band: the hooks now read the rest of what the server has to type.
+    Receiving,
+    /// In band: a part of the next note, or of a file.
+    Piece(Vec<u8>),
+    /// In band: the pieces so far are a file.
+    File {
+        size: usize,
+    },
+    /// In band: who reads the terminal.
+    Reading(Reader),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reader {
+    Nothing,
+    Line {
+        hidden: bool,
+    },
+    /// The echo is off, and it cannot be seen whether a program reads.
+    MaybeHidden,
+    Unknown,
 }
 
 /// Names a text that is too long or too free in form for a mark. The transport fetches it.
@@ -67,6 +99,9 @@ pub struct Note(String);
 impl Report {
     /// Anything malformed is no report.
     pub fn parse(kind: &str, fields: &str) -> Option<Self> {
+        if let ("N", Some(text)) = (kind, fields.strip_prefix("t;")) {
+            return Some(Self::Piece(text.into()));
+        }
         let fields: Vec<&str> = fields.split_terminator(';').collect();
         Some(match (kind, fields.as_slice()) {
             ("A", []) => Self::PromptStarts,
@@ -80,6 +115,16 @@ impl Report {
             ("M", [note]) => Self::StateChanged { state: Note::parse(note)? },
             ("I", [echo @ ("h" | "v")]) => Self::Asking { hidden: *echo == "h" },
             ("I", ["x"]) => Self::Answered,
+            ("H", [shell, user, host @ ..]) => {
+                Self::Hello { shell: (*shell).into(), user: (*user).into(), host: host.concat() }
+            }
+            ("N", ["b", encoded]) => Self::Piece(BASE64_STANDARD.decode(encoded).ok()?),
+            ("R", []) => Self::Receiving,
+            ("F", [size]) => Self::File { size: size.parse().ok()? },
+            ("P", ["n"]) => Self::Reading(Reader::Nothing),
+            ("P", [echo @ ("h" | "v")]) => Self::Reading(Reader::Line { hidden: *echo == "h" }),
+            ("P", ["s"]) => Self::Reading(Reader::MaybeHidden),
+            ("P", ["u"]) => Self::Reading(Reader::Unknown),
             _ => return None,
         })
     }
@@ -89,7 +134,11 @@ impl Note {
     fn parse(name: &str) -> Option<Self> {
         let is_valid =
             (1..=MAX_NOTE_NAME_BYTES).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        is_valid.then(|| Self(name.to_owned()))
+        (is_valid || name == PIECES).then(|| Self(name.to_owned()))
+    }
+
+    pub fn of_pieces() -> Self {
+        Self(PIECES.into())
     }
 
     pub fn name(&self) -> &str {
@@ -150,6 +199,11 @@ impl Draft {
         let mut joined = Self(earlier.to_owned());
         joined.offer(&self.plain_text(), self.replaces_line());
         joined
+    }
+
+    /// The columns that it takes on the screen up to the cursor.
+    pub fn width_before_cursor(&self) -> usize {
+        self.0.split(CURSOR).next().unwrap_or_default().width()
     }
 
     pub fn is_empty(&self) -> bool {

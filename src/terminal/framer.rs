@@ -27,17 +27,29 @@ pub struct Framer {
     skipping: Option<SkippedSequence>,
     /// How many combining marks the bytes so far end with.
     combining: usize,
-    fences: Option<Fences>,
+    /// One for each nonce, or none.
+    fences: Vec<Fences>,
 }
 
 impl Framer {
     pub fn new(nonce: &str) -> Self {
-        Framer { nonces: vec![nonce.to_owned()], held: Vec::new(), skipping: None, combining: 0, fences: None }
+        Framer { nonces: vec![nonce.to_owned()], held: Vec::new(), skipping: None, combining: 0, fences: Vec::new() }
     }
 
     /// From now on, `~NONCE~` in the text is a [`Mark::Fence`].
     pub fn watch_fences(&mut self) {
-        self.fences = Some(Fences::new(&self.nonces[0]));
+        self.fences = self.nonces.iter().map(|nonce| Fences::new(nonce)).collect();
+    }
+
+    /// The nonces of the shells inside the first, whose marks and fences count too.
+    pub fn set_inner_nonces<'a>(&mut self, nonces: impl Iterator<Item = &'a str>) {
+        let nonces: Vec<&str> = nonces.collect();
+        if self.nonces[1..] != nonces[..] {
+            self.nonces.splice(1.., nonces.iter().map(|nonce| nonce.to_string()));
+            if !self.fences.is_empty() {
+                self.fences.splice(1.., nonces.into_iter().map(Fences::new));
+            }
+        }
     }
 
     pub fn feed(&mut self, mut bytes: Bytes) -> Vec<Frame> {
@@ -49,10 +61,7 @@ impl Framer {
         builder.end_text(end, end);
         self.held.clear();
         self.held.extend_from_slice(&bytes[end..]);
-        match &mut self.fences {
-            Some(fences) => fences.split(builder.frames),
-            None => builder.frames,
-        }
+        self.fences.iter_mut().fold(builder.frames, |frames, fences| fences.split(frames))
     }
 
     /// Returns where the unfinished remainder starts.

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    Action, CallContext, Kind, Result, RunDetails, Slot, Tool,
+    Action, CallContext, InnerTarget, Kind, Result, RunDetails, Slot, Tool,
     arguments::{Millis, Seconds, waiting_arguments},
 };
 use crate::{
@@ -51,6 +51,11 @@ waiting_arguments! {
         #[serde(default)]
         retries: u32,
         retry_delay_ms: Option<Millis>,
+        /// Run in the shell that the running command opened (ssh, docker exec -it, sudo -i), as exactly as here
+        #[serde(default)]
+        inside: bool,
+        #[serde(skip)]
+        target: Option<InnerTarget>,
     }
 }
 
@@ -78,12 +83,17 @@ impl Tool for ExecuteCommand {
 
     async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
         let (text, shell) = (self.request()?.command, call.hub.shell_of(&self.session).await?);
+        self.target = InnerTarget::find(self.inside, &self.session, call).await?;
         let details = RunDetails { in_new_shell: self.background || self.has_fallback(), ..RunDetails::default() };
         Ok(Action::Run { session: Some(self.session.clone()), shell, text, details })
     }
 
-    async fn run(self, call: &CallContext) -> Result<CommandResult> {
+    async fn run(mut self, call: &CallContext) -> Result<CommandResult> {
         let (request, wait) = (self.request()?, self.first_wait(call));
+        if let Some(target) = self.target.take() {
+            let (inner, text) = (target.enter().await?, request.command.clone());
+            return Ok(self.attempts(call, &inner.session, inner.direct(request, &text), wait).await?);
+        }
         let session = match self.background {
             true => open_background_session(&call.hub, &self.session).await?,
             false => call.hub.session_or_new(self.session.clone()).await?,
@@ -105,8 +115,16 @@ impl ExecuteCommand {
             "`max_output_bytes` must be at least {}",
             OUTPUT_BYTES.start()
         );
+        ensure!(
+            !(self.inside && self.background),
+            "`background` starts a shell on this machine, so it cannot go with `inside`"
+        );
+        ensure!(
+            !(self.inside && self.if_busy == Some(IfBusy::OneShot)),
+            "`if_busy: one_shot` starts a process on this machine, so it cannot go with `inside`"
+        );
         let max_output_bytes = self.max_output_bytes.map(|bytes| bytes.min(*OUTPUT_BYTES.end()));
-        Ok(Request { max_output_bytes, ..Request::checked(&self.command)? })
+        Ok(Request { max_output_bytes, is_background: self.background, ..Request::checked(&self.command)? })
     }
 
     fn first_wait(&self, call: &CallContext) -> Wait {

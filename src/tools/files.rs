@@ -6,7 +6,7 @@ use anyhow::Context;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, CallContext, FileChange, Kind, Result, Slot, Tool, arguments::check_size, blocking};
+use super::{Action, CallContext, FileChange, InnerTarget, Kind, Result, Slot, Tool, arguments::check_size, blocking};
 use crate::{
     atomic_file,
     config::expand_tilde,
@@ -37,6 +37,11 @@ pub struct ReadFile {
     limit: Option<u64>,
     #[serde(default)]
     session: SessionName,
+    /// In the shell that the running command opened
+    #[serde(default)]
+    inside: bool,
+    #[serde(skip)]
+    target: Option<InnerTarget>,
 }
 
 impl Tool for ReadFile {
@@ -46,10 +51,22 @@ impl Tool for ReadFile {
         Slot::of(Kind::File, &self.session)
     }
 
+    async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
+        self.target = InnerTarget::find(self.inside, &self.session, call).await?;
+        Ok(if self.inside { Action::ReadInside { path: self.path.clone() } } else { Action::Read })
+    }
+
     async fn run(self, call: &CallContext) -> Result<FilePage> {
-        let path = locate(call, &self.session, &self.path).await?;
         let secrets = call.hub.config.secrets.clone();
         let request = PageRequest { offset: self.offset, limit: self.limit, max_bytes: PAGE_BYTES, secrets };
+        if let Some(target) = self.target {
+            let (inner, path) = (target.enter().await?, self.path.to_string_lossy());
+            let bytes = inner.read_file(&path).await?;
+            return Ok(request
+                .read(&bytes[..])
+                .with_context(|| format!("could not read {}", inner.full_path(&path)))?);
+        }
+        let path = locate(call, &self.session, &self.path).await?;
         blocking(move || files::local::read(&path, &request)).await
     }
 }
@@ -66,6 +83,11 @@ pub struct EditFile {
     all: bool,
     #[serde(default)]
     session: SessionName,
+    /// In the shell that the running command opened
+    #[serde(default)]
+    inside: bool,
+    #[serde(skip)]
+    target: Option<InnerTarget>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -84,13 +106,23 @@ impl Tool for EditFile {
     async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
         check_size("old", &self.old)?;
         check_size("new", &self.new)?;
-        self.path = locate(call, &self.session, &self.path).await?;
+        self.target = InnerTarget::find(self.inside, &self.session, call).await?;
+        if !self.inside {
+            self.path = locate(call, &self.session, &self.path).await?;
+        }
         let change = FileChange::Edit { old: self.old.as_str().into(), new: self.new.as_str().into(), all: self.all };
         Ok(Action::WriteFile { path: self.path.clone(), change })
     }
 
     async fn run(self, call: &CallContext) -> Result<Replaced> {
         let (edit, path) = (Edit::new(&self.old, &self.new, self.all)?.sparing(&call.hub.config.secrets), self.path);
+        if let Some(target) = self.target {
+            let (inner, path) = (target.enter().await?, path.to_string_lossy());
+            let edited = edit.apply(&inner.read_file(&path).await?);
+            let edited = edited.with_context(|| format!("could not edit {}", inner.full_path(&path)))?;
+            inner.write_file(&path, &edited.bytes, false).await?;
+            return Ok(Replaced { path: inner.full_path(&path), replaced: edited.replaced });
+        }
         blocking(move || {
             let replaced = files::local::edit(&path, &edit)?;
             Ok(Replaced { path: path.to_string_lossy().into_owned(), replaced })
@@ -110,6 +142,11 @@ pub struct WriteFile {
     append: bool,
     #[serde(default)]
     session: SessionName,
+    /// In the shell that the running command opened
+    #[serde(default)]
+    inside: bool,
+    #[serde(skip)]
+    target: Option<InnerTarget>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -127,13 +164,21 @@ impl Tool for WriteFile {
 
     async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
         check_size("content", &self.content)?;
-        self.path = locate(call, &self.session, &self.path).await?;
+        self.target = InnerTarget::find(self.inside, &self.session, call).await?;
+        if !self.inside {
+            self.path = locate(call, &self.session, &self.path).await?;
+        }
         let change = if self.append { FileChange::Append } else { FileChange::Replace };
         Ok(Action::WriteFile { path: self.path.clone(), change: change(self.content.as_str().into()) })
     }
 
     async fn run(self, _: &CallContext) -> Result<Written> {
-        let Self { path, content, append, .. } = self;
+        let Self { path, content, append, target, .. } = self;
+        if let Some(target) = target {
+            let (inner, path) = (target.enter().await?, path.to_string_lossy());
+            inner.write_file(&path, content.as_bytes(), append).await?;
+            return Ok(Written { path: inner.full_path(&path), bytes: content.len() });
+        }
         blocking(move || {
             atomic_file::write(&path, content.as_bytes(), append)
                 .with_context(|| format!("could not write {}", path.display()))?;

@@ -7,6 +7,7 @@ mod files;
 mod fit;
 mod history;
 mod input;
+mod inside;
 mod leniency;
 mod one_shot;
 mod output;
@@ -32,7 +33,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use self::pipeline::{Action, CallContext, FileChange, Findings, Recording, RunDetails};
+use self::inside::InnerTarget;
+use self::pipeline::{Action, CallContext, FileChange, Findings, InnerShell, Recording, RunDetails};
 use crate::{
     actors::Hub,
     caller::Caller,

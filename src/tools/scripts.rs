@@ -5,10 +5,11 @@ use std::{sync::Arc, time::Duration};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, CallContext, Kind, Result, RunDetails, Slot, Tool, arguments::Seconds};
+use super::{Action, CallContext, InnerTarget, Kind, Result, RunDetails, Slot, Tool, arguments::Seconds};
 use crate::{
     command::{CommandResult, Request, Wait},
     id::SessionName,
+    shell::plain_script,
     store::Script,
 };
 
@@ -90,6 +91,11 @@ pub struct RunScript {
     args: Vec<String>,
     #[serde(default)]
     session: SessionName,
+    /// In the shell that the running command opened
+    #[serde(default)]
+    inside: bool,
+    #[serde(skip)]
+    target: Option<InnerTarget>,
     /// The script's text as `resolve` found it.
     #[serde(skip)]
     content: Arc<str>,
@@ -109,6 +115,7 @@ impl Tool for RunScript {
     async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
         let name = self.name.clone();
         self.content = call.hub.store(move |store| store.script(&name)).await?.content.unwrap_or_default().into();
+        self.target = InnerTarget::find(self.inside, &self.session, call).await?;
         let shell = call.hub.shell_of(&self.session).await?;
         let details =
             RunDetails { in_new_shell: shell.is_posix(), script_arguments: self.args.clone(), ..RunDetails::default() };
@@ -117,8 +124,18 @@ impl Tool for RunScript {
 
     async fn run(self, call: &CallContext) -> Result<CommandResult> {
         let session = call.hub.session_or_new(self.session).await?;
-        let script = Arc::new(session.shell.script(&self.name, &self.content, &self.args)?);
-        let request = Request { script: Some(script.clone()), ..Request::checked(&script.command)? };
+        let request = match self.target {
+            Some(target) => {
+                let inner = target.enter().await?;
+                let text = inner.shell.dialect.script(&plain_script(&self.content), &self.args);
+                let label = format!("# the script {} {}", self.name, self.args.join(" "));
+                inner.direct(Request::new(label.trim_end()), &Request::checked(&text)?.command)
+            }
+            None => {
+                let script = Arc::new(session.shell.script(&self.name, &self.content, &self.args)?);
+                Request { script: Some(script.clone()), ..Request::checked(&script.command)? }
+            }
+        };
         call.hub.show_once(&session.name);
         let wait = Wait::up_to(self.timeout.map_or(SCRIPT_TIMEOUT, |seconds| seconds.0));
         let result = call.execute(&session, request, wait).await?;

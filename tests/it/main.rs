@@ -20,6 +20,8 @@ mod execute;
 mod faults;
 mod files;
 mod history;
+#[cfg(target_os = "linux")]
+mod inside;
 mod interactive;
 mod joining;
 mod keeping;

@@ -210,3 +210,27 @@ fn a_line_that_the_terminal_would_cut_is_not_sent() {
     assert_has(&t.call("send_input", json!({ "text": "x".repeat(5000) }))["notice"], "not sent");
     expect!(t.call("send_input", json!({ "text": "x".repeat(1000) })), "output": "1000");
 }
+
+#[test]
+fn a_poll_on_a_background_command_returns_once_its_output_has_paused() {
+    let mut t = Terminal::with_shell("bash");
+    let server = "until [ -e go ]; do sleep 0.1; done; echo listening; sleep 600";
+    let session = t.run_with(server, json!({ "background": true }))["session"].take();
+    let poll = t.begin("poll", json!({ "session": session, "max_s": 500 }));
+    t.file("go", "");
+    expect!(t.finish(poll), "output": "listening", "status": "running");
+}
+
+#[test]
+fn a_block_pasted_into_bash_is_recorded_whole_with_its_time() {
+    let mut t = Terminal::with_shell("bash");
+    t.run("true");
+    let mut tab = t.tab();
+    tab.press("\x1b[200~echo one\necho two\x1b[201~\r");
+    tab.hears("commands", |message| {
+        message["commands"][0]["source"] == "person" && message["commands"][0]["running"] == false
+    });
+    expect!(t.run("true"), "person_commands": [{ "command": "echo one\necho two", "exit_code": 0 }]);
+    let row = t.call("get_command_history", json!({ "query": "echo one" }))["commands"][0].take();
+    assert_ne!(expect!(row, "command_text": "echo one\necho two")["duration_ms"], 0);
+}

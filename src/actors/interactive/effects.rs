@@ -38,6 +38,8 @@ impl Interactive {
             Effect::Submit(id, request) => pty.do_send(PtyControl::Submit(id, request)),
             Effect::WakeAgain => pty.do_send(PtyControl::WakeAgain),
             Effect::Withdraw => pty.do_send(PtyControl::Withdraw),
+            Effect::Enter { only_if_own } => pty.do_send(PtyControl::Enter { only_if_own }),
+            Effect::StopEntering => pty.do_send(PtyControl::StopEntering),
             Effect::AllowAnswer => pty.do_send(PtyControl::AllowAnswer),
             Effect::Resume => pty.do_send(PtyControl::Resume),
             Effect::Abandon(id) => self.db.do_send(Record::cut_off(&id)),
@@ -82,13 +84,14 @@ impl Interactive {
 
     fn beginning(&self, id: &CommandId, request: &Request, source: Author) -> Record {
         let session = self.session.name.to_string();
+        let inner = self.machine.inner().filter(|_| !self.running.is_empty()).map(|inner| &inner.identity);
         Record::Begin(NewCommand {
             id: id.to_string(),
             text: request.command.to_string(),
             source,
             session,
-            cwd: self.cwd(),
-            host: None,
+            cwd: inner.map_or_else(|| self.cwd(), |inner| inner.cwd.clone()),
+            host: inner.map(|inner| inner.host.clone()),
             conversation: match source {
                 Author::Ai => InConversation::Own(request.client.clone()),
                 Author::Person => InConversation::Latest,
@@ -97,7 +100,7 @@ impl Interactive {
     }
 
     fn start(&mut self, started: Started) {
-        let Started { id, source, request } = &started;
+        let Started { id, source, request, host } = &started;
         request.on_start.iter().for_each(StartSignal::send);
         self.hook_output.discard();
         if *source == Author::Person {
@@ -109,25 +112,33 @@ impl Interactive {
             command_id: id.clone(),
             source: *source,
             command: brief(&request.command),
+            host: host.clone(),
             started_at: Instant::now(),
         };
         self.note(activity.clone().into());
-        self.running = Some(activity);
+        self.running.push(activity);
         self.session.filter.do_send(Captured::Started(started, self.origin));
     }
 
     /// Adds the next statement of a block that the person entered at once.
     pub(super) fn extend_command(&mut self, statement: &str) {
-        let Some(running) = &mut self.running else { return };
+        let Some(running) = self.running.last_mut() else { return };
+        self.db.do_send(Record::Extend { id: running.command_id.clone(), statement: statement.to_owned() });
         running.command = brief(&format!("{}\n{statement}", running.command));
     }
 
     fn end(&mut self, outcome: Outcome, cut_off: bool, unwatched: bool) {
         let Outcome { exit_code, duration, .. } = outcome;
-        let Some(activity) = self.running.take() else { return };
+        let Some(activity) = self.running.pop() else { return };
         let duration = duration.unwrap_or_default();
-        self.hook_output.begin(self.origin.size);
+        if self.running.is_empty() {
+            self.hook_output.begin(self.origin.size);
+        }
         self.session.filter.do_send(Captured::Ended { exit_code: exit_code.filter(|_| !cut_off), duration });
+        // An inner shell reports no variables at its prompt, so there is nothing to wait for.
+        if !self.running.is_empty() {
+            self.session.filter.do_send(Captured::Prompted);
+        }
         if activity.source == Author::Person {
             self.news.add_person_command(PersonCommand { command: activity.command.clone(), exit_code });
         } else if let Some(owner) = self.own_commands.note_end(&outcome)
@@ -182,9 +193,9 @@ impl Interactive {
         let Some((client, reply)) = self.replies.remove(&call) else { return };
         let mut result = CommandResult::from(&outcome);
         self.follow_directory();
-        result.cwd = Some(self.cwd());
+        result.cwd = Some(outcome.inside.as_ref().map_or_else(|| self.cwd(), |inside| inside.cwd.clone()));
         result.session = self.session.name.unless_main();
-        if take == Take::Output && !reply.is_closed() {
+        if take == Take::Output && outcome.file.is_none() && !reply.is_closed() {
             self.own_commands.note_heard(&client.id, &outcome);
             if self.own_commands.is_anothers(&client.id, &outcome) {
                 result.add_notice("This result is of a command that another client started.");

@@ -20,7 +20,7 @@ impl Interactive {
             focus: self.machine.focus(),
             asks: self.machine.state(now) == State::AwaitingInput,
             hidden: self.machine.hidden_input(),
-            cwd: self.place.cwd.clone(),
+            cwd: self.machine.inner().map_or_else(|| self.place.cwd.clone(), |inner| inner.identity.cwd.clone().into()),
         };
         for effect in self.keyboard.advance(situation, now) {
             match effect {

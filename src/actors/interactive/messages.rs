@@ -15,6 +15,7 @@ use crate::{
 
 #[derive(Message)]
 #[rtype(result = "()")]
+#[allow(clippy::large_enum_variant, reason = "actix boxes each message, and the large variant is the usual one")]
 pub enum Calls {
     Make(CallId, Client, Call, Reply),
     Cancel(CallId),
@@ -35,7 +36,7 @@ impl Handler<Calls> for Interactive {
                     request.client = client.id.clone();
                 }
                 self.news.subscribe(&client.id);
-                let own_end = self.own_commands.overtaken(&client.id, self.running.is_some());
+                let own_end = self.own_commands.overtaken(&client.id, !self.running.is_empty());
                 self.replies.insert(id, (client, reply));
                 if !own_end.is_some_and(|outcome| self.answer_from_own_command(id, &call, outcome)) {
                     self.machine.call(id, call, now);

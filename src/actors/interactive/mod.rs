@@ -26,7 +26,7 @@ use super::{
     replay_buffer::Announce,
     session::Session,
     session_config::SessionConfig,
-    status::{CommandNote, RunningCommand, SessionSummary, Status},
+    status::{CommandNote, InsideStatus, RunningCommand, SessionSummary, Status},
 };
 use crate::{
     caller::Client,
@@ -50,7 +50,8 @@ pub struct Interactive {
     pid: Option<u32>,
     place: WorkingState,
     origin: Origin,
-    running: Option<RunningCommand>,
+    /// Outermost first: each but the last has opened the shell in which the next runs.
+    running: Vec<RunningCommand>,
     last: Option<CommandNote>,
     created_at: String,
     active_at: Instant,
@@ -91,7 +92,7 @@ impl Interactive {
             pid: None,
             place: WorkingState { cwd, env: session_config.variables.resolve(), definitions: None },
             origin: Origin { size: settings.shell.size(), row: 0 },
-            running: None,
+            running: Vec::new(),
             last: None,
             created_at: Local::now().to_rfc3339_opts(SecondsFormat::Secs, true),
             active_at: Instant::now(),
@@ -117,8 +118,8 @@ impl Interactive {
             Event::Spawned { pid } => self.pid = Some(pid),
             Event::SpawnFailed(reason) => self.machine.spawn_failed(reason),
             Event::SubmitFailed(reason) => self.machine.submit_failed(reason),
-            Event::Text(text) if self.running.is_some() => {
-                self.machine.note_activity(now);
+            Event::Text(text) if !self.running.is_empty() => {
+                self.machine.note_output(now);
                 self.session.filter.do_send(Captured::Text(text, permit.clone()));
             }
             Event::Text(text) => {
@@ -129,7 +130,7 @@ impl Interactive {
             Event::Computing => self.machine.note_computing(now),
             Event::Shell(event) => self.observe_shell(event, now),
             Event::Resized(_) => self.session.filter.do_send(Captured::Resized(self.origin)),
-            Event::Seen(observation) if self.running.is_none() => {
+            Event::Seen(observation) if self.running.is_empty() => {
                 self.machine.looked_before_prompt(observation, self.hook_output.so_far(), now);
             }
             Event::Seen(observation) => {
@@ -167,7 +168,13 @@ impl Interactive {
             ShellEvent::StateChanged(change) => self.place.apply(change),
             ShellEvent::Notice(text) => self.news.add_notice(text),
             ShellEvent::Asking(question) => self.machine.asking(question, now),
-            ShellEvent::DraftRefused(_) => {}
+            ShellEvent::ProbeAnswered => self.machine.probe_answered(now),
+            ShellEvent::NotEntered(reason) => self.machine.not_entered(&reason),
+            ShellEvent::InnerChanged(state) => self.machine.inner_changed(state),
+            ShellEvent::Unconfirmed(id) => self.machine.unconfirmed(&id),
+            ShellEvent::InnerCommandLost => self.machine.inner_command_lost(now),
+            ShellEvent::File(bytes) => self.machine.file_received(bytes),
+            ShellEvent::DraftRefused(_) | ShellEvent::Show(_) => {}
         }
     }
 
@@ -214,11 +221,13 @@ impl Interactive {
             state: self.machine.state(now),
             hidden_input: self.machine.hidden_input(),
         };
+        let inner = self.machine.inner().map(|inner| inner.identity.clone()).filter(|inner| !inner.cwd.is_empty());
         let status = Status {
             brief,
             cwd: self.cwd(),
             holder: self.machine.holder(),
-            running: self.running.clone(),
+            running: self.running.last().cloned(),
+            inside: inner.map(|identity| InsideStatus { cwd: identity.cwd.clone(), identity }),
             keys: self.keyboard.status(now),
             paused: self.is_paused,
         };

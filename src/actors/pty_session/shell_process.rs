@@ -9,8 +9,8 @@ use crate::{
     actors::chain::Event,
     command::Request,
     id::CommandId,
-    platform::{CTRL_C, Echo, Pty},
-    shell::{MAX_LINE_BYTES, ScriptCall, ShellEvent, Tracker},
+    platform::{CTRL_C, Echo, Probe, Pty, Reading},
+    shell::{InnerRequest, MAX_LINE_BYTES, Reader, ScriptCall, ShellEvent, Tracker},
     store::Author,
     terminal::{Frame, Framer},
 };
@@ -31,6 +31,11 @@ pub enum PtyControl {
     Paused(String),
     /// The profile or a prompt hook asks something, which the AI may answer.
     AllowAnswer,
+    /// Load the hooks into the shell whose prompt is showing.
+    Enter {
+        only_if_own: bool,
+    },
+    StopEntering,
     /// Text for the command line: inserted at the cursor, or in place of the line.
     Offer {
         text: String,
@@ -75,13 +80,11 @@ impl ShellProcess {
     pub fn read(&mut self, bytes: Bytes) -> Vec<Event> {
         for frame in self.framer.feed(bytes) {
             match frame {
-                Frame::Text(text) => self.events.push(Event::Text(text)),
+                Frame::Text(text) => self.events.extend(self.tracker.read_text(text).map(Event::Text)),
                 Frame::Query(query) => self.events.push(Event::Query(query)),
-                Frame::Mark(mark) => {
-                    self.tracker.read(mark);
-                    self.empty_outbox();
-                }
+                Frame::Mark(mark) => self.tracker.read(mark),
             }
+            self.empty_outbox();
         }
         std::mem::take(&mut self.events)
     }
@@ -115,6 +118,10 @@ impl ShellProcess {
 
     fn obey(&mut self, control: PtyControl, portable: bool) {
         match control {
+            PtyControl::Submit(id, Request { command, inside: Some(inside), .. }) => {
+                let request = InnerRequest { id, text: inside.text.to_string(), shown: command.to_string() };
+                self.tracker.submit_inside(inside.level, request);
+            }
             PtyControl::Submit(id, request) => {
                 if let Err(fault) = self.tracker.submit(id, &request.command, request.script.as_deref()) {
                     self.events.push(Event::SubmitFailed(format!(
@@ -129,6 +136,8 @@ impl ShellProcess {
             PtyControl::Withdraw => self.tracker.withdraw(),
             PtyControl::Resume => self.resume(),
             PtyControl::Paused(line) => self.tracker.note_pause(&line, || self.pty.processes().len() > 1),
+            PtyControl::Enter { only_if_own } => self.enter(only_if_own),
+            PtyControl::StopEntering => self.tracker.stop_entering(),
             PtyControl::AllowAnswer => self.tracker.allow_answer(),
             PtyControl::Offer { text, replace } => self.tracker.offer(&text, replace),
             PtyControl::LoadScript(script) => {
@@ -156,8 +165,33 @@ impl ShellProcess {
                 self.tracker.note_interrupt();
                 self.pty.interrupt();
             }
-            PtyControl::Probe => self.events.push(Event::Probed(self.pty.probe(portable))),
+            PtyControl::Probe => {
+                let probe = self.probe(portable);
+                self.events.push(Event::Probed(probe));
+            }
         }
+    }
+
+    fn enter(&mut self, only_if_own: bool) {
+        // Behind a relay, the prompt is not the session's own, whatever process id it gives.
+        let may_be_own = self.pty.processes().len() <= 1 || self.pty.probe(false).reading == Reading::Yes;
+        match only_if_own && !may_be_own {
+            true => self.events.push(Event::Shell(ShellEvent::NotEntered("the shell was not replaced".into()))),
+            false => self.tracker.enter(only_if_own, may_be_own.then(|| self.pty.pid())),
+        }
+    }
+
+    /// Where the system sees only a program that relays the keys, such as ssh, the shell behind it knows better.
+    fn probe(&mut self, portable: bool) -> Probe {
+        let seen = self.pty.probe(portable);
+        let (reading, echo) = match self.tracker.inner_reader() {
+            _ if seen.reading != Reading::Unknown => return seen,
+            Reader::Unknown => return seen,
+            Reader::Nothing => (Reading::No, seen.echo),
+            Reader::Line { hidden } => (Reading::Yes, if hidden { Echo::Hidden } else { Echo::On }),
+            Reader::MaybeHidden => (Reading::Unknown, Echo::Hidden),
+        };
+        Probe { reading, echo, ..seen }
     }
 
     /// For a shell that does not respond: its output may be stopped, or it may only be slow.
@@ -176,20 +210,22 @@ impl ShellProcess {
             "the program reads by lines, and the terminal would cut one of over {MAX_LINE_BYTES} bytes; use a file"
         );
         self.pty.write(keys.clone())?;
-        if author == Author::Person {
-            self.tracker.note_person_keys(&keys);
-        }
+        self.tracker.note_keys(author, &keys);
         Ok(())
     }
 
     fn would_be_cut(&mut self, keys: &[u8]) -> bool {
         keys.split(|key| b"\r\n".contains(key)).any(|line| line.len() > MAX_LINE_BYTES)
-            && matches!(self.pty.probe(true).echo, Echo::On | Echo::Hidden)
+            && matches!(self.probe(true).echo, Echo::On | Echo::Hidden)
     }
 
     fn empty_outbox(&mut self) {
         let outbox = self.tracker.take_outbox();
-        self.events.extend(outbox.events.into_iter().map(Event::Shell));
+        self.framer.set_inner_nonces(self.tracker.inner_nonces());
+        self.events.extend(outbox.events.into_iter().map(|event| match event {
+            ShellEvent::Show(text) => Event::Text(text),
+            event => Event::Shell(event),
+        }));
         if !outbox.keys.is_empty()
             && let Err(fault) = self.pty.write(outbox.keys.into())
         {

@@ -44,7 +44,8 @@ pub struct ReplayBuffer {
     config: Arc<Config>,
     screen: Screen,
     size: Size,
-    running: Option<CommandId>,
+    /// Outermost first: each but the last has opened the shell in which the next runs.
+    running: Vec<CommandId>,
     subscribers: Subscribers,
     status: Option<Status>,
     commands: VecDeque<CommandNote>,
@@ -63,7 +64,7 @@ impl ReplayBuffer {
             screen: Screen::new(size, config.settings.buffer.max_lines).masking(&config.secrets),
             config,
             size,
-            running: None,
+            running: Vec::new(),
             subscribers: Subscribers::default(),
             status: None,
             commands: VecDeque::new(),
@@ -97,7 +98,7 @@ impl ReplayBuffer {
     /// The cursor position is the exception: pwsh asks for it, and waits for the reply.
     fn answer(&mut self, query: &Query, flooded: bool) {
         let bytes = Bytes::from(self.screen.answer(query));
-        let doubtful = self.running.is_some() && (flooded || !bytes.ends_with(b"R"));
+        let doubtful = !self.running.is_empty() && (flooded || !bytes.ends_with(b"R"));
         self.pty.do_send(if doubtful { PtyControl::DoubtfulReply(bytes) } else { PtyControl::Reply(bytes) });
     }
 
@@ -118,14 +119,16 @@ impl ReplayBuffer {
         if let Some(undo) = self.screen.mode_reset() {
             self.show(&undo);
         }
-        if let Some(id) = self.running.take() {
+        if let Some(id) = self.running.pop() {
             self.anchor(&format!("D;{id}"));
         }
     }
 
     /// Prints a dim line from the server, for the person.
     fn print_notice(&mut self, words: &str) {
-        self.close_command();
+        for _ in 0..self.running.len().max(1) {
+            self.close_command();
+        }
         let words = words.replace(char::is_control, " ");
         self.show(&Text::own(&format!("\r\n\x1b[0;2m[{words}]\x1b[0m\r\n")));
     }
@@ -156,10 +159,10 @@ impl Handler<Batch> for ReplayBuffer {
                 Event::Shell(ShellEvent::Ready) => self.anchor("P"),
                 Event::Shell(ShellEvent::AiStarted(id) | ShellEvent::PersonStarted(id, _)) => {
                     self.anchor(&format!("C;{id}"));
-                    self.running = Some(id.clone());
+                    self.running.push(id.clone());
                     events.push(Event::Located(Origin { size: self.size, row: self.screen.cursor_row() }));
                 }
-                Event::Shell(ShellEvent::Ended(_)) => self.close_command(),
+                Event::Shell(ShellEvent::Ended(_) | ShellEvent::InnerCommandLost) => self.close_command(),
                 Event::Shell(ShellEvent::DraftRefused(message)) => {
                     self.subscribers.broadcast(|role| role != Role::View, || ToTab::Error { message }.into());
                 }
@@ -189,6 +192,7 @@ impl Handler<Batch> for ReplayBuffer {
 /// What the tabs should know besides the terminal's bytes.
 #[derive(Message)]
 #[rtype(result = "()")]
+#[allow(clippy::large_enum_variant, reason = "actix boxes each message, and the large variant is the usual one")]
 pub enum Announce {
     Status(Status),
     Command(CommandNote),

@@ -95,6 +95,24 @@ fn every_shell_conforms() {
 }
 
 #[test]
+fn inner_shells_conform() {
+    on_the_old_console(50, async |stage| {
+        for (name, command) in [("b", "bash --norc"), ("s", "sh")] {
+            let session = json!({ "session": name, "shell": "bash", "env": { "HOME": stage.home.path() } });
+            stage.expect("open_session", session, json!({})).await;
+            let opening = json!({ "session": name, "command": command });
+            stage.expect("execute_command", opening, json!({ "state": "AWAITING_INPUT" })).await;
+            let target =
+                Target::inside(stage.hub.session(SessionName::parse(name).unwrap()).await.unwrap()).await.unwrap();
+            for case in CASES {
+                let outcome = case.run(&target).await;
+                outcome.unwrap_or_else(|fault| panic!("seed {}, {command}, {}: {fault:#}", stage.seed, case.name));
+            }
+        }
+    });
+}
+
+#[test]
 fn output_is_exact_at_the_top_of_the_screen_and_once_it_scrolls() {
     on_the_old_console(100, async |stage| {
         for _ in 0..2 {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use regex::Regex;
 
 use super::{
-    Effect, Holder, Machine, ShellState, Take, Watch,
+    Effect, Holder, Machine, Outcome, ShellState, Take, Watch,
     waiters::{INTERRUPT_WAIT, Waiter},
 };
 use crate::{
@@ -28,7 +28,7 @@ impl Machine {
     }
 
     fn admit(&mut self, id: CallId, call: Call, now: Instant) -> Result<(), Error> {
-        if self.queue.len() + self.waiters.len() >= MAX_CALLS {
+        if self.queue.len() + self.waiters.len() + self.entrants.len() >= MAX_CALLS {
             return Err(Error::Busy(format!("{MAX_CALLS} calls already wait on this session; let some finish")));
         }
         if self.holder == Holder::Person
@@ -44,6 +44,10 @@ impl Machine {
                     Some(_) => self.wait(id, wait, now),
                     None => self.waiters.push(Waiter::for_hooks(id, now + wait.limit)),
                 }
+            }
+            Call::Enter { consent } => self.enter(id, consent, now),
+            Call::Poll(_) | Call::Seek { .. } | Call::Interrupt if let Some(outcome) = self.last_inner_outcome() => {
+                self.answer_at_once(id, call, outcome, now);
             }
             Call::Poll(wait) => self.wait(id, wait, now),
             Call::Seek { pattern, context, limit } => {
@@ -64,7 +68,7 @@ impl Machine {
             }
             Call::Settle => self.waiters.push(Waiter::for_settling(id, now)),
             Call::Restart => {
-                self.end_command(Some(INTERRUPTED), true, now);
+                self.end_all_commands(INTERRUPTED, true, now);
                 self.lose_submission("the shell was restarted");
                 self.refuse_queued(&Error::Refused(
                     "the session was restarted first, so this command was not run".into(),
@@ -77,10 +81,22 @@ impl Machine {
         Ok(())
     }
 
+    fn answer_at_once(&mut self, id: CallId, call: Call, outcome: Outcome, now: Instant) {
+        let (pattern, take, limit) = match call {
+            Call::Seek { pattern, context, limit } => (Some(pattern), Take::Match(context), limit),
+            Call::Poll(wait) => (wait.expect, Take::Output, wait.limit),
+            _ => (None, Take::Output, Duration::ZERO),
+        };
+        let (command, deadline) = (outcome.id.clone(), now + limit);
+        let watch = pattern.map(|pattern| Effect::Watch(Watch { call: id, pattern, take, command, deadline }));
+        self.effects.extend(watch.into_iter().chain([Effect::Answer { call: id, take, outcome }]));
+    }
+
     /// Clients also cancel on their own timeouts, so the command goes on unless the owner says otherwise.
     pub fn cancel(&mut self, id: CallId, now: Instant) {
         self.effects.push(Effect::Unwatch(id));
         self.cancel_queued(id, now);
+        self.cancel_entrant(id);
         let Some(index) = self.waiters.iter().position(|waiter| waiter.call == id) else { return };
         let waiter = self.waiters.remove(index);
         if self.timing.interrupt_on_cancel && waiter.take() == Take::Output && self.ai_may_type() {
@@ -112,6 +128,12 @@ impl Machine {
                 "nothing is running, so the input was not sent; use execute_command to run a command".into(),
             ));
         }
+        if std::mem::take(&mut self.inner_end_is_news) {
+            return Err(Error::Refused(
+                "the command in the inner shell has ended, so the input was not sent; poll gives its result".into(),
+            ));
+        }
+        self.last_inner = None;
         self.note_input(input.ends_a_line(), now);
         self.effects.push(Effect::Type(input));
         Ok(())
@@ -153,12 +175,20 @@ impl Machine {
 
     pub(super) fn busy(&self) -> Error {
         Error::Busy(match &self.running {
+            Some(running) if running.at_shell_prompt || self.inner.as_ref().is_some_and(|inner| inner.is_free) => {
+                format!(
+                    "`{}` (command_id {}) is still running, so this command was not run. It has opened another shell: \
+                 pass `inside: true` to run the command there, or use another session to run it here",
+                    brief(&running.command),
+                    running.id
+                )
+            }
             Some(running) if running.source == Author::Person => format!(
-                "the person is running `{}`, and nothing was typed into it; wait with poll, or use another session",
+                "the person is running `{}`, and nothing was typed into it; wait with poll, use another session, or if it has opened a shell, pass `inside: true`",
                 brief(&running.command)
             ),
             Some(running) => format!(
-                "`{}` (command_id {}) is still running, so this command was not run; use poll, send_input or send_interrupt, or another session",
+                "`{}` (command_id {}) is still running, so this command was not run; use poll, send_input or send_interrupt, another session, or if it has opened a shell, `inside: true`",
                 brief(&running.command),
                 running.id
             ),

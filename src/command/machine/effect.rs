@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
 use regex::Regex;
 
 use crate::{
     command::{CallId, Input, Request, State},
     error::Error,
     id::CommandId,
+    shell::InnerIdentity,
     store::Author,
 };
 
@@ -21,6 +23,11 @@ pub enum Effect {
     WakeAgain,
     /// Ask for the submitted command back, and answer with `withdrawn` or `taken`.
     Withdraw,
+    /// Load the hooks into the shell whose prompt is showing.
+    Enter {
+        only_if_own: bool,
+    },
+    StopEntering,
     /// Let the AI type although no command runs.
     AllowAnswer,
     /// Undo the person's Ctrl+S, which would keep the prompt from showing.
@@ -33,7 +40,7 @@ pub enum Effect {
     Look,
     /// Output from here on is this command's.
     Started(Started),
-    /// `cut_off`: a restart ended it. `unwatched`: it was the AI's, and no call will tell of its end.
+    /// `cut_off`: a restart, or the loss of its shell, ended it. `unwatched`: it was the AI's, and no call will tell of its end.
     Ended {
         outcome: Outcome,
         cut_off: bool,
@@ -66,6 +73,8 @@ pub struct Started {
     pub id: CommandId,
     pub source: Author,
     pub request: Request,
+    /// Of the inner shell that it runs in.
+    pub host: Option<String>,
 }
 
 /// What of the output an answer carries.
@@ -87,6 +96,10 @@ pub struct Outcome {
     pub hidden_input: bool,
     /// A part of the command failed, although its exit code is 0.
     pub warning: Option<String>,
+    /// The inner shell that it runs in.
+    pub inside: Option<InnerIdentity>,
+    /// For a file tool's command: what it has sent, if anything.
+    pub file: Option<Option<Bytes>>,
     /// The screen matched the call's pattern, whatever the output did.
     pub matched: bool,
 }

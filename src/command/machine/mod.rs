@@ -4,6 +4,7 @@
 
 mod calls;
 mod effect;
+mod inside;
 mod person;
 mod prompt_wait;
 mod queue;
@@ -19,13 +20,19 @@ use std::{
     time::{Duration, Instant},
 };
 
+use bytes::Bytes;
+
 pub use self::effect::{Effect, Outcome, Started, Take, Watch};
-use self::{prompt_wait::PromptWait, queue::Queued, submission::Submission, waiters::Waiter};
+use self::{inside::Entrant, prompt_wait::PromptWait, queue::Queued, submission::Submission, waiters::Waiter};
 use super::{
     Holder, State,
     detect::{Detector, Waiting},
 };
-use crate::{id::CommandId, store::Author};
+use crate::{
+    id::CommandId,
+    shell::{InnerIdentity, InnerState},
+    store::Author,
+};
 
 /// The owner's settings.
 #[derive(Clone, Copy)]
@@ -58,6 +65,19 @@ struct Running {
     /// A result has already said that it waits for input, and nothing has happened since.
     reported_waiting: bool,
     warning: Option<String>,
+    /// For a background command, the silence that ends a `poll` once there is unread output.
+    settles_after: Option<Duration>,
+    has_unread_output: bool,
+    /// The inner shell that it runs in.
+    inside: Option<InnerIdentity>,
+    /// As in `Outcome`.
+    file: Option<Option<Bytes>>,
+    /// The last look showed what seems to be a shell's prompt.
+    at_shell_prompt: bool,
+    /// As `exec bash` does. The first such prompt is then probed unasked.
+    may_replace_shell: bool,
+    /// It is the person's, and they allow the AI to work in the shell that it has opened.
+    is_consented: bool,
 }
 
 pub struct Machine {
@@ -67,6 +87,18 @@ pub struct Machine {
     queue: VecDeque<Queued>,
     submission: Option<Submission>,
     running: Option<Running>,
+    /// The commands that have opened the shells in which `running` runs, outermost first.
+    outer: Vec<Running>,
+    inner: Option<InnerState>,
+    entrants: Vec<Entrant>,
+    /// Present while hooks are being loaded into an inner shell.
+    entering_until: Option<Instant>,
+    /// How the AI's last command in an inner shell ended, until something else happens in that shell.
+    last_inner: Option<Outcome>,
+    /// No call has told of that end.
+    inner_end_is_news: bool,
+    /// An `exit` that has just left an inner shell.
+    exit_command: Option<CommandId>,
     /// Present from the shell's start, or a command's end, until the prompt.
     prompt_wait: Option<PromptWait>,
     /// When a shell that does not respond last used the processor.
@@ -93,6 +125,13 @@ impl Machine {
             queue: VecDeque::new(),
             submission: None,
             running: None,
+            outer: Vec::new(),
+            inner: None,
+            entrants: Vec::new(),
+            entering_until: None,
+            last_inner: None,
+            inner_end_is_news: false,
+            exit_command: None,
             prompt_wait: None,
             computed_at: None,
             waiters: Vec::new(),
@@ -108,6 +147,7 @@ impl Machine {
     /// Does what is due, and gives all effects so far. Call it after each input, and at `wake_at`.
     pub fn advance(&mut self, now: Instant) -> Vec<Effect> {
         self.settle_waiters(now);
+        self.work_entrants(now);
         self.work_queue(now);
         // The queue may have emptied under a `poll` that waited on it.
         self.settle_waiters(now);
@@ -128,12 +168,18 @@ impl Machine {
     pub fn wake_at(&self, now: Instant) -> Option<Instant> {
         let turns_idle = self.running.as_ref().map(|running| running.detector.active_at + self.timing.idle);
         let waiters = self.waiters.iter().map(|waiter| waiter.due_at(self.running.as_ref()));
-        waiters.chain(self.queue_due_at(now)).chain(self.next_look()).chain(turns_idle.filter(|due| *due > now)).min()
+        waiters
+            .chain(self.entrants_due_at())
+            .chain(self.queue_due_at(now))
+            .chain(self.next_look())
+            .chain(turns_idle.filter(|due| *due > now))
+            .min()
     }
 
     pub fn state(&self, now: Instant) -> State {
         match &self.running {
             None if self.submission.is_some() => State::Running,
+            Some(_) if self.is_submitting_inside() => State::Running,
             None if self.hook_asks() => State::AwaitingInput,
             None => State::Exited,
             Some(running) if running.detector.waiting != Waiting::No => State::AwaitingInput,
@@ -157,7 +203,9 @@ impl Machine {
 
     fn next_look(&self) -> Option<Instant> {
         match &self.running {
-            Some(running) => running.detector.next_look(!self.waiters.is_empty(), self.has_match()),
+            Some(running) => {
+                running.detector.next_look(!self.waiters.is_empty() || !self.entrants.is_empty(), self.has_match())
+            }
             None => self.prompt_wait.as_ref()?.next_look(!self.waiters.is_empty() || !self.queue.is_empty()),
         }
     }
@@ -185,19 +233,20 @@ impl Machine {
 
     fn outcome(&self, now: Instant) -> Outcome {
         match (&self.running, &self.submission) {
-            (Some(running), _) => Outcome {
+            (Some(running), _) if !self.is_submitting_inside() => Outcome {
                 id: Some(running.id.clone()),
                 state: self.state(now),
                 exit_code: None,
                 duration: Some(now - running.started_at),
                 hidden_input: running.detector.hidden,
+                inside: running.inside.clone(),
                 ..Outcome::default()
             },
-            (None, Some(_)) => Outcome { state: State::Running, ..Outcome::default() },
+            (_, Some(_)) => Outcome { state: State::Running, ..Outcome::default() },
             (None, None) if self.hook_asks() => {
                 Outcome { state: State::AwaitingInput, hidden_input: self.hidden_input(), ..Outcome::default() }
             }
-            (None, None) => self.last.clone(),
+            (_, None) => self.last.clone(),
         }
     }
 }

@@ -8,6 +8,20 @@ use crate::{keyboard::Focus, shell::Question, store::Author};
 impl Machine {
     pub fn focus(&self) -> Focus {
         match (&self.running, self.shell) {
+            (Some(_), _) if self.entering_until.is_some() => Focus::BeforeAi,
+            // Once its call is answered the link may have stalled, and the person must be able to close it.
+            (Some(_), _) if self.is_submitting_inside() && self.submission.iter().any(|sent| !sent.unwatched) => {
+                Focus::BeforeAi
+            }
+            (Some(_), _)
+                if self.last_author == Author::Ai
+                    && self.inner.iter().any(|inner| inner.is_free && !inner.at_prompt) =>
+            {
+                Focus::AfterAi
+            }
+            (Some(_), _) if self.inner.as_ref().is_some_and(|inner| inner.is_free && !inner.may_be_gone) => {
+                Focus::Prompt
+            }
             (Some(running), _) if running.source == Author::Person => Focus::PersonsCommand(running.id.clone()),
             (Some(running), _) => Focus::AisCommand(running.id.clone()),
             (None, ShellState::Down(_)) => Focus::NoShell,

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Effect, Holder, Machine, ShellState, Take, calls::person_in_control, submission::Submission};
+use super::{Effect, Holder, Machine, Take, calls::person_in_control, inside::RAN_NOWHERE, submission::Submission};
 use crate::{
     command::{CallId, Request, Wait},
     error::Error,
@@ -68,6 +68,9 @@ impl Machine {
 
     fn refused_at(&self, queued: &Queued) -> Instant {
         let sooner = match &self.prompt_wait {
+            _ if queued.request.inside.is_some() && self.can_take(&queued.request) => queued.expires_at,
+            _ if self.runs_in_shell_of(&queued.request) && !self.is_blocked() => queued.expires_at,
+            _ if queued.request.inside.is_some() => queued.arrived_at + GRACE,
             _ if self.is_blocked() => queued.arrived_at + GRACE,
             Some(wait) if wait.asks() => queued.arrived_at + GRACE,
             Some(wait) => self.gives_up_at(queued, wait.since.max(queued.arrived_at)),
@@ -88,6 +91,10 @@ impl Machine {
         }
         for queued in std::mem::take(&mut self.queue) {
             match self.refused_at(&queued) <= now {
+                true if queued.request.inside.is_some() => {
+                    let reason = format!("the inner shell has gone or is no longer at its prompt, {RAN_NOWHERE}");
+                    self.effects.push(Effect::Refuse(queued.call, Error::Refused(reason)));
+                }
                 true => self.effects.push(Effect::Refuse(queued.call, self.busy())),
                 false => self.queue.push_back(queued),
             }
@@ -97,10 +104,10 @@ impl Machine {
             self.queue[0].resume_at = now + WAKE_INTERVAL;
             self.effects.push(Effect::Resume);
         }
-        if self.shell == ShellState::AtPrompt
-            && self.submission.is_none()
+        if self.submission.is_none()
             && self.yield_until.or(self.reserved_until).is_none()
-            && let Some(queued) = self.queue.pop_front()
+            && let Some(place) = self.queue.iter().position(|queued| self.can_take(&queued.request))
+            && let Some(queued) = self.queue.remove(place)
         {
             let id = CommandId::random();
             self.effects.push(Effect::Record(id.clone(), queued.request.clone()));

@@ -9,7 +9,7 @@ use crate::{
     command::{Observation, Request, State, Wait, calls_for_retry, detect::Detector},
     error::Error,
     id::CommandId,
-    shell::Question,
+    shell::{Question, may_replace_shell},
     store::Author,
 };
 
@@ -28,19 +28,21 @@ impl Machine {
     pub fn ai_started(&mut self, id: &CommandId, now: Instant) {
         let Some(submission) = self.submission.take_if(|submission| submission.id == *id) else { return };
         let queued = submission.queued;
-        self.start_command(Started { id: submission.id, source: Author::Ai, request: queued.request }, now);
+        self.start_command(submission.id, Author::Ai, queued.request, now);
         if let Some(running) = &mut self.running {
             running.idle = queued.wait.idle;
         }
         if !submission.unwatched {
             let limit = queued.wait.limit.min(queued.expires_at.saturating_duration_since(now));
             self.wait(queued.call, Wait { limit, ..queued.wait }, now);
+            // The output goes to the first call that is answered, and that should be the command's own.
+            self.waiters.rotate_right(1);
         }
     }
 
     pub fn person_started(&mut self, id: CommandId, command: &str, now: Instant) {
         self.withdraw_submission(None, now);
-        self.start_command(Started { id, source: Author::Person, request: Request::new(command) }, now);
+        self.start_command(id, Author::Person, Request::new(command), now);
     }
 
     pub fn command_ended(&mut self, exit_code: Option<i32>, now: Instant) {
@@ -53,11 +55,16 @@ impl Machine {
         }
     }
 
+    pub fn note_output(&mut self, now: Instant) {
+        self.running.iter_mut().for_each(|running| running.has_unread_output = true);
+        self.note_activity(now);
+    }
+
     /// Output, input or a terminal query.
     pub fn note_activity(&mut self, now: Instant) {
         self.detector().into_iter().for_each(|detector| detector.note_activity(now));
         if let Some(running) = &mut self.running {
-            running.reported_waiting = false;
+            (running.reported_waiting, running.at_shell_prompt) = (false, false);
             self.waiters.iter_mut().for_each(|waiter| waiter.stale_prompt = false);
         }
     }
@@ -71,6 +78,10 @@ impl Machine {
     pub fn looked(&mut self, observation: Observation, now: Instant) {
         if !self.running.as_mut().is_some_and(|running| running.detector.end_look()) {
             return;
+        }
+        if self.probe_if_at_prompt(&observation, now) {
+            // A look that is not judged would be due again at once.
+            return self.note_activity(now);
         }
         if let Some(screen) = &observation.view.screen {
             self.search_screen(screen, now);
@@ -87,7 +98,7 @@ impl Machine {
                 "the shell exited with code {code} before its first prompt; read_terminal shows what it printed"
             ));
         }
-        self.end_command(Some(code), false, now);
+        self.end_all_commands(code, false, now);
         self.lose_submission("the shell exited");
         (self.shell, self.prompt_wait) = (ShellState::Down(Some(code)), None);
     }
@@ -99,7 +110,11 @@ impl Machine {
         self.effects.extend(self.waiters.drain(..).map(|waiter| Effect::Refuse(waiter.call, refusal.clone())));
     }
 
-    fn start_command(&mut self, started: Started, now: Instant) {
+    fn start_command(&mut self, id: CommandId, source: Author, request: Request, now: Instant) {
+        let inside = self.inner.as_ref().filter(|_| self.running.is_some()).map(|inner| inner.identity.clone());
+        let started = Started { id, source, request, host: inside.as_ref().map(|inside| inside.host.clone()) };
+        self.outer.extend(self.running.take());
+        (self.last_inner, self.inner_end_is_news) = (None, false);
         self.last_author = started.source;
         (self.shell, self.prompt_wait) = (ShellState::Working, None);
         self.running = Some(Running {
@@ -112,14 +127,35 @@ impl Machine {
             detector: Detector::new(now),
             reported_waiting: false,
             warning: None,
+            settles_after: started.request.is_background.then_some(self.timing.idle),
+            has_unread_output: false,
+            may_replace_shell: inside.is_none() && may_replace_shell(&started.request.command),
+            inside,
+            file: started.request.inside.as_ref().filter(|inside| inside.is_transfer).map(|_| None),
+            at_shell_prompt: false,
+            is_consented: false,
         });
         self.effects.push(Effect::Started(started));
     }
 
+    /// The session's own shell is gone, and with it any inside it.
+    pub(super) fn end_all_commands(&mut self, code: i32, cut_off: bool, now: Instant) {
+        while !self.outer.is_empty() {
+            self.inner_command_lost(now);
+        }
+        (self.inner, self.entering_until) = (None, None);
+        self.end_command(Some(code), cut_off, now);
+    }
+
     pub(super) fn end_command(&mut self, exit_code: Option<i32>, cut_off: bool, now: Instant) {
         let Some(running) = self.running.take() else { return };
-        self.prompt_wait = Some(PromptWait::new(now));
+        self.running = self.outer.pop();
+        self.prompt_wait = self.running.is_none().then(|| PromptWait::new(now));
+        self.entering_until = None;
+        self.note_activity(now);
         let outcome = Outcome {
+            inside: running.inside,
+            file: running.file,
             id: Some(running.id),
             state: State::Exited,
             exit_code,
@@ -139,7 +175,11 @@ impl Machine {
         }
         let will_be_retried = watched && calls_for_retry(exit_code);
         self.reserved_until = running.retry_after.filter(|_| will_be_retried).map(|delay| now + delay + GRACE);
-        self.answer_all(&outcome);
+        let id = self.exit_command.take().or_else(|| outcome.id.clone());
+        self.answer_all(&Outcome { id, ..outcome.clone() });
+        let outcome = Outcome { file: None, ..outcome };
+        self.last_inner = Some(outcome.clone()).filter(|_| is_ais && !cut_off && self.running.is_some());
+        self.inner_end_is_news = self.last_inner.is_some() && !watched;
         if is_ais {
             self.last = outcome;
         }

@@ -72,6 +72,19 @@ impl Machine {
         }
     }
 
+    /// It was typed into an inner shell, which went away or was interrupted before it reported the start.
+    pub fn unconfirmed(&mut self, id: &CommandId) {
+        let Some(submission) = self.submission.as_ref().filter(|submission| submission.id == *id) else { return };
+        let news = "the inner shell went away, or was interrupted, before it reported the command's start. The command \
+            did not run in the session's own shell, and will not run later, but may have begun in the inner one";
+        self.effects.extend(submission.unwatched.then(|| Effect::Notice(format!("Note: {news}."))));
+        self.refuse_submission(Error::Refused(news.into()));
+    }
+
+    pub(super) fn is_submitting_inside(&self) -> bool {
+        self.submission.as_ref().is_some_and(|submission| submission.queued.request.inside.is_some())
+    }
+
     /// The shell will run it, whatever the server does.
     pub fn taken(&mut self, id: &CommandId, now: Instant) {
         if let Some(submission) = self.submission.as_mut().filter(|submission| submission.id == *id) {

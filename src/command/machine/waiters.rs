@@ -114,7 +114,12 @@ impl Waiter {
     pub fn due_at(&self, running: Option<&Running>) -> Instant {
         let sooner = running.and_then(|running| match self.purpose {
             Purpose::Output { idle, expects: false } => {
-                Some(running.detector.active_at.max(self.since) + idle.or(running.idle)?)
+                let silent_since = running.detector.active_at;
+                let idle = idle.or(running.idle).map(|idle| silent_since.max(self.since) + idle);
+                idle.or(running
+                    .settles_after
+                    .filter(|_| running.has_unread_output)
+                    .map(|silence| silent_since + silence))
             }
             Purpose::Interrupt { sent: false } => Some(running.started_at + INTERRUPT_DELAY),
             _ => None,
@@ -171,6 +176,7 @@ impl Machine {
             } else {
                 self.effects.push(waiter.answer(self.outcome(now)));
                 if let Some(running) = self.running.as_mut().filter(|_| waiter.take() == Take::Output) {
+                    running.has_unread_output = false;
                     running.reported_waiting = running.detector.waiting != Waiting::No;
                 }
             }
@@ -187,6 +193,7 @@ impl Machine {
                 (Purpose::Prompt, _) => self.shell != ShellState::Starting || self.hook_asks(),
                 (Purpose::Hooks, _) => self.prompt_wait.is_none() || self.hook_asks(),
                 (Purpose::Settling, running) => running.is_some() || self.shell != ShellState::Working,
+                (_, Some(_)) if self.is_submitting_inside() => false,
                 (_, Some(running)) => waiter.ends_on(running.detector.waiting),
                 (_, None) => self.is_queue_idle(),
             }

@@ -1,6 +1,7 @@
 //! What the server must know of a kind of shell.
 
 mod cmd;
+mod in_band;
 mod posix;
 mod powershell;
 
@@ -13,6 +14,7 @@ use std::{
 
 pub use self::{
     cmd::Cmd,
+    in_band::{Family, InBand, InBandSettings, heading, in_band_dialect},
     posix::Posix,
     powershell::{PowerShell, SpareFiles},
 };

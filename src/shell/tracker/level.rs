@@ -97,8 +97,8 @@ impl Level {
             self.load_script(script)?;
         }
         // To some hooks, empty text is no request.
-        let request = self.dialect.request(if command.is_empty() { " " } else { command });
-        outbox.keys += &self.transport.send(Instruction::Run(&request), self.dialect.wake(self.has_editor))?;
+        let command = if command.is_empty() { " " } else { command };
+        outbox.keys += &self.transport.send(Instruction::Run(command), self.has_editor)?;
         self.request = Some(id);
         self.draft.set_aside(&self.typed.take());
         Ok(())
@@ -123,12 +123,12 @@ impl Level {
     }
 
     pub fn load_script(&mut self, script: &ScriptCall) -> io::Result<()> {
-        self.transport.send(Instruction::LoadScript(script), "").map(drop)
+        self.transport.send(Instruction::LoadScript(script), self.has_editor).map(drop)
     }
 
     /// For an instruction whose loss costs no command.
     pub fn instruct(&mut self, instruction: Instruction, outbox: &mut Outbox) {
-        match self.transport.send(instruction, self.dialect.wake(self.has_editor)) {
+        match self.transport.send(instruction, self.has_editor) {
             Ok(keys) => outbox.keys += &keys,
             Err(fault) => tracing::warn!("could not reach the shell's hooks: {fault}"),
         }

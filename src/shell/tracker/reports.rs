@@ -30,7 +30,7 @@ impl Level {
             Report::AiStarted { draft } => self.ai_started(draft, outbox),
             Report::PersonStarted { command } => self.person_started(&command, outbox),
             Report::Warning { text } => {
-                let text = self.transport.take_note(&text).chars().take(MAX_WARNING_CHARACTERS).collect();
+                let text = self.take_text(&text).chars().take(MAX_WARNING_CHARACTERS).collect();
                 outbox.events.push(ShellEvent::Warning(text));
             }
             Report::Ended { code, state } => {
@@ -42,7 +42,19 @@ impl Level {
             Report::StateChanged { state } => self.state_changed(&state, outbox),
             Report::Asking { hidden } => outbox.events.push(ShellEvent::Asking(Some(Question { hidden }))),
             Report::Answered => outbox.events.push(ShellEvent::Asking(None)),
+            Report::Piece(bytes) => self.transport.add_piece(&bytes),
+            Report::File { size } => {
+                let bytes = self.transport.take_note(&Note::of_pieces());
+                outbox
+                    .events
+                    .extend((bytes.len() == size && self.is_running()).then(|| ShellEvent::File(bytes.into())));
+            }
+            Report::Hello { .. } | Report::Receiving | Report::Reading(_) => {}
         }
+    }
+
+    fn take_text(&mut self, note: &Note) -> String {
+        encoding_rs::UTF_8.decode(&self.transport.take_note(note)).0.into_owned()
     }
 
     pub fn fence_seen(&mut self, outbox: &mut Outbox) {
@@ -53,7 +65,7 @@ impl Level {
     }
 
     fn ai_started(&mut self, draft: Option<Note>, outbox: &mut Outbox) {
-        let draft = draft.map(|note| self.transport.take_note(&note)).unwrap_or_default();
+        let draft = draft.map(|note| self.take_text(&note)).unwrap_or_default();
         let Some(id) = self.request.take() else { return };
         self.end(None, outbox);
         self.draft.set_aside(&draft);
@@ -62,7 +74,7 @@ impl Level {
     }
 
     fn person_started(&mut self, command: &Note, outbox: &mut Outbox) {
-        let command = self.transport.take_note(command);
+        let command = self.take_text(command);
         match &self.phase {
             // bash reports each statement of a pasted block, with no end between them.
             Phase::Running(run) if run.author == Author::Person => {
@@ -103,7 +115,7 @@ impl Level {
     }
 
     fn state_changed(&mut self, note: &Note, outbox: &mut Outbox) {
-        let Some(mut change) = StateChange::parse(&self.transport.take_note(note)) else { return };
+        let Some(mut change) = StateChange::parse(&self.take_text(note)) else { return };
         if let Some(notice) = change.env.as_mut().and_then(|env| env.remove(OsStr::new(NOTICE_VARIABLE)))
             && !std::mem::replace(&mut self.notice_given, true)
         {

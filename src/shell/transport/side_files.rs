@@ -12,7 +12,7 @@ use super::Transport;
 use crate::{
     platform,
     shell::{
-        dialects::script_stem,
+        dialects::{Dialect, script_stem},
         protocol::{Draft, Instruction, Note},
     },
 };
@@ -26,17 +26,20 @@ const DISCARD_FILE: &str = "typed";
 const SURVIVED_FILE: &str = "outlived";
 const FENCE_FILE: &str = "fence";
 
-pub struct SideFiles(TempDir);
+pub struct SideFiles {
+    folder: TempDir,
+    dialect: &'static dyn Dialect,
+}
 
 impl SideFiles {
-    pub fn new() -> io::Result<Self> {
-        let files = Self(platform::private_dir()?);
+    pub fn new(dialect: &'static dyn Dialect) -> io::Result<Self> {
+        let files = Self { folder: platform::private_dir()?, dialect };
         File::create(files.path(CLAIM_FILE))?;
         Ok(files)
     }
 
     pub fn folder(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -49,9 +52,8 @@ impl SideFiles {
         fs::rename(self.path("partial"), self.path(name))
     }
 
-    fn read(&self, name: &str) -> String {
-        let bytes = fs::read(self.path(name)).unwrap_or_default();
-        encoding_rs::UTF_8.decode(&bytes).0.into_owned()
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap_or_default()
     }
 
     fn remove(&self, name: &str) -> io::Result<()> {
@@ -65,7 +67,7 @@ impl SideFiles {
 
     /// Says whether the hooks need a key for it. One key too many would reach the next command.
     fn write_draft(&self, draft: &Draft) -> io::Result<bool> {
-        let waiting = self.read(DRAFT_FILE);
+        let waiting = String::from_utf8(self.read(DRAFT_FILE)).unwrap_or_default();
         match waiting.is_empty() {
             true => self.write(DRAFT_FILE, draft.as_str())?,
             false => self.write(DRAFT_FILE, draft.after(&waiting).as_str())?,
@@ -75,11 +77,11 @@ impl SideFiles {
 }
 
 impl Transport for SideFiles {
-    fn send(&mut self, instruction: Instruction, wake: &str) -> io::Result<String> {
+    fn send(&mut self, instruction: Instruction, editor: bool) -> io::Result<String> {
         let mut needs_key = false;
         match instruction {
-            Instruction::Run(request) => {
-                self.write(REQUEST_FILE, request)?;
+            Instruction::Run(command) => {
+                self.write(REQUEST_FILE, &self.dialect.request(command))?;
                 self.remove(CLAIM_FILE)?;
                 needs_key = true;
             }
@@ -95,7 +97,7 @@ impl Transport for SideFiles {
             Instruction::SurvivedInterrupt(false) => self.remove(SURVIVED_FILE)?,
             Instruction::FenceSeen => self.remove(FENCE_FILE)?,
         }
-        Ok(if needs_key { wake.to_owned() } else { String::new() })
+        Ok(if needs_key { self.dialect.wake(editor).to_owned() } else { String::new() })
     }
 
     fn is_request_open(&self) -> bool {
@@ -112,10 +114,14 @@ impl Transport for SideFiles {
         }
     }
 
-    fn take_note(&mut self, note: &Note) -> String {
+    fn take_note(&mut self, note: &Note) -> Vec<u8> {
         let text = self.read(note.name());
         // The folder goes with the shell in any case.
         let _ = self.remove(note.name());
         text
+    }
+
+    fn set_dialect(&mut self, dialect: &'static dyn Dialect) {
+        self.dialect = dialect;
     }
 }

@@ -7,6 +7,10 @@ use crate::{actors::Role, id::SessionName, shell::Shell};
 pub enum Action {
     /// Changes nothing.
     Read,
+    /// Reads a file by typing into an inner shell.
+    ReadInside {
+        path: PathBuf,
+    },
     /// Changes only the server's own things: saved scripts, conversations, the owner's browser tab.
     Manage,
     /// Runs a command, or a script's text. With no session it runs in a fresh process.

@@ -61,7 +61,6 @@ impl CallContext {
     }
 
     /// For `resolve`: the call acts in this shell, and not in the session's own.
-    #[expect(dead_code)]
     pub fn set_inner_shell(&self, shell: InnerShell) {
         self.inner_shell.get_or_init(|| shell);
     }

@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 
 pub use self::{
     action::{Action, FileChange, RunDetails},
+    approval::InnerShell,
     context::CallContext,
     mask::mask_arguments,
     record::{Findings, Recording},

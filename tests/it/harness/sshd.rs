@@ -2,13 +2,17 @@
 
 use std::{
     fs::{self, Permissions},
-    io::{BufRead, BufReader},
-    net::TcpListener,
+    io::{BufRead, BufReader, Read, Write},
+    net::{Shutdown, TcpListener, TcpStream},
     os::unix::{
         fs::{MetadataExt, PermissionsExt, chown},
         process::CommandExt,
     },
+    path::PathBuf,
     process::{Child, Command, Stdio},
+    sync::mpsc,
+    thread,
+    time::{Duration, Instant},
 };
 
 use tempfile::TempDir;
@@ -34,8 +38,11 @@ pub struct Sshd {
     pub password: String,
     /// Logs in and starts a shell. It reads no settings or keys of the user's.
     pub login: String,
+    pub port: u16,
+    /// The far side's home, where its shells start.
+    pub home: PathBuf,
     process: Child,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl Sshd {
@@ -46,14 +53,20 @@ impl Sshd {
         succeed(Command::new("cc").args(["-shared", "-fPIC", "-o"]).args([&library, &source]));
         succeed(Command::new("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(&key));
 
+        let (identity, home) = (folder.path().join("id"), folder.path().join("home"));
+        succeed(Command::new("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(&identity));
+        fs::create_dir(&home).unwrap();
+
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let password = format!("pw-{:x}", rand::random::<u64>());
         let mut command = Command::new("/usr/sbin/sshd");
         command.args(["-D", "-e", "-f", "/dev/null", "-p", &port.to_string(), "-h"]).arg(&key);
-        command.args(["-oListenAddress=127.0.0.1", "-oPidFile=none", "-oUsePAM=no"]);
+        command.args(["-oListenAddress=127.0.0.1", "-oPidFile=none", "-oUsePAM=no", "-oStrictModes=no"]);
+        command.arg(format!("-oAuthorizedKeysFile={}.pub", identity.display()));
         command.env("LD_PRELOAD", &library).env("GUEST_PASSWORD", &password).stderr(Stdio::piped());
         if key.metadata().unwrap().uid() == 0 {
             chown(&key, Some(NOBODY), None).unwrap();
+            chown(&home, Some(NOBODY), None).unwrap();
             command.uid(NOBODY).gid(NOBODY);
         }
         let mut process = command.spawn().unwrap();
@@ -65,7 +78,28 @@ impl Sshd {
             "ssh -t -F none -p {port} -o UserKnownHostsFile=hosts -o PreferredAuthentications=password \
              guest@127.0.0.1 'PS1=\"far> \" exec sh'"
         );
-        Self { password, login, process, _folder: folder }
+        Self { password, login, port, home, process, folder }
+    }
+
+    /// Logs in to `shell` with no question asked, through `port`.
+    pub fn login_by_key(&self, shell: &str, port: u16) -> String {
+        let (folder, home) = (self.folder.path().display(), self.home.display());
+        format!(
+            "ssh -t -F none -p {port} -i {folder}/id -o LogLevel=error -o StrictHostKeyChecking=no \
+             -o UserKnownHostsFile=/dev/null guest@127.0.0.1 'cd {home} && HOME={home} LANG=C.UTF-8 exec {shell}'"
+        )
+    }
+
+    /// A port that leads here for one connection, and adds `round_trip` to it.
+    pub fn delayed_port(&self, round_trip: Duration) -> u16 {
+        let (listener, port) = (TcpListener::bind("127.0.0.1:0").unwrap(), self.port);
+        let own_port = listener.local_addr().unwrap().port();
+        thread::spawn(move || {
+            let (near, far) = (listener.accept().unwrap().0, TcpStream::connect(("127.0.0.1", port)).unwrap());
+            relay(near.try_clone().unwrap(), far.try_clone().unwrap(), round_trip / 2);
+            relay(far, near, round_trip / 2);
+        });
+        own_port
     }
 }
 
@@ -73,6 +107,24 @@ impl Drop for Sshd {
     fn drop(&mut self) {
         self.process.kill().and(self.process.wait()).unwrap();
     }
+}
+
+fn relay(mut from: TcpStream, mut to: TcpStream, delay: Duration) {
+    let (sender, packets) = mpsc::channel::<(Instant, Vec<u8>)>();
+    to.set_nodelay(true).unwrap();
+    thread::spawn(move || {
+        let mut buffer = vec![0; 1 << 16];
+        while let Ok(count @ 1..) = from.read(&mut buffer) {
+            let _ = sender.send((Instant::now() + delay, buffer[..count].to_vec()));
+        }
+    });
+    thread::spawn(move || {
+        for (due, bytes) in packets {
+            thread::sleep(due.saturating_duration_since(Instant::now()));
+            let _ = to.write_all(&bytes);
+        }
+        to.shutdown(Shutdown::Write)
+    });
 }
 
 fn succeed(command: &mut Command) {

@@ -201,7 +201,7 @@ impl World {
             }
             Effect::WakeAgain => assert!(self.shell == Shell::AtPrompt && !just_entered, "a key went in out of turn"),
             Effect::Withdraw => self.withdrawing = true,
-            Effect::AllowAnswer => {}
+            Effect::AllowAnswer | Effect::Enter { .. } | Effect::StopEntering => {}
             Effect::Resume => assert!(self.shell == Shell::BeforePrompt, "the person's pause of a command was undone"),
             Effect::Abandon(id) => assert!(self.submitted != Some(id), "a command that may yet run was given up"),
             Effect::Type(_) | Effect::Interrupt => {

@@ -16,6 +16,15 @@ __pt_allow_all_syntax() { shopt -s extglob; }
 
 __pt_print_definitions() { builtin alias -p; builtin declare -F; }
 
+# __pt_forget_lines WORD takes the server's own lines off the end of the history.
+__pt_forget_lines() {
+    local last
+    while last=$(HISTTIMEFORMAT='' history 1) && [[ $last == *"$1"* ]]; do
+        last=${last#"${last%%[0-9]*}"}
+        history -d "${last%%[!0-9]*}" || return 0
+    done
+}
+
 __pt_print_environment() {
     local IFS=$'\n' name
     for name in $(compgen -e); do printf '%s=%s\0' "$name" "${!name-}"; done
@@ -41,7 +50,7 @@ __pt_print_prompt_line() {
 __pt_drain_input() {
     ((__pt_version >= 400)) || { __pt_drain_with_stty; return; }
     local dropped
-    while IFS= read -r -s -d '' -n 4096 -t 0.01 dropped; do :; done
+    while IFS= read -r -s -d '' -n 4096 -t 0.001 dropped; do :; done
 }
 
 # Under `set -e`, a failure would end the shell. The ERR trap runs first, and ends only the command.
@@ -99,7 +108,7 @@ __pt_protect_history() {
 __pt_assign() { printf -v "$1" %s "$2" 2>/dev/null; }
 
 # Where PROMPT_COMMAND is read-only, the prompt's own expansion runs the hooks, in a subshell.
-__pt_prompt_hook='${__pt_nonce:__pt_count+=2,__pt_continued=0:0}$({ __pt_hooks_in_prompt; } 2>/dev/null)'
+__pt_prompt_hook='${__pt_nonce:__pt_count+=2,__pt_continued=0:0}$({ __pt_hooks_in_prompt; } 2>/dev/null)${__pt_nonce:__pt_watcher=0:0}'
 
 __pt_hooks_in_prompt() {
     __pt_report_end "${__pt_status:-$?}"

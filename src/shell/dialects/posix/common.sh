@@ -99,6 +99,7 @@ __pt_show() {
 # What only bash or zsh can do.
 __pt_allow_all_syntax() { :; }
 __pt_add_to_history() { :; }
+__pt_forget_lines() { :; }
 __pt_catch_errexit() { :; }
 __pt_release_errexit() { :; }
 __pt_report_failed_stage() { :; }
@@ -109,7 +110,7 @@ __pt_begin() {
     [ -n "$__pt_claimed" ] || __pt_claim || return 0
     __pt_claimed=1 __pt_count=$((__pt_count + 1))
     __pt_command='' __pt_shown='' __pt_is_blank=''
-    __pt_read_request
+    __pt_read_request || { __pt_claimed=''; return 0; }
     __pt_show "${__pt_shown:-$__pt_command}" >/dev/tty
     __pt_add_to_history "$__pt_command"
     __pt_hide_pagers

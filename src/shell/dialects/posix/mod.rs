@@ -1,5 +1,7 @@
 //! bash, zsh and plain sh.
 
+mod in_band;
+
 use std::{borrow::Cow, ffi::OsStr, fs, io, path::Path};
 
 use super::{Dialect, EDITOR_KEY, Hooks, PAGERS, REQUEST_FILE, ScriptCall};
@@ -103,9 +105,8 @@ impl Dialect for Posix {
     fn request<'a>(&self, command: &'a str) -> Cow<'a, str> {
         let command = with_plain_line_ends(command);
         let shown = command.replace(|key: char| key.is_control() && !"\n\t".contains(key), "");
-        let is_blank = command.lines().map(str::trim_ascii_start).all(|line| line.is_empty() || line.starts_with('#'));
         let shown = if shown == command { "" } else { &shown };
-        assignments(&[("command", &command), ("shown", shown), ("is_blank", flag(is_blank))]).into()
+        assignments(&[("command", &command), ("shown", shown), ("is_blank", flag(is_blank(&command)))]).into()
     }
 
     fn wake(&self, editor: bool) -> &'static str {
@@ -135,6 +136,11 @@ fn with_plain_line_ends(command: &str) -> Cow<'_, str> {
         true => command.replace("\r\n", "\n").into(),
         false => command.into(),
     }
+}
+
+/// Whether it has no statement, and so no exit code of its own.
+fn is_blank(command: &str) -> bool {
+    command.lines().map(str::trim_ascii_start).all(|line| line.is_empty() || line.starts_with('#'))
 }
 
 /// Lines that undo what the profile did to these variables, such as putting its own folders first in `PATH`.

@@ -1,7 +1,8 @@
 # shellcheck shell=sh disable=SC2154,SC2034,SC2016
 # Plain sh has one hook: the prompt's own expansion, in a subshell. The server follows what the person types.
 
-__pt_prompt_hook='${__pt_nothing#$((__pt_count += 2))}$(__pt_on_prompt $?)'
+# The arithmetic changes variables, which the subshell cannot.
+__pt_prompt_hook='${__pt_nothing#$((__pt_count += 2))}$(__pt_on_prompt $?)${__pt_nothing#$((__pt_watcher = 0))}'
 __pt_nothing=''
 
 __pt_on_prompt() {

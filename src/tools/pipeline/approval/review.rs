@@ -95,6 +95,7 @@ async fn describe(action: &Action, call: &CallContext) -> Result<(Subject, Optio
             }
             (shown, None)
         }
+        Action::ReadInside { path } => (subject(Kind::Other, format!("Read the file {}", path.display())), None),
         Action::OpenSession { shell, cwd, variables } => {
             let program = shell.iter().map(|shell: &Shell| shell.program.to_string_lossy().into_owned());
             let lines: Vec<String> = program
