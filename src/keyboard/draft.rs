@@ -59,9 +59,12 @@ impl Draft {
         self.must_wait = !self.is_empty();
     }
 
-    pub fn preview(&self) -> String {
-        let latest = &self.pieces[self.pieces.len().saturating_sub(PREVIEW_BYTES)..];
-        preview(&latest.iter().flat_map(|piece| last_bytes(piece.bytes())).copied().collect::<Vec<u8>>())
+    pub fn preview(&self, follows_text: bool) -> String {
+        let backwards = self.pieces.iter().rev().flat_map(|piece| piece.bytes().iter().rev());
+        // One byte more than is shown tells that the start is cut.
+        let mut latest: Vec<u8> = backwards.take(PREVIEW_BYTES + 1).copied().collect();
+        latest.reverse();
+        preview(&latest, follows_text)
     }
 
     /// Gives it to the command line.
@@ -95,11 +98,11 @@ impl Piece {
     }
 }
 
-/// The end of these keys, as the page shows it.
-pub fn preview(keys: &[u8]) -> String {
-    input::as_text(last_bytes(keys)).trim_end_matches('\n').to_owned()
-}
-
-fn last_bytes(keys: &[u8]) -> &[u8] {
-    &keys[keys.len().saturating_sub(PREVIEW_BYTES)..]
+/// The end of these keys, as the page shows it. An ellipsis stands for what comes before.
+pub fn preview(keys: &[u8], follows_text: bool) -> String {
+    let start = keys.len().saturating_sub(PREVIEW_BYTES);
+    let text = input::as_text(&keys[start..]);
+    let ellipsis = if follows_text || start > 0 { "…" } else { "" };
+    // The cut may fall within a character.
+    format!("{ellipsis}{}", text.trim_start_matches(char::REPLACEMENT_CHARACTER).trim_end_matches('\n'))
 }

@@ -4,6 +4,8 @@ use bytes::Bytes;
 
 const PASTE_START: &[u8] = b"\x1b[200~";
 const CTRL_D: u8 = 0x04;
+const CTRL_U: u8 = 0x15;
+const CTRL_W: u8 = 0x17;
 /// Ctrl+C, Ctrl+Z and Ctrl+\.
 const SIGNAL_KEYS: &[u8] = b"\x03\x1a\x1c";
 /// Ctrl+Q and Ctrl+S, and the reports that a tab has gained or lost the focus.
@@ -76,6 +78,11 @@ pub fn as_text(keys: &[u8]) -> String {
                 b'\r' | b'\n' => self.0.push('\n'),
                 b'\t' => self.0.push('\t'),
                 b'\x08' | b'\x7f' => _ = self.0.pop(),
+                CTRL_U => self.0.truncate(self.0.trim_end_matches(|key| key != '\n').len()),
+                CTRL_W => {
+                    let word_end = self.0.trim_end_matches([' ', '\t']);
+                    self.0.truncate(word_end.trim_end_matches(|key: char| !key.is_whitespace()).len());
+                }
                 _ => {}
             }
         }
@@ -98,5 +105,10 @@ mod tests {
     fn text_keeps_tabs_and_rows_and_drops_sequences() {
         let pasted = [PASTE_START, "a\tb\r\nc\x1b[Dx\x7fé\r".as_bytes(), b"\x1b[201~"].concat();
         assert_eq!(as_text(&pasted), "a\tb\ncé\n");
+    }
+
+    #[test]
+    fn an_erased_row_or_word_is_not_in_the_text() {
+        assert_eq!(as_text(b"ls\rrm a\x15cat b c \x17d"), "ls\ncat b d");
     }
 }

@@ -115,7 +115,7 @@ pub struct Keyboard {
     /// When a look last found the program busy with the person's line before.
     found_busy_at: Option<Instant>,
     draft: Draft,
-    /// The command line holds text of the person's, or held it before the AI's command.
+    /// The command line holds text of the person's, or held it before the AI's command. The draft goes after it.
     has_text: bool,
     unread_paste: Option<UnreadPaste>,
     /// When the person last typed into the AI's running command.
@@ -174,7 +174,7 @@ impl Keyboard {
         if self.held_bytes() + text.len() > MAX_HELD_BYTES {
             return self.lose_line(now);
         }
-        self.has_text = true;
+        self.has_text &= !replace;
         self.draft.push_text(text, replace);
         self.release_draft(now);
     }
@@ -244,11 +244,11 @@ impl Keyboard {
         if self.dropping_until().is_some_and(|until| until > now) {
             Some(KeysStatus::Nowhere)
         } else if self.draft.is_entered() {
-            Some(KeysStatus::Queued { draft: self.draft.preview() })
+            Some(KeysStatus::Queued { draft: self.draft.preview(self.has_text) })
         } else if !self.draft.is_empty() {
-            Some(KeysStatus::Draft { draft: self.draft.preview() })
+            Some(KeysStatus::Draft { draft: self.draft.preview(self.has_text) })
         } else {
-            self.unread_paste.as_ref().map(|paste| KeysStatus::Draft { draft: draft::preview(paste.keys()) })
+            self.unread_paste.as_ref().map(|paste| KeysStatus::Draft { draft: draft::preview(paste.keys(), false) })
         }
     }
 
@@ -261,7 +261,6 @@ impl Keyboard {
         (self.focus_since, self.answered_at, self.asks_since, self.is_looking) = (now, None, None, false);
         self.set_hidden_prompt(false, now);
         if let Some(paste) = self.unread_paste.take() {
-            self.has_text = true;
             self.draft.push_text(input::as_text(paste.keys()).trim_end_matches('\n').to_owned(), false);
         }
         let Some(line) = &mut self.line else { return };
@@ -289,7 +288,11 @@ impl Keyboard {
             self.draft.keep_from_running();
             self.persons_cwd.clone_from(&self.situation.cwd);
         }
-        self.effects.extend(self.draft.release());
+        let released = self.draft.release();
+        if let Some(last) = released.last() {
+            self.has_text = !matches!(last, KeyEffect::Type(keys) if keys.last().is_some_and(input::is_enter));
+        }
+        self.effects.extend(released);
     }
 
     fn set_hidden_prompt(&mut self, shows: bool, now: Instant) {

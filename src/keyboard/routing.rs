@@ -100,7 +100,7 @@ impl Keyboard {
         // A full-screen program may repaint too often ever to count as asking.
         let shown_since = if reader.full_screen { Some(self.focus_since) } else { self.asks_since };
         let is_noticed = self.answered_at.is_some() || shown_since.is_some_and(|since| began_at >= since + NOTICE_TIME);
-        if self.has_text && !is_noticed {
+        if (self.has_text || !self.draft.is_empty()) && !is_noticed {
             return Some(Destination::CommandLine);
         }
         let is_asked = reader.reading == Reading::Yes || reader.full_screen || self.situation.asks;
@@ -136,18 +136,16 @@ impl Keyboard {
 
     fn type_at_command_line(&mut self, typing: &Typing, now: Instant) {
         let is_persons_command = matches!(self.situation.focus, Focus::PersonsCommand(_));
-        self.has_text = !typing.ends_line();
         if let Some(paste) = &mut self.unread_paste {
             paste.push(&typing.keys, now);
         } else if typing.is_paste && is_persons_command {
             self.unread_paste = Some(UnreadPaste::new(&typing.keys, now));
         } else if self.is_persons_turn(now) {
+            self.has_text = !typing.ends_line();
             self.effects.push(KeyEffect::Type(typing.keys.clone()));
         } else if typing.is_paste {
-            self.has_text = true;
             self.draft.push_text(input::as_text(&typing.keys).trim_end_matches('\n').to_owned(), false);
         } else {
-            self.has_text = true;
             self.draft.push_keys(&typing.keys);
         }
     }

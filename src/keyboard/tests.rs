@@ -234,7 +234,7 @@ fn a_line_entered_during_the_ais_command_runs_after_it_unless_the_directory_has_
         world.press("rm ");
         world.start_ais_command(Program::Reads);
         world.type_and_look("x\r");
-        assert_eq!(world.keyboard.status(world.now), Some(KeysStatus::Queued { draft: "x".into() }));
+        assert_eq!(world.keyboard.status(world.now), Some(KeysStatus::Queued { draft: "…x".into() }));
         world.return_to_prompt(changes_directory);
         let ran = world.ran.pop().map(|(line, _)| line);
         let expected = if changes_directory { (None, "rm x") } else { (Some("rm x"), "") };
@@ -297,4 +297,25 @@ fn a_paste_is_given_only_as_far_as_the_persons_command_reads() {
     world.look();
     world.return_to_prompt(false);
     assert_eq!((world.given_text(), world.ran.len(), &*world.command_line), ("one\r".into(), 0, "two\tx\nthree"));
+}
+
+#[test]
+fn a_line_that_has_run_is_no_longer_set_aside() {
+    let mut world = World::new();
+    world.press("rm ");
+    for shown in ["…x", "x"] {
+        world.start_ais_command(Program::Busy);
+        world.type_and_look("x\r");
+        assert_eq!(world.keyboard.status(world.now), Some(KeysStatus::Queued { draft: shown.into() }));
+        world.return_to_prompt(false);
+    }
+}
+
+#[test]
+fn a_long_draft_shows_its_end_after_an_ellipsis() {
+    let mut world = World::new();
+    world.start_ais_command(Program::Busy);
+    world.type_and_look(&"日".repeat(100));
+    let draft = format!("…{}", "日".repeat(66));
+    assert_eq!(world.keyboard.status(world.now), Some(KeysStatus::Draft { draft }));
 }

@@ -45,7 +45,7 @@ fn a_line_that_the_ais_command_interrupts_runs_whole_after_it() {
         tab.sees("nox");
         let call = hold(&mut t, "echo ours");
         tab.press("\x7ft touch ran\r");
-        tab.hears("status", |status| status["keys"] == "queued" && status["draft"] == "t touch ran");
+        tab.hears("status", |status| status["keys"] == "queued" && status["draft"] == "…t touch ran");
         t.file("go", "");
         expect!(t.finish(call), "output": "ours");
         assert_eq!(persons_next_command(&mut tab), "echo do not touch ran", "{shell}");
