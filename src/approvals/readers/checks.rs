@@ -17,6 +17,7 @@ pub enum Check {
     Date,
     Find,
     GitConfig,
+    Lsof,
     Never,
     /// For a batch file on Windows, whose arguments cmd reads again.
     Plain,
@@ -39,8 +40,10 @@ impl Check {
             // Any other operand sets the clock.
             Self::Date => each(sorted()?.operands, |word| word.known_start().starts_with('+')),
             Self::Find => find(entry, words),
+            Self::GitConfig if sorted()?.has("--get-regexp") => Ok(()),
             // A name alone is read. A word without a dot is a subcommand, such as `edit`.
             Self::GitConfig => each(sorted()?.operands, |word| word.known_start().contains('.')),
+            Self::Lsof => lsof(entry, words),
             Self::Never => Err(Objection::Unlisted),
             Self::Plain => sorted().and_then(|_| {
                 each(words, |word| {
@@ -55,7 +58,7 @@ impl Check {
             Self::Sed => sed_scripts(&sorted()?),
             // zsh's own `stat` assigns with these.
             Self::Stat => each(words, |word| !matches!(word.literal(), Some("-A" | "-H"))),
-            Self::Tar => tar(&sorted()?, words),
+            Self::Tar => tar(entry, words),
             Self::Test => test(words),
         }
     }
@@ -125,6 +128,15 @@ fn find(entry: &Entry, words: &[Word]) -> Reading {
     Ok(())
 }
 
+/// `-i` may have a port attached, as in `-ti:3000`.
+fn lsof(entry: &Entry, words: &[Word]) -> Reading {
+    let without_port = |word: &Word| match word.literal().and_then(|text| text.split_once(':')) {
+        Some((options, port)) if port.parse::<u16>().is_ok() => Word::new(&word.source, Value::Literal(options.into())),
+        _ => word.clone(),
+    };
+    entry.sort(&words.iter().map(without_port).collect::<Vec<_>>()).map(drop)
+}
+
 /// `-v` and `%n` assign, and zsh evaluates the argument of a numeric format as arithmetic.
 fn printf(words: &[Word]) -> Reading {
     let Some((first, values)) = words.split_first() else { return Ok(()) };
@@ -143,7 +155,14 @@ fn printf(words: &[Word]) -> Reading {
 }
 
 /// Only listing. A first word without a dash is options too, and an archive with a colon is on another host.
-fn tar(arguments: &Arguments, words: &[Word]) -> Reading {
+fn tar(entry: &Entry, words: &[Word]) -> Reading {
+    let mut words = words.to_vec();
+    // With `f` last, `tzf` means what `-tzf` does.
+    let is_bare = |text: &&str| !text.starts_with('-') && text.find('f').is_some_and(|at| at + 1 == text.len());
+    if let Some(options) = words.first().and_then(Word::literal).filter(is_bare) {
+        words[0].value = Value::Literal(format!("-{options}"));
+    }
+    let arguments = entry.sort(&words)?;
     each(words.first(), |word| {
         word.known_start().starts_with('-') && (arguments.has("-t") || arguments.has("--list"))
     })?;

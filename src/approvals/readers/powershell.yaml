@@ -17,7 +17,7 @@ cmdlets: [
   Test-Path, Write-Debug, Write-Error, Write-Host, Write-Information, Write-Output, Write-Progress, Write-Verbose,
   Write-Warning, ConvertFrom-Markdown, ConvertFrom-SddlString, Get-CimSession, Get-CmsMessage, Get-LogProperties,
   Get-MarkdownOption, Get-PfxCertificate, Get-PSHostProcessInfo, Get-PSSessionConfiguration, Get-PSSubsystem,
-  Get-RunspaceDebug, Get-TraceSource, Get-WSManCredSSP,
+  Get-RunspaceDebug, Get-TraceSource, Get-WSManCredSSP, Get-InstalledPSResource,
 ]
 
 # These also run a script block that they are given, so it must be written out.
@@ -44,7 +44,7 @@ data_parameters: [
 
 # Properties that `ForEach-Object NAME` may name. With any other name it could call a method.
 properties: [
-  BaseName, Count, DirectoryName, DisplayName, Extension, FileName, FullName, Groups, Id, Key, Keys, LastWriteTime, Length,
+  BaseName, Count, CreationTime, DirectoryName, DisplayName, Extension, FileName, FullName, Groups, Id, Key, Keys, LastWriteTime, Length,
   Line, LineNumber, Matches, Name, Path, ProcessName, Source, Sum, Value, Values, Version,
 ]
 
@@ -63,12 +63,14 @@ evaluating_methods: [Invoke, InvokeReturnAsIs, InvokeScript, InvokeWithContext, 
 
 static_methods:
   BitConverter: [ToString, GetBytes]
+  Console: []
   Convert: [FromBase64String, ToBase64String, ToInt32, ToInt64, ToString]
   DateTime: [DaysInMonth, FromFileTime, IsLeapYear, Parse, ParseExact]
   DateTimeOffset: [FromUnixTimeSeconds, FromUnixTimeMilliseconds, Parse]
   Enum: [GetNames, GetValues]
   Environment: [ExpandEnvironmentVariables, GetEnvironmentVariable, GetEnvironmentVariables, GetLogicalDrives]
   Guid: [NewGuid, Parse]
+  Int: [Parse]
   IO.Directory: [Exists, GetCurrentDirectory, GetDirectories, GetFiles]
   IO.File: [Exists, ReadAllBytes, ReadAllLines, ReadAllText, ReadLines]
   IO.Path: [
@@ -76,12 +78,14 @@ static_methods:
     GetTempPath,
   ]
   Math: ["*"]
+  Net.Dns: [GetHostName]
   Regex: [Escape, IsMatch, Match, Matches, Replace, Split, Unescape]
   Runtime.InteropServices.RuntimeInformation: []
   Security.Principal.WindowsIdentity: [GetCurrent]
   String: [Concat, Format, IsNullOrEmpty, IsNullOrWhiteSpace, Join]
   Text.Encoding: [GetEncoding]
   TimeSpan: [FromDays, FromHours, FromMinutes, FromSeconds, Parse]
+  TimeZoneInfo: [ConvertTime, FindSystemTimeZoneById, GetSystemTimeZones]
 
 # Converting to these does nothing else. `[IO.StreamWriter] 'a'` makes a file.
 types: [

@@ -15,13 +15,14 @@ always: [
   git version, git worktree list, git submodule status, git config get, git config list, git remote get-url,
   docker ps, docker images, docker logs, docker inspect, docker version, docker info, docker top, docker port,
   docker container ls, docker image ls, docker network ls, docker volume ls, docker compose ps, docker compose logs,
-  rustup toolchain list, dpkg-query,
+  docker stats, docker history, docker image inspect, docker container inspect, docker compose ls, docker compose version,
+  docker system df, rustup toolchain list, dpkg-query,
 ]
 
 # With `--version` as their only argument.
 versions: [
   bash, bun, cargo, clang, cmake, curl, deno, docker, dotnet, gcc, g++, gh, git, java, make, node, npm, perl, php, pip,
-  pip3, pwsh, python, python3, ruby, rustc, rustup, tsc, uv, zsh,
+  pip3, pwsh, python, python3, ruby, rustc, rustup, tsc, uv, zsh, az, aws, conda, gdb, javac, mvn, ninja, terraform, winget,
 ]
 
 programs:
@@ -44,7 +45,7 @@ programs:
   history: { only: [] }
   hostname: { only: [-f, -s, -d, -i, -I, -A, --fqdn, --short], max_operands: 0 }
   ifconfig: { only: [-a], max_operands: 1 }
-  ip: { only: ["-4", "-6"], max_operands: 0, subcommands: true }
+  ip: { only: ["-4", "-6", -br, -brief, -c, -j, -o], max_operands: 0, subcommands: true }
   ip a: &bare { only: [], max_operands: 0 }
   ip addr: &lists { only: [], max_operands: 0, subcommands: true }
   ip addr show: {}
@@ -63,7 +64,7 @@ programs:
   gzip -l: *unpacks
   gunzip -c: *unpacks
   shopt: { only: [-o, -p, -q] }
-  lsof: { only: [-i, -n, -P, -t, -a, -iTCP, -iUDP, "-sTCP:LISTEN"], values: [-p, -u, -c] }
+  lsof: { check: lsof, only: [-i, -n, -P, -t, -a, -iTCP, -iUDP, "-sTCP:LISTEN"], values: [-p, -u, -c] }
   mount: { only: [-l, -v], values: [-t], max_operands: 0 }
   printf: { check: printf }
   read: { check: read, only: [-r], values: [-d] }
@@ -88,6 +89,11 @@ programs:
   command -v: {}
   command -V: {}
   crontab -l: *bare
+  umask: *bare
+  ulimit: { only: [-a, -c, -n, -s, -u, -v, -H, -S], max_operands: 0 }
+  dmesg: { only: [-H, -T, -k, -x], values: [-l, --level], max_operands: 0 }
+  nvidia-smi: { only: [-L, -q], values: [--query-gpu, --format], max_operands: 0 }
+  apt list: { only: [-a, --installed, --upgradable] }
   dpkg -l: { only: [] }
   dpkg -L: { only: [] }
   dpkg -s: { only: [] }
@@ -100,21 +106,26 @@ programs:
   git rev-list: *log
   git shortlog: *log
   git show: *log
+  git range-diff: *log
   git annotate: *log
   git blame: *log
   git cat-file: { only: [-p, -t, -s, -e] }
   git grep: { except: [-O, --open-files-in-pager, --help], values: [-e] }
   git branch: &branches
-    only: [-a, -r, -v, --all, --remotes, --verbose, --show-current, --no-color, --color, --list]
-    values: [--sort, --format, --contains, --merged, --no-merged, --points-at]
+    only: [-a, -r, -v, --all, --remotes, --verbose, --show-current, --no-color, --color, --list, --merged, --no-merged]
+    values: [--sort, --format, --contains, --points-at]
     max_operands: 0
     subcommands: true
   git branch --list: { only: [-a, -r, -v] }
+  git branch --merged: &merged { only: [-a, -r, -v, --all, --remotes], values: [--sort, --format], max_operands: 1 }
+  git branch --no-merged: *merged
+  git symbolic-ref: { only: [-q, --quiet, --short], max_operands: 1 }
   git tag: { only: [-n], values: [--sort, --contains, --points-at], max_operands: 0, subcommands: true }
   git tag -l: &tags { only: [-n], values: [--sort] }
   git tag --list: *tags
   git remote: { only: [-v, --verbose], max_operands: 0, subcommands: true }
-  git reflog: { only: [], values: [-n], max_operands: 0, subcommands: true }
+  git reflog:
+    { only: ["-0", "-1", "-2", "-3", "-4", "-5", "-6", "-7", "-8", "-9", --all, --oneline], values: [-n, --date], max_operands: 0, subcommands: true }
   git reflog show: *log
   git stash list: *log
   git stash show: *log
@@ -135,10 +146,24 @@ programs:
     values: [-n, -o, -l, -c, --namespace, --output, --selector, --tail, --since]
   kubectl describe: *kubectl
   kubectl logs: *kubectl
+  kubectl top: *kubectl
+  kubectl version: { only: [--client] }
+  kubectl config current-context: *bare
+  kubectl config get-contexts: *bare
+  helm list: { only: [-A, -a, --all-namespaces], values: [-n, -o, --namespace] }
   npm ls: &npm { check: plain, only: [-g, -a, --global, --all, --json], values: [--depth] }
   npm list: *npm
   npm -v: *bare
+  npm root: *npm
+  npm prefix: *npm
+  npm config get: *npm
   node -v: *bare
+  python -V: *bare
+  python3 -V: *bare
+  cargo -V: *bare
+  rustc -V: *bare
+  conda env list: *bare
+  conda list: { only: [], values: [-n] }
   pip list: &pip { only: [-v], values: [--format] }
   pip show: *pip
   pip freeze: *pip
@@ -155,6 +180,7 @@ programs:
   apt-cache show: { only: [] }
   brew list: { only: [--versions] }
   go env: { only: [] }
+  systemctl: { only: [--no-pager, --user, --failed], max_operands: 0, subcommands: true }
   systemctl status: &systemctl { only: [-l, -a, --no-pager, --user, --all, --failed], values: [-n, --type, --state] }
   systemctl is-active: *systemctl
   systemctl is-enabled: *systemctl

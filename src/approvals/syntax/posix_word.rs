@@ -27,7 +27,8 @@ impl Walker<'_> {
         // The grammar gives `{a,b}` in pieces, so look at the whole word.
         let has_bare_brace = node.kind() == "word"
             || children(node).iter().any(|piece| piece.kind() == "word" && self.source(*piece).contains('{'));
-        if has_bare_brace && source.split_once('{').is_some_and(|(_, rest)| rest.contains(',') || rest.contains("..")) {
+        let braced = source.split_once('{').and_then(|(_, rest)| rest.rsplit_once('}'));
+        if has_bare_brace && braced.is_some_and(|(inner, _)| inner.contains(',') || inner.contains("..")) {
             let start =
                 source.split(|character: char| !(character.is_alphanumeric() || "./_-".contains(character))).next();
             value = ValueBuilder::default();

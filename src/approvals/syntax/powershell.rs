@@ -231,9 +231,17 @@ impl<'a> Walker<'a> {
     fn is_plain_operation(&self, node: &'a Node) -> bool {
         self.child(node, 1).is_some_and(|right| match node.detail.as_str() {
             "As" => right.kind == "TypeExpression",
-            "Ireplace" | "Creplace" | "Isplit" | "Csplit" => self.is_written_out(right, 0),
+            "Ireplace" | "Creplace" | "Isplit" | "Csplit" => self.is_written_out(right, 0) || self.is_separator(right),
             _ => true,
         })
+    }
+
+    /// Such as `[IO.Path]::PathSeparator` or `[Environment]::NewLine`.
+    fn is_separator(&self, node: &'a Node) -> bool {
+        let has_separators = |owner: &Node| {
+            owner.kind == "TypeExpression" && matches!(type_name(owner).as_str(), "io.path" | "environment")
+        };
+        node.kind == "MemberExpression" && node.detail == "True" && self.child(node, 0).is_some_and(has_separators)
     }
 
     fn is_plain_type(&self, node: &'a Node) -> bool {
