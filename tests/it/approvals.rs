@@ -355,3 +355,16 @@ fn a_client_with_elicitation_asks_its_user_alone_or_joined() {
         assert_eq!(t.hears("notifications/cancelled")["params"]["requestId"], question["id"]);
     }
 }
+
+#[test]
+fn the_record_names_the_command_that_was_refused_after_its_call_was_answered() {
+    let mut t = asking();
+    let mut tab = owner(&mut t);
+    let asked = held(&mut t, &mut tab, "New-Item late");
+    reply(&mut tab, &asked, json!({ "allow": false }));
+    expect!(t.refused("poll", json!({})), "status": "denied");
+    // The end of a call is written just after its answer. This waits for it.
+    page_call(&mut t, "get_timeline", json!({ "limit": 1 }));
+    let rows: Vec<Value> = serde_json::from_str(&t.prints(&["activity", "--json", "New-Item late"])).unwrap();
+    expect!(rows[1], "state": "refused", "arguments": { "command": "New-Item late", "after_approval": true });
+}

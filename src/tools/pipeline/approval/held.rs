@@ -28,12 +28,12 @@ pub async fn hold<T: Tool>(tool: T, action: Action, call: &CallContext, mut tick
     call.hub.approvals.hold(held.clone()).await?;
     let (hub, caller, name) = (call.hub.clone(), call.caller.clone(), held.request.tool);
     let resume = call.resume_later(name);
+    let arguments = call.findings.arguments_after_approval();
     tokio::spawn(async move {
         let answer = timeout(MAX_WAIT, ticket.answer()).await.ok().flatten();
         let shown = ticket.request.subject.clone();
         drop(ticket);
         // The call's own row in the activity record has ended, so what happens now gets another.
-        let arguments = [("after_approval".to_owned(), json!(true))].into_iter().collect();
         let mut recording = Recording::of(&hub, &caller, name, true, &arguments);
         let mut call = resume(recording.as_ref().map(Recording::findings).unwrap_or_default());
         call.findings.note_action(&action);

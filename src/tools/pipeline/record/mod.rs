@@ -54,6 +54,8 @@ pub struct Findings {
     /// The call acts in a shell that the running command has opened, so its paths are not ours.
     is_inside: bool,
     has_command_argument: bool,
+    /// The arguments, as they are kept, that name the call's command, file or script.
+    subject: JsonObject,
     typed: String,
     secrets: Secrets,
     command_id: OnceLock<String>,
@@ -77,6 +79,8 @@ impl Recording {
             ),
             false => (size::bounded_object(given), Vec::new()),
         };
+        let subject = ["command", "path", "name"].into_iter();
+        let subject = subject.filter_map(|name| Some((name.to_owned(), kept.get(name)?.clone()))).collect();
         let stored = |arguments: JsonObject| (arguments::summary(&arguments), Value::Object(arguments).to_string());
         let text_argument = |name: &str| Some(format!("{:.MAX_NAME_CHARS$}", given.get(name)?.as_str()?));
         let (key, (summary, arguments)) = (CallKey::now(), stored(kept));
@@ -92,6 +96,7 @@ impl Recording {
             keeps_text,
             is_inside: given.get("inside").is_some_and(|inside| *inside == true || *inside == "true"),
             has_command_argument: given.contains_key("command"),
+            subject,
             typed: if sends_input && keeps_text { arguments::typed_text(given) } else { String::new() },
             command_id: text_argument("command_id").map(OnceLock::from).unwrap_or_default(),
             secrets: hub.config.secrets.clone(),
@@ -179,6 +184,11 @@ pub enum Before {
 }
 
 impl Findings {
+    /// For the row that tells what became of a call that was answered with `awaiting_approval`.
+    pub fn arguments_after_approval(&self) -> JsonObject {
+        self.subject.clone().into_iter().chain([("after_approval".to_owned(), true.into())]).collect()
+    }
+
     pub fn note_session(&self, session: Option<&SessionName>) {
         session.into_iter().for_each(|session| drop(self.session.set(session.to_string())));
     }
