@@ -25,12 +25,12 @@ function Enable-AiSettings {
 
 function Switch-ToAiSettings {
     $script:personSettings = @{ Progress = $global:ProgressPreference; ItemLimit = $global:FormatEnumerationLimit }
+    $provider = $ExecutionContext.SessionState.PSVariable
     foreach ($name in $settings.Pagers) {
-        $personSettings[$name] = [Environment]::GetEnvironmentVariable($name)
-        [Environment]::SetEnvironmentVariable($name, 'cat')
+        $personSettings[$name] = $provider.GetValue("env:$name")
+        $provider.Set("env:$name", 'cat')
     }
     # A function of the user's own stays in charge.
-    $provider = $ExecutionContext.SessionState.PSVariable
     foreach ($name in $overrides.Keys) {
         if (-not $provider.GetValue("function:global:$name")) { $provider.Set("function:global:$name", $overrides[$name]) }
     }

@@ -9,6 +9,7 @@ $editableText = '\A(?=[\t\n\x20-\x7e\xa0-\uffff]{1,2000}\z)(.*\n){0,15}.*\z'
 
 $editor = $null
 $isViMode = $false
+$isEditorAnnounced = $false
 
 # PSReadLine's class, if $ReadLine will use it.
 function Get-Editor($ReadLine) {
@@ -24,6 +25,7 @@ function Get-Editor($ReadLine) {
 
 # Gives the person's line. If the AI's command came instead, that is in $request.
 function Read-Line($ReadLine) {
+    if ($isEditorAnnounced -and (Receive-EarlyRequest)) { return }
     $script:editor = Get-Editor $ReadLine
     # A change of edit mode drops every binding, so bind before each read.
     if ($editor) { Register-WakeKey }
@@ -34,6 +36,27 @@ function Read-Line($ReadLine) {
     } finally { $script:isReading = $false }
     if (-not $editor) { Receive-PlainRequest $line }
     $line
+}
+
+# Says that the shell is ready while the host has yet to draw its first prompt, which with no profile asks nothing.
+# A command that waits for this shell has then come before PSReadLine starts, which would add a quarter to its wait.
+function Send-EarlyReady {
+    if ($settings.HasProfile -or -not $function:global:PSConsoleHostReadLine) { return }
+    # This also turns the terminal's echo off, which would show the server's key.
+    $null = [Console]::KeyAvailable
+    $script:isEditorAnnounced = $true
+    Send-Mark B k
+}
+
+# Whether the AI's command is there already. Its key is taken with it, and any other keys are the person's draft.
+function Receive-EarlyRequest {
+    $script:isEditorAnnounced = $false
+    if (-not [Console]::KeyAvailable) { return $false }
+    Receive-PlainRequest
+    if (-not $request) { return $false }
+    $keys = while ([Console]::KeyAvailable) { [Console]::ReadKey($true).KeyChar }
+    $request.Draft = -join $keys -replace '[\p{Cc}\p{Cn}]'
+    $true
 }
 
 function Register-WakeKey {

@@ -32,16 +32,23 @@ function Show-Prompt {
 
     # The AI is given what was printed before the mark A: first the profile's output, later the prompt function's messages.
     # A prompt that draws itself with Write-Host gets no mark. It is known by an unfinished line, or by printing from the start.
-    if ($isFirstRead) { Send-Mark A }
-    Invoke-UserPrompt $succeeded -InformationVariable written
-    if ($isFirstRead) { $script:promptDraws = [bool] $written }
-    if (-not ($isFirstRead -or $promptDraws -or ($written -and $written.MessageData.NoNewLine -contains $true))) { Send-Mark A }
+    if (-not $isFirstRead) { return Invoke-WatchedPrompt $succeeded }
+    if (-not $settings.HasProfile) { return Invoke-UserPrompt $succeeded }
+    Send-Mark A
+    & $collectWrites $succeeded -InformationVariable written
+    $script:promptDraws = [bool] $written
 }
 
+function Invoke-WatchedPrompt($Succeeded) {
+    & $collectWrites $Succeeded -InformationVariable written
+    if (-not ($promptDraws -or ($written -and $written.MessageData.NoNewLine -contains $true))) { Send-Mark A }
+}
+
+# Has the common parameters, so that its caller can see what the prompt gave to Write-Host.
+$collectWrites = { [CmdletBinding()] param($Succeeded) Invoke-UserPrompt $Succeeded }
+
 # Runs the user's prompt with $? as the command left it, and keeps it from changing $LASTEXITCODE.
-function Invoke-UserPrompt {
-    [CmdletBinding()]
-    param($Succeeded)
+function Invoke-UserPrompt($Succeeded) {
     # A prompt that wraps `Get-Command prompt` comes back here, and means the prompt that it replaced.
     if ($prompts[0] -ne $function:global:prompt) {
         $script:prompts = , $function:global:prompt + $prompts[0..($maxPrompts - 2)]

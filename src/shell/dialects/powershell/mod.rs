@@ -98,7 +98,14 @@ impl Dialect for PowerShell {
             pagers(),
         );
         let script = ALIASES.to_owned()
-            + &private_module(&[&settings, SHARED, LOCAL_TRANSPORT, SESSION, IF_SPARE, "Initialize-Transport"]);
+            + &private_module(&[
+                &settings,
+                SHARED,
+                LOCAL_TRANSPORT,
+                SESSION,
+                IF_SPARE,
+                "Initialize-Transport; Send-EarlyReady",
+            ]);
         self.bootstrap(launch, hooks.dir, &script, &format!("& {{\n{settings}\n{CONSTRAINED}\n}}"))
     }
 

@@ -36,11 +36,12 @@ $writeObjects = {
             $names = ''
             $cells = foreach ($property in $getProperties.Invoke($item)) {
                 $value = $property.Value
-                $isSimple = if ($value -is [string]) { $value -match '\A.+\z' } else { $value -is [IFormattable] -or $value -is [bool] }
-                $names += if ($isSimple) { $property.Name + ',' } else { '?' }
-                if ($isSimple) { $value }
+                if ($value -is [IFormattable] -or $value -is [bool] -or ($value -is [string] -and $value)) {
+                    $names += $property.Name + ','
+                    $value
+                } else { $names += '?' }
             }
-            if ($names -eq $plainTable.PropertyNames) { $line = $plainTable.RowFormat -f $cells }
+            if ($names -eq $plainTable.PropertyNames) { $line = ($plainTable.RowFormat -f $cells).Replace("`n", "`n  ") }
         }
 
         if ($null -ne $line) {

@@ -23,7 +23,7 @@ function Invoke-Rehearsal {
     1, 'text', [pscustomobject]@{ Name = 'value' } | Out-Default
     if ($settings.Nonce) {
         Complete-Command $rehearsed $true
-        $null = Invoke-UserPrompt $true -InformationVariable written
+        $null = Invoke-WatchedPrompt $true
         Initialize-Editor
     }
     Disable-AiSettings

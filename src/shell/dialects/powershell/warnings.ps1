@@ -27,7 +27,8 @@ function Start-FailureWatch($Next) {
     # Box $LASTEXITCODE in a PSObject: if it is still boxed after the command, the command did not set it.
     if ($global:LASTEXITCODE) { $global:LASTEXITCODE = [psobject] $global:LASTEXITCODE }
     if ($global:Error.Count) { $Next.PreviousError = $global:Error[0] }
-    if ($Next.Ast.Find($isCall, $true)) { Watch-Variables $Next }
+    # Searching the syntax tree for a call is slow, and a call needs a name.
+    if ($Next.Text -match '\p{L}') { Watch-Variables $Next }
 }
 
 function Watch-Variables($Next) {
