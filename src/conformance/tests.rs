@@ -72,3 +72,14 @@ async fn posix_shells_conform_over_ssh() {
         conforms_after(own, Some(&sshd.login_by_key(far, sshd.port))).await;
     }
 }
+
+#[cfg(target_os = "linux")]
+#[actix::test]
+async fn pwsh_conforms_over_ssh() {
+    let sshd = sshd::Sshd::start();
+    conforms_after(
+        "bash",
+        Some(&sshd.login_by_key(&format!("env PATH={} pwsh -NoLogo", std::env::var("PATH").unwrap()), sshd.port)),
+    )
+    .await;
+}

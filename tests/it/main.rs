@@ -34,6 +34,8 @@ mod objects;
 mod order;
 mod powershell_failures;
 #[cfg(unix)]
+mod powershell_inside;
+#[cfg(unix)]
 mod profiles;
 #[cfg(target_os = "linux")]
 mod programs;

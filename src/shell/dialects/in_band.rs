@@ -1,6 +1,6 @@
 //! What the server must know of a kind of shell to work in it through the terminal alone.
 
-use super::{Dialect, Posix};
+use super::{Dialect, Posix, PowerShell};
 
 /// A terminal on macOS holds 1,024 bytes of a line.
 pub const MAX_TYPED_LINE_BYTES: usize = 900;
@@ -53,7 +53,7 @@ pub fn in_band_dialect(family: Family) -> Option<&'static dyn InBand> {
         Family::Bash => Some(&Posix::Bash),
         Family::Zsh => Some(&Posix::Zsh),
         Family::Sh => Some(&Posix::Sh),
-        Family::PowerShell => None,
+        Family::PowerShell => Some(&PowerShell::Core),
     }
 }
 

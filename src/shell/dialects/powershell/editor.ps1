@@ -28,7 +28,7 @@ function Read-Line($ReadLine) {
     if ($isEditorAnnounced -and (Receive-EarlyRequest)) { return }
     $script:editor = Get-Editor $ReadLine
     # A change of edit mode drops every binding, so bind before each read.
-    if ($editor) { Register-WakeKey }
+    if ($editor) { Register-WakeKey $settings.WakeKeys $onWakeKey }
     $script:isReading = $true
     try {
         Send-Mark B $(if ($editor) { 'k' } else { 'e' })
@@ -59,9 +59,9 @@ function Receive-EarlyRequest {
     $true
 }
 
-function Register-WakeKey {
-    $editor::SetKeyHandler($settings.WakeKeys, $onWakeKey, 'PwshTerminal', 'Takes a command from the AI')
-    if ($isViMode) { Set-PSReadLineKeyHandler -Chord $settings.WakeKeys -ScriptBlock $onWakeKey -ViMode Command }
+function Register-WakeKey([string[]] $Keys, $Handler) {
+    $editor::SetKeyHandler($Keys, $Handler, 'PwshTerminal', 'Takes a command from the AI')
+    if ($isViMode) { Set-PSReadLineKeyHandler -Chord $Keys -ScriptBlock $Handler -ViMode Command }
 }
 
 # Each press of the server's key brings one thing: text for the command line, or else the AI's command.
@@ -72,9 +72,7 @@ $onWakeKey = {
     $text = Receive-Request
     if ($null -eq $text) { return }
     $script:request = New-Command $text $true
-    $line = $cursor = $null
-    $editor::GetBufferState([ref] $line, [ref] $cursor)
-    if ($line -or $isViMode) { $request.Draft = Clear-Line $line $cursor }
+    $request.Draft = Clear-Line
     # The editor would not accept incomplete text.
     $request.IsShown = -not $request.ParseErrors -and $text -match $editableText
     if ($request.IsShown) { $editor::Insert($text) }
@@ -83,23 +81,29 @@ $onWakeKey = {
 
 # With no editor, the server's key is Enter, and what stood on the line is the person's draft.
 function Receive-PlainRequest($Line) {
-    $text = Receive-Request
+    $text = Receive-Request "$Line"
     if ($null -eq $text) { return }
     $script:request = New-Command $text $true
-    $request.Draft = $Line
-}
-
-# Prints a command that the editor has not shown.
-function Show-Request($Text) {
-    $console.WriteLine(($Text -replace '[\x00-\x08\x0b-\x1f\x7f-\x9f]' -replace "`n", "`r`n"))
+    $request.Draft = "$Line".TrimEnd($wakeSign)
 }
 
 # Empties the command line, and gives what stood there as a draft.
-function Clear-Line([string] $Line, [int] $Cursor) {
+function Clear-Line {
+    $line = $cursor = $null
+    $editor::GetBufferState([ref] $line, [ref] $cursor)
     if ($isViMode) { $editor::ViInsertMode() }
-    if (-not $Line) { return }
-    $editor::Replace(0, $Line.Length, '')
-    $Line.Insert($Cursor, [string] $cursorSign)
+    if (-not $line) { return }
+    $editor::Replace(0, $line.Length, '')
+    $line.Insert($cursor, [string] $cursorSign)
+}
+
+# Takes the lines with $Word in them out of what the arrow keys recall.
+function Clear-EditorHistory([string] $Word) {
+    $type = Get-Editor $function:global:PSConsoleHostReadLine
+    if (-not $type) { return }
+    $items = $type::GetHistoryItems()
+    $type::ClearHistory()
+    foreach ($item in $items) { if (-not $item.CommandLine.Contains($Word)) { $type::AddToHistory($item.CommandLine) } }
 }
 
 # A draft that was set aside goes in front of what has been typed since. Other text is a paste, or replaces the line.

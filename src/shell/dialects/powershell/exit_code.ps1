@@ -105,3 +105,15 @@ function Test-RaisedIn($Pipeline, $Record) {
     $linesAfter = $origin.ScriptLineNumber - $Pipeline.Extent.StartLineNumber
     $linesAfter -gt 0 -or ($linesAfter -eq 0 -and $origin.OffsetInLine -ge $Pipeline.Extent.StartColumnNumber)
 }
+
+# A script block hides its last $? from its caller, and a remote session forgets it.
+# So this adds a statement that keeps it, wherever the text can end.
+function Add-StatusCapture([string] $Text, $Block) {
+    if (-not $Block) { return $Text }
+    $capture = '$PwshTerminal.Succeeded = $?'
+    $Text = if ($Block.Unnamed) { "$Text`n`n$capture" } else { $Text.Insert($Block.Extent.EndOffset - 1, "`n$capture") }
+    $returns = @($Block.FindAll({ $args[0] -is [Management.Automation.Language.ReturnStatementAst] -and -not $args[0].Pipeline }, $false))
+    # From the last, so that the offsets of the others hold.
+    for ($index = $returns.Count - 1; $index -ge 0; $index--) { $Text = $Text.Insert($returns[$index].Extent.StartOffset, "$capture; ") }
+    $Text
+}

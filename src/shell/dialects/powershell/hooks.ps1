@@ -22,10 +22,12 @@ $readPlainLine = { $Host.UI.ReadLine() }
 # Stands in for `prompt`: ends the running command, then shows the user's own prompt.
 function Show-Prompt {
     $succeeded = $?
-    # The host runs the bare word. The running command could too, and then has its own history id.
-    $isHosts = $MyInvocation.Line -ceq 'prompt' -and -not ($isReading -or $promptDepth -or $NestedPromptLevel) -and
+    # The host runs the bare word, or in a remote session no text at all. The running command could too, with its own history id.
+    $isHosts = ($MyInvocation.Line -ceq 'prompt' -or ($settings.IsRemote -and -not $MyInvocation.Line)) -and
+        -not ($isReading -or $promptDepth -or $NestedPromptLevel) -and
         -not ($command -and $command.MayCallPrompt -and $MyInvocation.HistoryId -eq $command.HistoryId)
     if (-not $isHosts) { return Invoke-UserPrompt $succeeded }
+    if ($remote) { Close-Remote }
     if ($command) { Complete-Command $command $succeeded }
     # The host looks for a function of this name before it calls the alias.
     if (-not $function:global:PSConsoleHostReadLine) { $function:global:PSConsoleHostReadLine = $readPlainLine }
@@ -73,8 +75,9 @@ function Invoke-UserPrompt($Succeeded) {
 function Read-Command {
     $succeeded = $?
     $readLine = $function:global:PSConsoleHostReadLine
-    # Nested and remote prompts, and the rest of an incomplete statement, belong to the running command.
-    if ($NestedPromptLevel -or $Host.IsRunspacePushed -or ($command -and $command.IsIncomplete)) {
+    if ($Host.IsRunspacePushed) { return Read-RemoteCommand $readLine }
+    # A nested prompt, and the rest of an incomplete statement, belong to the running command.
+    if ($NestedPromptLevel -or ($command -and $command.IsIncomplete)) {
         $null = Get-Editor $readLine
         return & $readLine
     }
@@ -84,7 +87,7 @@ function Read-Command {
     # A new shell without a profile has only PowerShell's own, and its start is not to be delayed.
     if ($settings.Folder -and ($settings.HasProfile -or -not $isFirstRead)) { Send-Definitions }
     # The line that loaded the hooks must not be there to recall.
-    if ($isFirstRead) { Clear-History; $script:isFirstRead = $false }
+    if ($isFirstRead) { Clear-OwnHistory; $script:isFirstRead = $false }
 
     $line = Read-Line $readLine
     $next = if ($request) { $request } elseif ($line -match '\S') { New-PersonCommand $line }
@@ -106,17 +109,19 @@ function Start-Command($Next) {
     if ($Next.MayCallPrompt -and -not $isProtected) { Protect-Hooks }
     Start-FailureWatch $Next
     $fields = if (-not $Next.IsAi) { "p;$(Send-Note $Next.Text)" } elseif ($Next.Draft) { "a;$(Send-Note $Next.Draft)" } else { 'a' }
-    if ($Next.IsAi -and -not $Next.IsShown) { Show-Request $Next.Text }
+    if ($Next.IsAi) { Show-Request $Next }
     if ($settings.IsFenced) { Wait-Fence }
     $script:command, $script:request = $Next, $null
     Send-Mark C $fields
+    if ($Next.IsAi) { Send-Reader $Next }
 }
 
 function Complete-Command($Ended, $Succeeded) {
+    if ($settings.IsRemote -and $null -ne $Ended.Succeeded) { $Succeeded = $Ended.Succeeded }
     $code = if ($Ended.ParseErrors) { 1 } elseif ($Succeeded -and $null -eq $Ended.KnownCode) { 0 } else { Get-ExitCode $Ended }
     $script:lastSucceeded = $Succeeded
-    if ($isWindowsPowerShell) { Restore-VirtualTerminal }
-    Clear-UnreadInput
+    if ($mayLoseVirtualTerminal) { Restore-VirtualTerminal }
+    Clear-Leftovers $Ended
     if ($Ended.IsAi -and $code -eq 0 -and $failures) { Send-Mark W (Send-Note (Get-Warning)) }
     Send-WorkingState
     if ($settings.IsFenced) { Wait-Fence -OnOwnRow }
@@ -124,6 +129,13 @@ function Complete-Command($Ended, $Succeeded) {
     $script:command = $null
     # Not before the first answer, since it takes a tenth of the start-up time.
     if (-not $isProtected) { Protect-Hooks }
+}
+
+# Called with each new value of $PWD: says where a running command has moved to.
+function Send-Directory($Location) {
+    if (-not $command -or $Location.Provider.Name -ne 'FileSystem') { return }
+    $script:reportedLocation = $null
+    Send-Mark M (Send-Note $Location.ProviderPath)
 }
 
 # Makes the aliases and their functions read-only.

@@ -1,5 +1,6 @@
 //! PowerShell 7 and Windows PowerShell 5.1.
 
+mod in_band;
 mod spare;
 
 use std::{ffi::OsString, fs, io, path::Path};
@@ -15,8 +16,8 @@ macro_rules! scripts {
 
 /// How the AI's commands are shown and judged, in a session or a one-shot.
 const SHARED: &str = scripts!("module", "exit_code", "warnings", "objects", "layout", "errors", "ai_settings");
-const SESSION: &str = scripts!("console", "editor", "hooks");
-const LOCAL_TRANSPORT: &str = scripts!("side_files", "saved_scripts", "definitions");
+const SESSION: &str = scripts!("console", "editor", "hooks", "saved_scripts", "typed_text", "remote_sessions");
+const LOCAL_TRANSPORT: &str = scripts!("side_files", "definitions");
 const ALIASES: &str = scripts!("aliases");
 const ONE_SHOT: &str = scripts!("one_shot");
 const ONE_SHOT_MAIN: &str = scripts!("one_shot_main");
@@ -53,8 +54,7 @@ impl PowerShell {
         fs::write(dir.join("hooks"), format!("{BOM}{forget}\n{script}"))?;
         fs::write(dir.join("hooks-constrained"), format!("{BOM}{forget}\n{constrained}"))?;
         platform::set_variable(&mut launch.env, HOOKS_VARIABLE, dir.join("hooks"));
-        let lines: Vec<&str> = BOOTSTRAP.lines().map(str::trim).filter(|line| !line.starts_with('#')).collect();
-        launch.args.extend(["-Command".into(), lines.join(" ").into()]);
+        launch.args.extend(["-Command".into(), one_line(BOOTSTRAP).into()]);
         Ok(())
     }
 }
@@ -126,9 +126,8 @@ impl Dialect for PowerShell {
     }
 
     fn script(&self, name: &str, content: &str, args: &[String]) -> anyhow::Result<ScriptCall> {
-        let args: String = args.iter().map(|arg| format!(" {}", quote(arg))).collect();
         Ok(ScriptCall {
-            command: format!("& (Get-SavedScript {}){args}", quote(name)),
+            command: format!("& (Get-SavedScript {}){}", quote(name), quote_each(args)),
             name: name.to_owned(),
             extension: "ps1",
             content: format!("{BOM}{content}"),
@@ -143,6 +142,15 @@ fn private_module(parts: &[&str]) -> String {
 
 fn pagers() -> String {
     format!("'{}'", PAGERS.join("', '"))
+}
+
+/// For a script whose statements end in `;`.
+fn one_line(script: &str) -> String {
+    script.lines().map(str::trim).filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join(" ")
+}
+
+fn quote_each(args: &[String]) -> String {
+    args.iter().map(|arg| format!(" {}", quote(arg))).collect()
 }
 
 fn quote_path(path: &Path) -> String {

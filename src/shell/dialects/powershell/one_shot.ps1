@@ -17,17 +17,6 @@ function Start-OneShot {
     Add-StatusCapture $next.Text $next.Ast.EndBlock
 }
 
-# A script block hides its last $? from its caller, so this adds a statement that keeps it wherever the text can end.
-function Add-StatusCapture([string] $Text, $Block) {
-    if (-not $Block) { return $Text }
-    $capture = '$PwshTerminal.Succeeded = $?'
-    $Text = if ($Block.Unnamed) { "$Text`n`n$capture" } else { $Text.Insert($Block.Extent.EndOffset - 1, "`n$capture") }
-    $returns = @($Block.FindAll({ $args[0] -is [Management.Automation.Language.ReturnStatementAst] -and -not $args[0].Pipeline }, $false))
-    # From the last, so that the offsets of the others hold.
-    for ($index = $returns.Count - 1; $index -ge 0; $index--) { $Text = $Text.Insert($returns[$index].Extent.StartOffset, "$capture; ") }
-    $Text
-}
-
 function Complete-OneShot($Succeeded) {
     $code = if ($Succeeded) { 0 } else { Get-FailureCode $command.Ast (Get-ProgramCode) @(Get-NewError $command) }
     if ($failures -and $code -eq 0) { [IO.File]::WriteAllText("$($settings.Folder)/warning", (Get-Warning)) }

@@ -1,14 +1,9 @@
-# run_script's command is `& (Get-SavedScript NAME) ARGUMENTS`.
-# The server has put each script that this shell may run in a side file, beside one that holds its name.
+# Runs a saved script whatever the execution policy.
 
-${function:global:Get-SavedScript} = {
-    param([string] $Name)
-    $path = foreach ($file in [IO.Directory]::GetFiles($folder, 'script-*.name')) {
-        if ([IO.File]::ReadAllText($file).Equals($Name)) { [IO.Path]::ChangeExtension($file, 'ps1') }
-    }
-    if (-not $path) { throw "the script $Name is not loaded in this shell; choose it in the page's Scripts panel" }
-    if ([Environment]::OSVersion.Platform -ne 'Win32NT' -or (Get-ExecutionPolicy) -notin 'Restricted', 'AllSigned') { return $path }
-    $script:savedScript = $path
+# Gives what to call for the script in this file.
+function Resolve-Script([string] $Path) {
+    if ([Environment]::OSVersion.Platform -ne 'Win32NT' -or (Get-ExecutionPolicy) -notin 'Restricted', 'AllSigned') { return $Path }
+    $script:savedScript = $Path
     { Invoke-InChildShell $savedScript $args }
 }
 

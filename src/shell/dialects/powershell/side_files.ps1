@@ -29,6 +29,16 @@ function Receive-Request {
     [IO.File]::ReadAllText("$folder/request")
 }
 
+# Prints a command that the editor has not shown.
+function Show-Request($Next) {
+    if (-not $Next.IsShown) { $console.WriteLine(($Next.Text -replace '[\x00-\x08\x0b-\x1f\x7f-\x9f]' -replace "`n", "`r`n")) }
+}
+
+# On this machine the server sees for itself what reads the terminal.
+function Send-Reader { }
+
+function Clear-OwnHistory { Clear-History }
+
 # Text for the command line, if any waits.
 function Receive-Draft {
     if (-not [IO.File]::Exists("$folder/draft")) { return }
@@ -62,7 +72,7 @@ function Open-Fence { [IO.File]::WriteAllText("$folder/fence", '') }
 function Test-FenceSeen { -not [IO.File]::Exists("$folder/fence") }
 
 # What was typed for a program that never read it must not run at the prompt.
-function Clear-UnreadInput {
+function Clear-Leftovers {
     if (-not [IO.File]::Exists("$folder/typed")) { return }
     [IO.File]::Delete("$folder/typed")
     Clear-Keys
@@ -71,9 +81,13 @@ function Clear-UnreadInput {
 # Whether the command was given input after its last Ctrl+C.
 function Test-InputAfterInterrupt { [IO.File]::Exists("$folder/outlived") }
 
-# Called with each new value of $PWD: says where a running command has moved to.
-function Send-Directory($Location) {
-    if (-not $command -or $Location.Provider.Name -ne 'FileSystem') { return }
-    $script:reportedLocation = $null
-    Send-Mark M (Send-Note $Location.ProviderPath)
+# run_script's command is `& (Get-SavedScript NAME) ARGUMENTS`.
+# The server has put each script that this shell may run in a side file, beside one that holds its name.
+${function:global:Get-SavedScript} = {
+    param([string] $Name)
+    $path = foreach ($file in [IO.Directory]::GetFiles($folder, 'script-*.name')) {
+        if ([IO.File]::ReadAllText($file).Equals($Name)) { [IO.Path]::ChangeExtension($file, 'ps1') }
+    }
+    if (-not $path) { throw "the script $Name is not loaded in this shell; choose it in the page's Scripts panel" }
+    Resolve-Script $path
 }

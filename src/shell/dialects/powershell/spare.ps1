@@ -34,7 +34,7 @@ function Invoke-Rehearsal {
 function Initialize-Editor {
     $script:editor = Get-Editor $function:global:PSConsoleHostReadLine
     if (-not $editor) { return }
-    Register-WakeKey
+    Register-WakeKey $settings.WakeKeys $onWakeKey
     $null = Receive-Draft; $null = Receive-Request
     foreach ($method in $editor.GetMethods('DeclaredOnly, Instance, Static, Public, NonPublic')) {
         if ($method.ContainsGenericParameters -or -not $method.GetMethodBody()) { continue }
