@@ -91,8 +91,8 @@ impl Request {
     }
 
     /// The session in which `poll` waits for it.
-    pub fn session(&self) -> SessionName {
-        self.subject.session.clone().unwrap_or_default()
+    pub fn session(&self, callers_main: SessionName) -> SessionName {
+        self.subject.session.clone().unwrap_or(callers_main)
     }
 
     pub fn is_in_session(&self) -> bool {

@@ -137,7 +137,8 @@ impl Tool for RunScript {
             }
         };
         call.hub.show_once(&session.name);
-        let wait = Wait::up_to(self.timeout.map_or(SCRIPT_TIMEOUT, |seconds| seconds.0));
+        let default_limit = call.hub.client.limits().wait.map_or(SCRIPT_TIMEOUT, |limit| limit.min(SCRIPT_TIMEOUT));
+        let wait = Wait::up_to(self.timeout.map_or(default_limit, |seconds| seconds.0));
         let result = call.execute(&session, request, wait).await?;
         let counted = call.hub.store(move |store| store.count_script_use(&self.name));
         // The script has run either way.

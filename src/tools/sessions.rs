@@ -147,7 +147,8 @@ impl Tool for CloseSession {
     }
 
     async fn run(self, call: &CallContext) -> Result<Closed> {
-        Ok(Closed { closed: call.hub.close(self.target()).await?, notice: call.cut_short_notice() })
+        let notice = call.cut_short_earlier_calls().await?;
+        Ok(Closed { closed: call.hub.close(self.target()).await?, notice })
     }
 }
 

@@ -86,8 +86,9 @@ impl Tool for RestartSession {
             session.hand_back();
         }
         call.hub.show_once(&session.name);
+        let notice = call.cut_short_earlier_calls().await?;
         session.call(Call::Restart).await?;
-        Ok(Restarted { restarted: true, notice: call.cut_short_notice() })
+        Ok(Restarted { restarted: true, notice })
     }
 }
 

@@ -29,8 +29,6 @@ pub struct CallContext {
     pub(super) slot: Slot,
     turn: Turn,
     arrived_at: Instant,
-    /// The tools of the earlier calls that this one has cut short.
-    cut_short: Vec<&'static str>,
     inner_shell: OnceLock<InnerShell>,
     /// It was answered with `awaiting_approval`, so it only starts its work, and `poll` does the waiting.
     is_resumed: bool,
@@ -40,17 +38,7 @@ impl CallContext {
     pub(super) fn queue(hub: Hub, caller: Caller, tool: &'static str, slot: Slot, findings: Arc<Findings>) -> Self {
         findings.note_session(slot.session.as_ref());
         let (turn, inner_shell) = (hub.request_turn(caller.clone(), tool, slot.clone()), OnceLock::new());
-        Self {
-            hub,
-            caller,
-            findings,
-            slot,
-            turn,
-            arrived_at: Instant::now(),
-            cut_short: Vec::new(),
-            inner_shell,
-            is_resumed: false,
-        }
+        Self { hub, caller, findings, slot, turn, arrived_at: Instant::now(), inner_shell, is_resumed: false }
     }
 
     /// Gives the means to put this call in the order again, after it has given up its turn.
@@ -70,7 +58,7 @@ impl CallContext {
     }
 
     /// `own_limit` is the call's own `timeout`, which can only lengthen the wait.
-    pub(super) async fn wait_for_turn(&mut self, own_limit: Option<Duration>) -> Result<()> {
+    pub(super) async fn wait_for_turn(&self, own_limit: Option<Duration>) -> Result<()> {
         let patience = match self.slot.kind {
             Kind::Reset => RESET_PATIENCE,
             Kind::Status => STATUS_PATIENCE,
@@ -78,11 +66,7 @@ impl CallContext {
         };
         match (tokio::time::timeout(patience, self.turn.granted()).await, self.slot.kind) {
             (Ok(granted), _) => granted,
-            (Err(_), Kind::Status) => Ok(()),
-            (Err(_), Kind::Reset) => {
-                self.cut_short = self.turn.cut_short_earlier_calls().await?;
-                Ok(())
-            }
+            (Err(_), Kind::Status | Kind::Reset) => Ok(()),
             (Err(_), _) => self.turn.check(),
         }
     }
@@ -122,14 +106,10 @@ impl CallContext {
         self.turn.start_signal().send();
     }
 
-    /// For the result of a restart or close.
-    pub fn cut_short_notice(&self) -> Option<String> {
-        let seconds = RESET_PATIENCE.as_secs();
-        (!self.cut_short.is_empty()).then(|| {
-            format!(
-                "Earlier calls were still open after {seconds} s, and were cut short: {:.500}.",
-                self.cut_short.join(", ")
-            )
-        })
+    /// A restart or close refuses the earlier calls that it has waited for in vain. Gives the notice that says so.
+    pub async fn cut_short_earlier_calls(&self) -> Result<Option<String>> {
+        let (tools, seconds) = (self.turn.cut_short_earlier_calls().await?.join(", "), RESET_PATIENCE.as_secs());
+        let notice = format!("Earlier calls were still open after {seconds} s, and were cut short: {tools:.500}.");
+        Ok((!tools.is_empty()).then_some(notice))
     }
 }

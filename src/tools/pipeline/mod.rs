@@ -37,7 +37,7 @@ pub(super) fn start<T: Tool>(
     let parsed = mask::refuse_placeholders(&given, &hub.config.secrets).and_then(|()| arguments::parse::<T>(given));
     let queued = parsed.map(|tool| (CallContext::queue(hub, caller, name, tool.slot(), findings), tool));
     let answer = async move {
-        let (mut call, mut tool) = queued?;
+        let (call, mut tool) = queued?;
         if let Some(result) = approval::withdraw_if_asked(&call).await? {
             return Ok(result);
         }

@@ -10,7 +10,6 @@ use crate::{
     approvals::{HeldCall, Ticket},
     caller::Caller,
     error::Error,
-    id::SessionName,
     order::Kind,
     tools::{
         Answer, Refusal, Result, Tool,
@@ -35,7 +34,7 @@ pub async fn hold<T: Tool>(tool: T, action: Action, call: &CallContext, mut tick
         drop(ticket);
         // The call's own row in the activity record has ended, so what happens now gets another.
         let mut recording = Recording::of(&hub, &caller, name, true, &arguments);
-        let mut call = resume(recording.as_ref().map(Recording::findings).unwrap_or_default());
+        let call = resume(recording.as_ref().map(Recording::findings).unwrap_or_default());
         call.findings.note_action(&action);
         recording.iter_mut().for_each(Recording::begin);
         let outcome = async {
@@ -52,11 +51,11 @@ pub async fn hold<T: Tool>(tool: T, action: Action, call: &CallContext, mut tick
             .for_each(|recording| recording.finish(&Answer { is_error: outcome.is_err(), result: result.clone() }));
         finish.send_replace(Some(outcome));
     });
-    Ok(awaiting(&held))
+    Ok(awaiting(&held, call))
 }
 
-fn awaiting(held: &HeldCall) -> Value {
-    let (request, session) = (&held.request, held.request.session());
+fn awaiting(held: &HeldCall, call: &CallContext) -> Value {
+    let (request, session) = (&held.request, held.request.session(call.hub.main()));
     let mut result = json!({
         "status": "awaiting_approval",
         "notice": format!(
@@ -74,8 +73,9 @@ fn awaiting(held: &HeldCall) -> Value {
 /// The caller's held calls that `poll` on this call's session would give, oldest first.
 fn held_calls(call: &CallContext) -> Vec<HeldCall> {
     let Caller::Ai(client) = &call.caller else { return Vec::new() };
-    let session = call.slot.session.clone().unwrap_or_else(SessionName::main);
-    let is_ours = |held: &HeldCall| held.request.client_id == client.id && held.request.session() == session;
+    let session = call.slot.session.clone().unwrap_or_else(|| call.hub.main());
+    let is_ours =
+        |held: &HeldCall| held.request.client_id == client.id && held.request.session(call.hub.main()) == session;
     call.hub.approvals.held().into_iter().filter(is_ours).collect()
 }
 
@@ -90,13 +90,13 @@ pub async fn poll<T: Tool>(tool: T, call: &CallContext) -> Result<Value> {
     let limit = call.time_left(tool.time_limit().unwrap_or(call.hub.config.settings.interactive.max_s));
     let Ok(outcome) = timeout(limit, held.outcome()).await else {
         let running = json!({ "status": "running", "state": "RUNNING", "exit_code": null, "output": "" });
-        return Ok(if held.request.is_open() { awaiting(&held) } else { running });
+        return Ok(if held.request.is_open() { awaiting(&held, call) } else { running });
     };
     call.hub.approvals.release(&held).await?;
     let start = outcome.map_err(Refusal)?;
     // A background command names another session.
     let goes_on_here = start["state"] == "RUNNING"
-        && start["session"].as_str().is_none_or(|name| name == held.request.session().as_str());
+        && start["session"].as_str().is_none_or(|name| name == held.request.session(call.hub.main()).as_str());
     if !goes_on_here {
         return Ok(start);
     }
@@ -149,7 +149,7 @@ pub async fn withdraw_if_asked(call: &CallContext) -> Result<Option<Value>> {
     let mut withdrew_only_commands = None;
     for request in call.hub.approvals.waiting() {
         if request.client_id == client.id
-            && call.slot.session.as_ref().is_none_or(|name| *name == request.session())
+            && call.slot.session.as_ref().is_none_or(|name| *name == request.session(call.hub.main()))
             && call.hub.approvals.withdraw(&request).await?
         {
             *withdrew_only_commands.get_or_insert(true) &= !request.is_input();
