@@ -97,8 +97,6 @@ mod constrained_language {
     #[test]
     fn input_ctrl_c_and_the_person_are_served() {
         let mut t = constrained();
-        expect!(t.run("(Read-Host Secret -AsSecureString).Length"), "state": "AWAITING_INPUT", "hidden_input": true);
-        assert_has(&expect!(t.call("send_input", json!({ "text": "swordfish" })), "exit_code": 0)["output"], "9");
         t.run_with("'begun'; Start-Sleep 600", json!({ "interactive": true, "expect": "begun" }));
         t.call("send_interrupt", json!({}));
         expect!(t.call("poll", json!({ "expect": "never" })), "exit_code": 130);
@@ -109,6 +107,10 @@ mod constrained_language {
             news["commands"][0]["source"] == "person" && news["commands"][0]["running"] == false
         });
         expect!(t.run("1"), "output": "1", "person_commands": [{ "command": exiting(4), "exit_code": 4 }]);
+
+        // Last, since the person's keys go nowhere just after a hidden prompt that the AI has answered.
+        expect!(t.run("(Read-Host Secret -AsSecureString).Length"), "state": "AWAITING_INPUT", "hidden_input": true);
+        assert_has(&expect!(t.call("send_input", json!({ "text": "swordfish" })), "exit_code": 0)["output"], "9");
     }
 
     #[test]
