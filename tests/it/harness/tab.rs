@@ -11,6 +11,9 @@ use super::PATIENCE;
 static ESCAPES: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\)|[()].|[=>78MDc])").unwrap());
 
+/// They come 30 s apart.
+const MAX_PINGS: u32 = 3;
+
 pub struct Tab {
     pub socket: WebSocket<TcpStream>,
     /// The terminal bytes so far.
@@ -18,6 +21,8 @@ pub struct Tab {
     /// The text frames that no test has waited for yet.
     pub messages: Vec<Value>,
     pub close_code: Option<u16>,
+    /// The server's pings since its last other frame. They would keep a failing test waiting for ever.
+    pings: u32,
 }
 
 impl Tab {
@@ -33,7 +38,9 @@ impl Tab {
         let stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
         stream.set_nodelay(true).and(stream.set_read_timeout(Some(PATIENCE))).unwrap();
         match tungstenite::client(request, stream) {
-            Ok((socket, _)) => Ok(Self { socket, received: Vec::new(), messages: Vec::new(), close_code: None }),
+            Ok((socket, _)) => {
+                Ok(Self { socket, received: Vec::new(), messages: Vec::new(), close_code: None, pings: 0 })
+            }
             Err(HandshakeError::Failure(tungstenite::Error::Http(response))) => Err(response.status().as_u16()),
             Err(fault) => panic!("{fault}"),
         }
@@ -54,14 +61,16 @@ impl Tab {
 
     /// Reads one frame. False once the socket has closed or stayed silent too long.
     pub fn read(&mut self) -> bool {
-        match self.socket.read() {
+        let frame = self.socket.read();
+        self.pings = if matches!(frame, Ok(Message::Ping(_))) { self.pings + 1 } else { 0 };
+        match frame {
             Ok(Message::Binary(bytes)) => self.received.extend(bytes),
             Ok(Message::Text(text)) => self.messages.push(serde_json::from_str(&text).unwrap()),
             Ok(Message::Close(frame)) => self.close_code = frame.map(|frame| frame.code.into()),
             Ok(_) => {}
             Err(_) => return false,
         }
-        self.close_code.is_none()
+        self.close_code.is_none() && self.pings < MAX_PINGS
     }
 
     #[track_caller]
