@@ -28,6 +28,8 @@ pub struct Announcement {
 pub struct Details {
     pub version: String,
     pub settings_fingerprint: u64,
+    /// See [`Config::safeguards`].
+    pub safeguards: Option<u64>,
     /// Its `main` session's start, named by [`project::own_session_name`]. Any other project gets a session of its own.
     pub project: SessionName,
     /// It ends by itself once it has been idle for `server.keep_minutes`.
@@ -40,10 +42,22 @@ impl Announcement {
         let details = Details {
             version: env!("CARGO_PKG_VERSION").into(),
             settings_fingerprint: config.fingerprint,
+            safeguards: config.safeguards(),
             project: project::own_session_name(config)?,
             until_idle,
         };
         Ok(Self { address, pid: std::process::id(), shell_guide: shell.guide().into(), details: Some(details) })
+    }
+
+    /// A server that lacks the approvals or masking of `config` would do what the owner has just forbidden.
+    pub fn check_safeguards(&self, config: &Config) -> Result<()> {
+        let wanted = config.safeguards();
+        ensure!(
+            wanted.is_none() || wanted == self.details.as_ref().and_then(|details| details.safeguards),
+            "the running `pwsh-terminal serve` does not have the `approvals` and `secrets` settings that config.yaml has \
+             now, so nothing was done; ask the user to run `pwsh-terminal stop`, which ends its terminals"
+        );
+        Ok(())
     }
 
     /// Why this server may not behave as a client with `config` expects.

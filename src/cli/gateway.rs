@@ -177,6 +177,7 @@ impl State {
         }
         self.link = Some(match running {
             Some(server) => {
+                server.check_safeguards(config)?;
                 self.notices.extend(advice(&server, config));
                 let (token, lock) = (web::owners_token(&config.home), ServeLock::open(&config.home));
                 Link::Joined { token, project: project_in(&server, config)?, server, lock }

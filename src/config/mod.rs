@@ -55,6 +55,13 @@ impl Config {
         Ok(Self { home, file, settings, secrets, warnings, fingerprint })
     }
 
+    /// Stands for the settings of approvals and masking, if either is on.
+    pub(crate) fn safeguards(&self) -> Option<u64> {
+        let Settings { approvals, secrets, .. } = &self.settings;
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(format!("{approvals:?} {secrets:?}"));
+        (approvals.is_on() || self.secrets.is_on()).then_some(hash)
+    }
+
     /// Where a session starts unless it is told otherwise.
     pub(crate) fn start_directory(&self) -> anyhow::Result<PathBuf> {
         if let Some(cwd) = &self.settings.shell.cwd {

@@ -45,7 +45,7 @@ impl Tool for SendInput {
 
     async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
         check_size("text", &self.text)?;
-        Ok(Action::Type { session: self.session.clone(), text: self.text.clone(), are_keys: false })
+        Ok(Action::Type { session: self.session.clone(), text: self.text.clone(), spelled: None })
     }
 
     async fn run(self, call: &CallContext) -> Result<CommandResult> {
@@ -79,7 +79,9 @@ impl Tool for SendKeys {
     async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
         let text = self.keys.join(" ");
         check_size("keys", &text)?;
-        Ok(Action::Type { session: self.session.clone(), text, are_keys: true })
+        let keys = self.keys.iter().map(|name| Key::parse(name)).collect::<anyhow::Result<Vec<_>>>()?;
+        let spelled = keys.iter().filter_map(Key::text).collect();
+        Ok(Action::Type { session: self.session.clone(), text, spelled: Some(spelled) })
     }
 
     async fn run(self, call: &CallContext) -> Result<CommandResult> {

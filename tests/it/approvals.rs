@@ -182,7 +182,9 @@ fn a_name_that_the_ai_or_the_person_has_redefined_asks() {
         expect!(allowed(&mut t, &mut tab, function), "exit_code": 0);
         tab.press(&format!("{alias}; echo \"$(echo de)fined\"\r"));
         tab.sees("defined");
-        tab.hears("status", |status| status["running"].is_null());
+        tab.hears("commands", |news| {
+            news["commands"][0]["source"] == "person" && news["commands"][0]["running"] == false
+        });
         for command in [calls_function, calls_alias] {
             held(&mut t, &mut tab, command);
             t.call("send_interrupt", json!({}));
@@ -367,4 +369,23 @@ fn the_record_names_the_command_that_was_refused_after_its_call_was_answered() {
     page_call(&mut t, "get_timeline", json!({ "limit": 1 }));
     let rows: Vec<Value> = serde_json::from_str(&t.prints(&["activity", "--json", "New-Item late"])).unwrap();
     expect!(rows[1], "state": "refused", "arguments": { "command": "New-Item late", "after_approval": true });
+}
+
+#[cfg(unix)]
+#[test]
+fn a_deny_rule_holds_for_what_keys_spell() {
+    let mut t = terminal(Some("bash"), json!({ "deny": ["git push"] }));
+    expect!(t.run("cat"), "state": "AWAITING_INPUT");
+    for keys in [json!(["text:git push", "enter"]), json!(["g", "i", "t", "space", "text:push"])] {
+        expect!(t.refused("send_keys", json!({ "keys": keys })), "status": "denied");
+    }
+}
+
+#[test]
+fn a_serve_that_started_before_approvals_were_turned_on_is_not_joined() {
+    let mut t = Terminal::new();
+    let _serve = Serve::start(&t, &["serve"]);
+    t.config["approvals"] = json!({ "mode": "writes" });
+    assert_has(&t.refused("write_file", json!({ "path": "made", "content": "" }))["error"], "pwsh-terminal stop");
+    assert!(!t.dir.join("made").exists());
 }

@@ -18,6 +18,7 @@ pub struct Request {
     pub text: String,
     client: Option<String>,
     session: Option<String>,
+    host: Option<String>,
     cwd: Option<String>,
     parts: Vec<Part>,
     prefixes: Vec<String>,
@@ -121,6 +122,7 @@ impl Request {
         let quoted = |text: &str| text.split('\n').map(|line| format!("> {line}")).collect::<Vec<_>>().join("\n");
         let mut lines = vec![format!("{} asks for {}", self.client.as_deref().unwrap_or("The AI"), self.tool)];
         lines.extend(self.session.iter().map(|session| format!("Session: {session}")));
+        lines.extend(self.host.iter().map(|host| format!("Host: {host}")));
         lines.extend(self.cwd.iter().map(|cwd| format!("Directory: {cwd}")));
         lines.extend(self.parts.iter().map(|part| format!("Why: {}", part.reason)));
         lines.extend(self.prefixes.iter().map(|prefix| format!("\"Always\" would allow: {prefix}")));

@@ -25,7 +25,8 @@ pub enum Action {
         session: SessionName,
         text: String,
         /// The text is names of keys, parted by spaces.
-        are_keys: bool,
+        /// For keys that `text` gives by name: the characters that they type.
+        spelled: Option<String>,
     },
     WriteFile {
         path: PathBuf,

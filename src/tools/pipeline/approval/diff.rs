@@ -22,6 +22,7 @@ const DIFF_TIME: Duration = Duration::from_secs(1);
 pub async fn of(action: &Action, call: &CallContext) -> Result<Option<String>> {
     let Action::WriteFile { path, change } = action else { return Ok(None) };
     let (path, change, is_local) = (path.clone(), change.clone(), call.inner_shell().is_none());
+    let secrets = call.hub.config.secrets.clone();
     blocking(move || {
         let present = is_local.then(|| read(&path)).flatten();
         let real_path = || dunce::canonicalize(&path).unwrap_or_else(|_| path.clone()).to_string_lossy().into_owned();
@@ -35,6 +36,7 @@ pub async fn of(action: &Action, call: &CallContext) -> Result<Option<String>> {
             }
             (FileChange::Edit { old, new, all }, Some(bytes)) => {
                 let edited = Edit::new(&old, &new, all)?
+                    .sparing(&secrets)
                     .apply(&bytes)
                     .with_context(|| format!("could not edit {}", path.display()))?;
                 (real_path(), decode(&bytes), decode(&edited.bytes))

@@ -69,7 +69,7 @@ async fn describe(action: &Action, call: &CallContext) -> Result<(Subject, Optio
             };
             (shown, Dialect::named(shell_name).map(|dialect| Submission { text: text.clone(), dialect, state }))
         }
-        Action::Type { session, text, .. } => {
+        Action::Type { session, text, spelled } => {
             let session = call.hub.session(session.clone()).await?;
             let (row, state) = (session.describe().await?, session.place().await?);
             let fingerprint = format!("{:?} {:?} {}", row.pid, row.last_command, row.busy);
@@ -78,7 +78,7 @@ async fn describe(action: &Action, call: &CallContext) -> Result<(Subject, Optio
             (
                 shown,
                 Some(Submission {
-                    text: text.replace('\r', "\n").into(),
+                    text: spelled.as_ref().unwrap_or(text).replace('\r', "\n").into(),
                     dialect: Dialect::Bash,
                     state: WorkingState { definitions: None, ..state },
                 }),
@@ -180,12 +180,12 @@ async fn judge(action: &Action, submission: Option<Submission>, call: &CallConte
             ));
         }
         (Action::Run { .. }, None) => verdict.merge(Verdict::ask("", "commands of this shell cannot be judged")),
-        (Action::Type { text, are_keys, .. }, Some(submission)) => {
+        (Action::Type { text, spelled, .. }, Some(submission)) => {
             let as_command = approvals.judge(submission).await;
             if as_command.breaks_rule {
                 verdict.merge(as_command);
             }
-            let is_harmless = *are_keys && text.split(' ').all(|key| HARMLESS_KEYS.contains(&key));
+            let is_harmless = spelled.is_some() && text.split(' ').all(|key| HARMLESS_KEYS.contains(&key));
             verdict.merge(asks_if(has_mode && !is_harmless, "what a program does with its input cannot be known"));
         }
         (Action::WriteFile { path, .. }, _) => {
