@@ -54,8 +54,9 @@ impl Announcement {
         let wanted = config.safeguards();
         ensure!(
             wanted.is_none() || wanted == self.details.as_ref().and_then(|details| details.safeguards),
-            "the running `pwsh-terminal serve` does not have the `approvals` and `secrets` settings that config.yaml has \
-             now, so nothing was done; ask the user to run `pwsh-terminal stop`, which ends its terminals"
+            "the running `pwsh-terminal serve` does not have the `approvals` and `secrets` settings that this client \
+             started with, so nothing was done; ask the user to restart this client and, if that does not help, to run \
+             `pwsh-terminal stop`, which ends its terminals"
         );
         Ok(())
     }

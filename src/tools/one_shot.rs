@@ -13,7 +13,7 @@ use crate::{
     shell::{Shell, WorkingState},
 };
 
-/// Run a command in a fresh process with no terminal and empty input, unseen by the user. Nothing carries over, and
+/// Run a command in a fresh process with no terminal and empty input. Nothing carries over, and
 /// nothing that it starts outlives it. stdout and stderr come apart and verbatim; past 500 lines, the first and last 250
 /// (of a file, diff or listing, the first 500 and next_offset).
 #[derive(Deserialize, JsonSchema)]
