@@ -197,3 +197,15 @@ test('the details of a running command stay current', async () => {
   await tab.shows('#given-body', /send_input.*late/s);
   await tab.shows('#inspector-summary', 'exit 0');
 });
+
+test('a block pasted into bash is one row with its whole text, and a short command has its time', async () => {
+  const tab = await fixture.openSession('block', 'bash');
+  await tab.ready();
+  await tab.paste('echo top-line\nsleep 0.03; echo bottom-$((1+1))');
+  await tab.cursorAfter('$((1+1))');
+  await tab.press('Enter');
+  await tab.sees('bottom-2');
+  await tab.ready();
+  await openHistory(tab, 'top-line');
+  await tab.shows('.entry', /top-line\s+sleep 0.03.*exit 0 · (\d{2,} ms|[\d.]+ s)/s);
+});
