@@ -208,7 +208,7 @@ mod posix {
         tab.sees("more> ");
         expect!(t.refused("execute_command", json!({ "command": "echo mine" })), "status": "busy");
         tab.press("shut'\r");
-        expect!(t.call("poll", json!({})), "exit_code": 0);
         tab.sees("open\r\nshut");
+        expect!(t.call("poll", json!({})), "exit_code": 0);
     }
 }
