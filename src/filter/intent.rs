@@ -22,29 +22,31 @@ pub enum Intent {
 }
 
 /// Words that come before the program without changing what it prints.
-const PREFIXES: &str = "& . ! sudo time env command exec xargs npx call if then else elif do while until return";
+const PREFIXES: &str = "& . ! sudo time timeout nice env command exec xargs npx call if then else elif do while until \
+    return";
 const QUIET: &str = "cd set-location sl pushd popd push-location pop-location echo printf write-host write-output \
     export set unset source mkdir new-item cp copy-item mv move-item rm remove-item touch chmod test [ [[ true sleep \
     start-sleep pwd get-location date get-date wc which read for foreach in done fi esac try catch finally elseif \
-    import-module test-path join-path resolve-path measure-object measure";
+    import-module test-path join-path resolve-path measure-object measure {}";
 const FILTERS: &str = "sort sort-object uniq get-unique tr cut column tee tee-object where where-object ? % \
     foreach-object select select-object group-object format-table ft format-list fl format-wide out-string out-host \
     convertfrom-json convertfrom-csv";
-const FILE_READERS: &str = "cat type gc get-content more less bat batcat nl zcat import-csv sort cut";
+const FILE_READERS: &str = "cat type gc get-content more less bat batcat nl zcat xzcat bzcat import-csv sort cut iconv \
+    paste expand fold";
 /// These show a part of their input that the command chose, even if the input is a log.
 const SELECTORS: &str = "head sed awk jq yq grep egrep fgrep zgrep rg ag ack sls select-string findstr select-xml \
-    xxd od hexdump format-hex strings base64 convertto-json convertto-csv convertto-xml";
+    xxd od hexdump format-hex strings base64 convertto-json convertto-csv convertto-xml objdump readelf nm";
 const LISTERS: &str = "diff fc comp cmp comm compare-object compare ls dir gci tree find fd du eza ps gps gsv gcm gm \
-    tasklist systeminfo netstat ss lsof printenv man help curl irm invoke-restmethod";
+    tasklist systeminfo netstat ss lsof printenv man help curl irm invoke-restmethod locate stat df zipinfo";
 const LOG_READERS: &str = "tail tac journalctl dmesg get-winevent get-eventlog";
 const BUILD_TOOLS: &str = "make cmake ninja msbuild cargo go dotnet mvn gradle gradlew npm pnpm yarn tsc gcc g++ clang";
 const GIT_VERBS: &str = "diff show log blame grep status ls-files ls-tree cat-file branch tag reflog shortlog stash";
 /// As in `pip list`, `kubectl get`, `docker inspect` and `gh pr diff`.
 const LISTING_VERBS: &str = "list ls tree freeze show view diff get describe inspect ps images search query help";
 
-/// A quoted string, an operator that ends a simple command, a comment, or a word.
+/// An operator that ends a simple command, a comment, or a word, such as a quoted string or the `{}` of `find -exec`.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"\d?>&\d|&&|\|\||[|;\n(){}]|#[^\n]*|(?:'[^']*'|"[^"]*"|\$\{[^}]*\}|[^\s|;(){}'"])+"#)
+    Regex::new(r#"\d?>&\d|\{\}|&&|\|\||[|;\n(){}]|#[^\n]*|(?:'[^']*'|"[^"]*"|\$\{[^}]*\}|[^\s|;(){}'"])+"#)
         .expect("the pattern is valid")
 });
 static LOG_FILE: LazyLock<Regex> = LazyLock::new(|| {
@@ -94,7 +96,9 @@ fn is_in(list: &str, word: &str) -> bool {
 fn stage(words: &[&str], input: Intent) -> Intent {
     let is_prefix = |word: &str| is_in(PREFIXES, word) || word.starts_with('-') || word.contains('=');
     let is_assigned = |at: usize| words.get(at + 1) == Some(&"=");
-    let Some(start) = (0..words.len()).find(|&at| !is_prefix(words[at]) && !is_assigned(at)) else { return input };
+    let is_time_limit = |at: usize| at > 0 && words[at - 1] == "timeout";
+    let is_program = |&at: &usize| !is_prefix(words[at]) && !is_assigned(at) && !is_time_limit(at);
+    let Some(start) = (0..words.len()).find(is_program) else { return input };
     let (program, arguments) = (stem(words[start]), &words[start + 1..]);
     let has = |flags: &str| arguments.iter().any(|word| is_in(flags, word.split(':').next().unwrap_or(word)));
     let operands: Vec<&str> =
@@ -111,7 +115,9 @@ fn stage(words: &[&str], input: Intent) -> Intent {
         _ if is_in(LOG_READERS, program) => Intent::Log,
         _ if is_in(FILE_READERS, program) && input == Intent::Nothing => of_files(&operands),
         _ if is_in(FILE_READERS, program) || is_in(FILTERS, program) || is_in(QUIET, program) => input,
-        _ if is_in(SELECTORS, program) || is_in(LISTERS, program) || has("--help /?") => Intent::Content,
+        _ if is_in(SELECTORS, program) || is_in(LISTERS, program) || has("--help /? json.tool") => Intent::Content,
+        "unzip" if has("-l -p") => Intent::Content,
+        "tar" if has("--list -t -tf -tvf -tzf -tzvf tf tvf tzf tzvf") => Intent::Content,
         _ if program.starts_with("get-") || program.contains("]::readall") => Intent::Content,
         // A variable, a string, a number, or a member of the bracket before it.
         _ if words[start].starts_with(['$', '\'', '"', '@', '[', '<']) && !words[..start].contains(&"&") => input,

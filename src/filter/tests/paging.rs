@@ -26,6 +26,12 @@ fn a_commands_text_says_what_it_shows() {
         "sudo find / -name '*.conf' # then make",
         "ssh -p 22 shop 'cat /etc/app.conf'",
         "cargo build --help",
+        "timeout 5 cat big.py",
+        "find src -name '*.py' -exec cat {} +",
+        "python3 -m json.tool big.json",
+        "cat old.cs | iconv -f cp1252",
+        "tar -tzf release.tgz",
+        "unzip -l release.zip",
     ];
     let unsure = ["cat notes.txt", "for f in *.py; do cat $f; done", "python gen.py && cat out.py", "pip list"];
     let logs = [
@@ -37,6 +43,7 @@ fn a_commands_text_says_what_it_shows() {
         "docker compose logs web",
         "ssh shop tail -f app.txt",
         "npm install && ls",
+        "timeout 60 make",
         "make | tee build.txt",
     ];
     let unknown =
