@@ -3,10 +3,10 @@
 use std::{borrow::Cow, ops::Range};
 
 use anyhow::{Context, Result, bail, ensure};
-use encoding_rs::{Encoding, UTF_8, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8};
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
-use super::text_encoding;
+use super::{text_encoding, utf16_bytes};
 use crate::secrets::Secrets;
 
 /// An edit holds a few copies of the file in memory. Source and settings files are far smaller.
@@ -125,8 +125,7 @@ fn encode(bom: &[u8], mut text: Vec<u8>, encoding: &'static Encoding) -> Result<
         text.splice(..0, bom.iter().copied());
         return Ok(text);
     }
-    let to_bytes = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
-    Ok(bom.iter().copied().chain(str::from_utf8(&text)?.encode_utf16().flat_map(to_bytes)).collect())
+    Ok(bom.iter().copied().chain(utf16_bytes(str::from_utf8(&text)?, encoding)).collect())
 }
 
 /// `text` with each CRLF as LF.

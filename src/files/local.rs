@@ -1,4 +1,4 @@
-//! Reads and edits files on this machine.
+//! Reads, edits and writes files on this machine.
 
 use std::{
     fs::{self, File},
@@ -7,10 +7,13 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use encoding_rs::Encoding;
 
 use super::{
     Edit, FilePage, MAX_EDIT_BYTES, MAX_READ_BYTES, PageRequest, edit::too_large_to_edit, read::too_large_to_read,
+    utf16_bytes,
 };
+use crate::atomic_file;
 
 pub fn read(path: &Path, request: &PageRequest) -> Result<FilePage> {
     let read = || {
@@ -35,6 +38,22 @@ pub fn edit(path: &Path, edit: &Edit) -> Result<usize> {
         Ok(edited.replaced)
     };
     apply().with_context(|| format!("could not edit {}", path.display()))
+}
+
+/// Text that is added to a UTF-16 file, which is what `>` makes in Windows PowerShell, is written as UTF-16 too.
+pub fn write(path: &Path, text: &str, append: bool) -> io::Result<()> {
+    match append.then(|| utf16_encoding(path)).flatten() {
+        Some(encoding) => atomic_file::write(path, &utf16_bytes(text, encoding).collect::<Vec<_>>(), append),
+        None => atomic_file::write(path, text.as_bytes(), append),
+    }
+}
+
+/// Which UTF-16 the file's byte order mark names, if any. That of UTF-8 is longer than the two bytes read.
+fn utf16_encoding(path: &Path) -> Option<&'static Encoding> {
+    let mut start = [0; 2];
+    file_size(path).ok()?;
+    File::open(path).ok()?.read_exact(&mut start).ok()?;
+    Some(Encoding::for_bom(&start)?.0)
 }
 
 /// Refuses anything but a file, since opening a pipe or a device could wait for ever.

@@ -7,7 +7,7 @@ mod read;
 mod tests;
 
 use anyhow::{Result, ensure};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 
 pub use self::{
     edit::{Edit, MAX_EDIT_BYTES},
@@ -25,4 +25,9 @@ fn text_encoding(start: &[u8]) -> Result<(&'static Encoding, usize)> {
     let sample = encoding.decode_without_bom_handling(&start[..start.len().min(BINARY_SNIFF_BYTES)]).0;
     ensure!(!sample.contains('\0'), "it is a binary file, not text");
     Ok((encoding, bom_bytes))
+}
+
+/// `encoding` gives the byte order. encoding_rs itself only decodes UTF-16.
+fn utf16_bytes(text: &str, encoding: &'static Encoding) -> impl Iterator<Item = u8> {
+    text.encode_utf16().flat_map(if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes })
 }

@@ -27,6 +27,19 @@ fn assert_refused<T>(result: Result<T>, reason: &str) {
 }
 
 #[test]
+fn appended_text_takes_the_files_encoding() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("notes.txt");
+    for (before, after) in saved("one\r\n").into_iter().zip(saved("one\r\ntwo é😀")) {
+        fs::write(&path, before).unwrap();
+        local::write(&path, "two é😀", true).unwrap();
+        assert_eq!(fs::read(&path).unwrap(), after);
+    }
+    local::write(&path, "new", false).unwrap();
+    assert_eq!(fs::read(&path).unwrap(), b"new");
+}
+
+#[test]
 fn a_page_far_into_a_large_file_has_its_lines() {
     let text: String = (0..100_000).map(|number| format!("línea {number}\r\n")).collect();
     for file in saved(&text) {

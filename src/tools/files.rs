@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Action, CallContext, FileChange, InnerTarget, Kind, Result, Slot, Tool, arguments::check_size, blocking};
 use crate::{
-    atomic_file,
     config::expand_tilde,
     files::{self, Edit, FilePage, PageRequest},
     id::SessionName,
@@ -180,7 +179,7 @@ impl Tool for WriteFile {
             return Ok(Written { path: inner.full_path(&path), bytes: content.len() });
         }
         blocking(move || {
-            atomic_file::write(&path, content.as_bytes(), append)
+            files::local::write(&path, &content, append)
                 .with_context(|| format!("could not write {}", path.display()))?;
             Ok(Written { path: path.to_string_lossy().into_owned(), bytes: content.len() })
         })
