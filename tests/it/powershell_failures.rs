@@ -135,6 +135,16 @@ fn a_prompt_that_throws_from_the_start_locks_nobody_out() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_profile_that_confirms_everything_locks_nobody_out() {
+    let mut t = Terminal::new();
+    t.file("config/powershell/profile.ps1", "$ConfirmPreference = 'Low'; $WhatIfPreference = $true");
+    t.env.push(("XDG_CONFIG_HOME", t.dir.join("config").display().to_string()));
+    t.config["shell"]["load_profile"] = true.into();
+    expect!(t.run("$ConfirmPreference; $WhatIfPreference"), "output": "Low\nTrue", "notice": null);
+}
+
 #[test]
 fn a_prompts_message_reaches_the_ai_and_its_drawing_does_not() {
     let mut t = Terminal::new();

@@ -4,6 +4,8 @@
 Set-StrictMode -Off
 $OFS = ' '
 $ErrorActionPreference = 'Continue'
+$ConfirmPreference = 'None'
+$WhatIfPreference = $false
 
 $command = $null  # the command that is running
 
