@@ -184,6 +184,37 @@ fn tables_are_compact_and_each_shape_has_its_header() {
 }
 
 #[test]
+fn a_carriage_return_in_a_value_erases_nothing() {
+    let mut t = Terminal::new();
+    let rows = "1..2 | % { [pscustomobject]@{ Name = \"ann`r\"; Id = $_ } }";
+    expect!(t.run(rows), "output": "Name  Id\n----  --\nann`r  1\nann`r  2");
+    expect!(t.run("[pscustomobject]@{ A = \"b`rc`r`nd\" } | Format-List"), "output": "A : b`rc\n  d");
+}
+
+#[test]
+fn nested_values_are_spelled_out_within_bounds() {
+    let mut t = Terminal::new();
+    let json = r#"'{"a":{"b":{"c":1}},"list":[{"k":[1,null,[2,3]]}]}' | ConvertFrom-Json"#;
+    for format in ["", "| Format-List"] {
+        let shown = t.run(&format!("{json} {format}"));
+        assert_has(&shown["output"], "@{b=@{c=1}}");
+        assert_has(&shown["output"], "{@{k={1, $null, {2, 3}}}}");
+    }
+    assert_has(&t.run("@{ a = @{ b = 1, 2 } }")["output"], "@{b={1, 2}}");
+    assert_has(&t.run("@{ a = @{ b = 1..150 } }")["output"], "100, ... 50 more}}");
+    assert_has(&t.run("$loop = @{}; $loop.me = $loop; $loop")["output"], "@{me=...}");
+}
+
+#[test]
+fn a_format_command_lets_later_commands_stop_the_pipeline() {
+    let mut t = Terminal::new();
+    let rows = "1..50 | % { [pscustomobject]@{ A = $_ } }";
+    expect!(t.run(&format!("{rows} | ft | Out-String -Stream | select -First 5")), "exit_code": 0, "warning": null);
+    expect!(t.run(&format!("{rows} | fl | % {{ throw 'stop' }}; 'ran on'")), "exit_code": 1);
+    expect!(t.run("Get-Item . | Format-Table -View absent"), "exit_code": 1);
+}
+
+#[test]
 fn objects_show_at_once_before_whatever_follows() {
     let mut t = Terminal::new();
     let table = "[pscustomobject]@{ Step = 'first' }";

@@ -33,6 +33,8 @@ fn a_part_that_fails_unhandled_is_a_warning() {
         (format!("{seven}; 'done'"), "code 7"),
         (format!("{seven}\n{zero}"), "code 7"),
         ("build".into(), seven.as_str()),
+        (format!("$null = 'a || b $?' | {seven}; 'done'"), "code 7"),
+        ("Invoke-Expression build; 'done'".into(), "code 7"),
         (format!("1..2 | % {{ {seven} }}"), "code 7"),
         ("Get-Item absent; 'done'".into(), "absent"),
         (format!("1/0; {zero}"), "zero"),

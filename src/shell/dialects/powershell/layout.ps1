@@ -7,6 +7,8 @@
 $maxColumnWidth = 20
 # Columns do not always line up, so an empty cell needs a sign.
 $emptyCell = '-'
+# A carriage return in a value would let the rest of its row overwrite the start, so it is spelled out.
+$loneReturn = '\r(?!\n)'
 
 $ui = $Host.UI
 $lastHeading = $null  # what the rows printed last stand under
@@ -24,7 +26,7 @@ function Write-Record {
             if ($cells -contains '') { $cells = $cells -replace '\A\z', $emptyCell }
             if (-not $layout.RowFormat) { Initialize-Table $layout $cells }
             if ($layout.Heading -cne $lastHeading) { Write-Heading $layout.Heading }
-            $ui.WriteLine(($layout.RowFormat -f $cells).Replace("`n", "`n  "))
+            $ui.WriteLine((($layout.RowFormat -f $cells).Replace("`n", "`n  ") -replace $loneReturn, '`r'))
             if ($layout.PropertyNames) { $script:plainTable = $layout }
         } elseif ($null -ne $entry.text) {
             $ui.WriteLine($entry.text)
@@ -81,7 +83,7 @@ function Write-List($Layout, $Fields) {
     $script:lastHeading = "$($Layout.Group)"
     $lines = foreach ($field in $Fields) {
         $label = if ($field.label) { $field.label } else { $field.propertyName }
-        "$label : $($field.formatPropertyField.propertyValue)".Replace("`n", "`n  ")
+        "$label : $($field.formatPropertyField.propertyValue)".Replace("`n", "`n  ") -replace $loneReturn, '`r'
     }
     $ui.WriteLine($lines -join [Environment]::NewLine)
 }

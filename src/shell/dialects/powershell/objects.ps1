@@ -7,8 +7,13 @@
 $maxItems = 100
 # Left to choose, Format-Table takes at least this many of an object's properties, and may drop the rest.
 $fewestTableColumns = 10
-# Matches text in which the formatter may have cut a collection short, or rounded a number.
-$shortenedValue = '(\u2026|\.\.\.)\}|(?<!\S)\W?\d+[.,]\d{2,3}(?!\S)'
+# Matches text in which the formatter may have given a nested value as its type's name, or as nothing.
+$hiddenValue = 'System\.(\w+\[\]|Collections\.)|=[;}]'
+# The same, or text in which it may have cut a collection short, or rounded a number.
+$shortenedValue = $hiddenValue + '|(\u2026|\.\.\.)\}|(?<!\S)\W?\d+[.,]\d{2,3}(?!\S)'
+# Nested values can hold each other, so a cell shows at most this many levels and values.
+$maxNestedLevels = 6
+$maxNestedValues = 300
 
 # Gives an object's properties in a third of the time of `.psobject.Properties`, which first copies all its other members.
 $getProperties = $null
@@ -41,7 +46,7 @@ $writeObjects = {
                     $value
                 } else { $names += '?' }
             }
-            if ($names -eq $plainTable.PropertyNames) { $line = ($plainTable.RowFormat -f $cells).Replace("`n", "`n  ") }
+            if ($names -eq $plainTable.PropertyNames) { $line = ($plainTable.RowFormat -f $cells).Replace("`n", "`n  ") -replace $loneReturn, '`r' }
         }
 
         if ($null -ne $line) {
@@ -79,9 +84,13 @@ $formatObjects = {
         $parameters.Remove('InputObject')
         $cmdlet = "Microsoft.PowerShell.Utility\$($MyInvocation.MyCommand.Name)"
         $pipeline = { Format-Whole $cmdlet $parameters }.GetSteppablePipeline()
-        $pipeline.Begin($PSCmdlet)
+        $pipeline.Begin($true)
     }
-    process { try { $pipeline.Process($InputObject) } catch { $PSCmdlet.ThrowTerminatingError($_) } }
+    process {
+        # The records go on outside `try`, which would also catch a later command's `throw`, or the stop of `select -First`.
+        $records = try { $pipeline.Process($InputObject) } catch { $PSCmdlet.ThrowTerminatingError($_) }
+        $records
+    }
     end { $pipeline.End() }
 }
 
@@ -158,7 +167,7 @@ function Restore-Entry($Entry, $Columns, $Item) {
     }
 }
 
-# Says how many items a collection has left out, and gives a number the digits that a table has rounded away.
+# Spells out nested values, says how many items a collection has left out, and gives a number its rounded digits back.
 function Restore-Value($Field, $Column, $Item) {
     $text = $Field.propertyValue
     $name = if ($Column.propertyName) { $Column.propertyName } else { $Column.label }
@@ -166,9 +175,37 @@ function Restore-Value($Field, $Column, $Item) {
     if ($value -is [double] -or $value -is [single] -or $value -is [decimal]) {
         # A column with both a label and a property is the command's own, perhaps with a format that it asked for.
         if ($text -eq $value.ToString('F') -and -not ($Column.label -and $Column.propertyName)) { $Field.propertyValue = $value.ToString() }
+    } elseif ($text -match $hiddenValue -and ($Column.propertyName -or $Item -is [Collections.DictionaryEntry]) -and (Test-Nested $value)) {
+        $Field.propertyValue = ConvertTo-NestedText $value 1 @{ Values = $maxNestedValues }
     } elseif ($value -is [Collections.IEnumerable] -and $value -isnot [string]) {
         $count = if ($value -is [Collections.ICollection]) { $value.get_Count() } else { @($value).Count }
         $more = $count - $global:FormatEnumerationLimit
         if ($more -gt 0) { $Field.propertyValue = $text -replace '(\u2026|\.\.\.)\}\z', ", ... $more more}" }
     }
+}
+
+function Test-Nested($Value) {
+    $Value -is [Management.Automation.PSCustomObject] -or $Value -is [Collections.IDictionary] -or $Value -is [Collections.IList]
+}
+
+# Gives `@{name=value; ...}` or `{item, ...}`, as PowerShell does for the first level. $Room counts the values still to show.
+function ConvertTo-NestedText($Value, $Level, $Room) {
+    if (-not (Test-Nested $Value)) { return "$Value" }
+    if ($Level -gt $maxNestedLevels) { return '...' }
+    $isList = $Value -is [Collections.IList]
+    $members = @(if ($isList -or $Value -is [Collections.IDictionary]) { $Value.GetEnumerator() } else { $Value.psobject.Properties })
+    $limit = $global:FormatEnumerationLimit
+    $parts = [Collections.Generic.List[string]]::new()
+    foreach ($member in $members) {
+        if ($limit -ge 0 -and ($parts.Count -ge $limit -or $Room['Values'] -le 0)) { break }
+        $Room['Values']--
+        if ($isList) {
+            $parts.Add($(if ($null -eq $member) { '$null' } else { ConvertTo-NestedText $member ($Level + 1) $Room }))
+        } else {
+            $name = if ($Value -is [Collections.IDictionary]) { $member.Key } else { $member.Name }
+            $parts.Add("$name=$(ConvertTo-NestedText $member.Value ($Level + 1) $Room)")
+        }
+    }
+    if ($parts.Count -lt $members.Count) { $parts.Add("... $($members.Count - $parts.Count) more") }
+    if ($isList) { "{$($parts -join ', ')}" } else { "@{$($parts -join '; ')}" }
 }

@@ -57,7 +57,8 @@ function Test-MayHideFailure($Ast) {
     foreach ($call in $Ast.FindAll($isCall, $true)) {
         $type = Get-CommandType $call
         $isLastProgram = $type -eq 'Application' -and $call.Parent -eq $last -and $last.PipelineElements.Count -eq 1
-        if ($type -ne 'Cmdlet' -and -not $isLastProgram) { return $true }
+        $runsOtherCode = $call.GetCommandName() -in 'Invoke-Expression', 'iex', 'Invoke-Command', 'icm'
+        if ($runsOtherCode -or ($type -ne 'Cmdlet' -and -not $isLastProgram)) { return $true }
     }
     $false
 }
@@ -70,7 +71,10 @@ function Add-ProgramFailure($Code) {
     $statements = @($frames[2..$frames.Count].Position)
     foreach ($statement in $statements) {
         $script = $statement.StartScriptPosition.GetFullScript()
-        if ($script -and $script.Substring($statement.StartOffset) -match $handledFailure) { return }
+        if (-not $script) { continue }
+        # In `ssh host 'a || b'`, the quoted text is for another shell.
+        $unquoted = $statement.Text -replace '''[^'']*''|"[^"]*"'
+        if ($unquoted + $script.Substring($statement.EndOffset) -match $handledFailure) { return }
     }
     Add-Failure "``$(Limit-Text $statements[0].Text)`` exited with code $Code"
 }
