@@ -198,7 +198,7 @@ impl State {
 }
 
 fn keeps_terminals(config: &Config) -> bool {
-    !config.settings.server.keep_time.is_zero()
+    !config.settings.server.keep_minutes.is_zero()
 }
 
 /// Without `server.keep_minutes`, the person started the `serve` in order to share it, and its own settings hold.

@@ -41,7 +41,7 @@ impl Serve {
 
         tokio::select! {
             () = platform::shutdown_signal() => {}
-            () = idle_for(&hub, hub.config.settings.server.keep_time), if self.until_idle => {}
+            () = idle_for(&hub, hub.config.settings.server.keep_minutes), if self.until_idle => {}
         }
         drop(published);
         guard.stop().await;

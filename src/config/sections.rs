@@ -176,8 +176,8 @@ pub struct ServerSettings {
     replay_max_bytes: usize,
     #[serde(deserialize_with = "origin")]
     pub public_url: Option<String>,
-    #[serde(rename = "keep_minutes", deserialize_with = "minutes")]
-    pub keep_time: Duration,
+    #[serde(deserialize_with = "minutes")]
+    pub keep_minutes: Duration,
 }
 
 impl Default for ServerSettings {
@@ -189,7 +189,7 @@ impl Default for ServerSettings {
             replay_lines: -1,
             replay_max_bytes: 8192,
             public_url: None,
-            keep_time: Duration::ZERO,
+            keep_minutes: Duration::ZERO,
         }
     }
 }
