@@ -13,6 +13,11 @@ static SEQUENCE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\)|.)").expect("the pattern is valid")
 });
 
+/// Whether the text holds more than escape sequences and white space.
+pub fn has_visible_characters(text: &Text) -> bool {
+    !SEQUENCE.replace_all(&String::from_utf8_lossy(&text.bytes), "").trim().is_empty()
+}
+
 #[derive(Default)]
 pub struct HiddenText {
     plain: String,

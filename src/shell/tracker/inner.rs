@@ -2,6 +2,7 @@
 
 use super::{
     Outbox,
+    hidden_text::has_visible_characters,
     level::{Level, Phase},
 };
 use crate::{
@@ -50,6 +51,8 @@ pub struct InnerLevel {
     pub may_be_gone: bool,
     /// A shell without a line editor prints its prompt after the mark.
     prompt_follows: bool,
+    /// A console that paints frames has shown something since the prompt's mark.
+    prompt_painted: bool,
 }
 
 impl InnerLevel {
@@ -75,6 +78,7 @@ impl InnerLevel {
             ai_typed: false,
             may_be_gone: false,
             prompt_follows: false,
+            prompt_painted: false,
         }
     }
 
@@ -140,6 +144,7 @@ impl InnerLevel {
             }
             Report::Ready { editor } => {
                 (self.line_entered, self.may_be_gone, self.prompt_follows) = (false, false, !editor);
+                self.prompt_painted = false;
                 if std::mem::take(&mut self.request_interrupted) {
                     outbox.events.extend(self.level.request.take().map(ShellEvent::Unconfirmed));
                 }
@@ -156,8 +161,17 @@ impl InnerLevel {
         std::mem::take(&mut self.prompt_follows) && self.pid.is_some()
     }
 
-    pub fn note_text(&mut self, text: &Text) {
-        if self.level.is_free() && !std::mem::take(&mut self.prompt_follows) && text.bytes.contains(&b'\n') {
+    pub fn note_text(&mut self, text: &Text, fenced: bool) {
+        if !self.level.is_free() {
+            return;
+        }
+        let is_prompt = std::mem::take(&mut self.prompt_follows);
+        // A console that paints frames shows the prompt after its mark, and uses line ends to reach rows that it erases.
+        let is_new = match fenced {
+            true => has_visible_characters(text) && std::mem::replace(&mut self.prompt_painted, true),
+            false => !is_prompt,
+        };
+        if is_new && text.bytes.contains(&b'\n') {
             self.may_be_gone = true;
         }
     }

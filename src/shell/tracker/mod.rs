@@ -124,7 +124,7 @@ impl Tracker {
     /// Gives back what of it may be shown.
     pub fn read_text(&mut self, text: Text) -> Option<Text> {
         let Some(hidden) = &mut self.hidden else {
-            self.inner.last_mut().into_iter().for_each(|inner| inner.note_text(&text));
+            self.inner.last_mut().into_iter().for_each(|inner| inner.note_text(&text, self.startup.fenced));
             return Some(text);
         };
         if self.entering.is_none() && self.inner.last_mut().is_some_and(InnerLevel::take_prompt_follows) {

@@ -4,6 +4,7 @@
 
 __pt_watcher=0       # The process id of __pt_watch_loop.
 __pt_input_unwanted=''
+__pt_max_unqueued_echo=200 # Characters of a command whose echo, escaped, is sure to fit a terminal's 4 KB of output.
 
 # The server's key is always followed by a request, which cannot be withdrawn.
 __pt_claim() { __pt_claimed=1; }
@@ -44,7 +45,17 @@ __pt_read_request() {
 
 # The server hides the typed lines, and shows the command itself. A console that paints frames has the hidden lines on
 # its own screen, so there both sides start from a clear one.
-__pt_show() { [ -z "$__pt_fenced" ] || printf '\033[H\033[2J%s\n' "$__pt_heading"; }
+__pt_show() {
+    [ -n "$__pt_fenced" ] || return 0
+    # A terminal whose output is full holds back its echo, which could then follow the clear. A fence waits for room,
+    # and the mark sets it apart from the next fence.
+    if [ ${#__pt_command} -gt "$__pt_max_unqueued_echo" ]; then
+        __pt_fence
+        printf '\033[H\033[2J'
+        __pt_mark P n
+    fi
+    printf '\033[H\033[2J%s\n' "$__pt_heading"
+}
 
 # Sends standard input as pieces of a note.
 __pt_send_encoded() {
