@@ -17,7 +17,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 impl Error {
     pub(crate) fn session_gone() -> Self {
         Self::Refused(
-            "the session was closed, or stopped on an internal fault; run the command again for a new one".into(),
+            "the session was closed, or stopped on an internal fault. A command in progress may have run; the next one gets a new session".into(),
         )
     }
 }

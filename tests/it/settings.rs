@@ -23,6 +23,8 @@ fn variables_set_the_directory_and_the_timeout() {
     (t.config["shell"]["cwd"], t.config["shell"]["timeout"]) = (json!(t.home), json!(600));
     t.env = vec![("PWSH_TERMINAL_CWD", t.user.display().to_string()), ("PWSH_TERMINAL_TIMEOUT", "0.2".into())];
     expect!(t.run_with("1", json!({ "timeout": 60 })), "cwd": t.user);
+    // The line editor starts after the first command, which can take longer than this timeout.
+    t.run_with("2", json!({ "timeout": 60 }));
     expect!(t.run("Start-Sleep 500"), "status": "running");
     t.env = vec![("PWSH_TERMINAL_TIMEOUT", "soon".into())];
     assert_has(&t.fails(&["serve"]), "PWSH_TERMINAL_TIMEOUT is `soon`");
