@@ -77,6 +77,23 @@ pub struct Text {
 }
 
 impl Text {
+    /// Whether it holds more than escape sequences and controls, such as pwsh prints around each program.
+    pub fn is_visible(&self) -> bool {
+        struct Finder(bool);
+        impl vte::Perform for Finder {
+            fn print(&mut self, _: char) {
+                self.0 = true;
+            }
+
+            fn terminated(&self) -> bool {
+                self.0
+            }
+        }
+        let mut finder = Finder(false);
+        let _ = vte::Parser::new().advance_until_terminated(&mut finder, &self.bytes);
+        finder.0
+    }
+
     /// Text that the server writes itself, and so knows to be valid.
     pub fn own(text: &str) -> Text {
         Text { bytes: Bytes::copy_from_slice(text.as_bytes()), plain: false }

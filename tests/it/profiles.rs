@@ -214,7 +214,8 @@ fn a_line_that_the_terminal_would_cut_is_not_sent() {
 #[test]
 fn a_poll_on_a_background_command_returns_once_its_output_has_paused() {
     let mut t = Terminal::with_shell("bash");
-    let server = "until [ -e go ]; do sleep 0.1; done; echo listening; sleep 600";
+    // An escape sequence alone is no output.
+    let server = "printf '\\033[0m'; until [ -e go ]; do sleep 0.1; done; sleep 1; echo listening; sleep 600";
     let session = t.run_with(server, json!({ "background": true }))["session"].take();
     let poll = t.begin("poll", json!({ "session": session, "max_s": 500 }));
     t.file("go", "");

@@ -100,8 +100,9 @@ fn a_variable_that_is_read_at_start_gets_a_fresh_shell() {
 #[test]
 fn an_unused_spare_ends() {
     let mut t = terminal();
-    t.config["shell"]["spare_seconds"] = 1.into();
-    t.call("run_command", json!({ "command": "1" }));
+    t.config["shell"]["spare_seconds"] = 3.into();
+    // Not waited for: on a slow machine, the spare could come and go before the answer.
+    t.begin("run_command", json!({ "command": "1" }));
     let has_spare =
         || fs::read_dir(t.user.join("side")).unwrap().any(|folder| folder.unwrap().path().join("spare").exists());
     eventually("a spare starts", has_spare);

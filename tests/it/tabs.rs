@@ -211,8 +211,9 @@ fn control_is_handed_back_once_the_last_tab_has_gone() {
 #[test]
 fn the_line_that_loads_the_hooks_cannot_be_recalled() {
     let mut t = Terminal::new();
-    let mut tab = t.tab();
-    tab.sees("PS ");
-    expect!(t.run("@(Get-History).Count; [Microsoft.PowerShell.PSConsoleReadLine]::GetHistoryItems().Count"), "output": "0\n1");
-    expect!(t.run_with("@(Get-History).Count", json!({ "session": "awaited" })), "output": "0");
+    expect!(t.run("@(Get-History).Count"), "output": "0");
+    // The line editor has started by the second command.
+    let recalled = t.run("[Microsoft.PowerShell.PSConsoleReadLine]::GetHistoryItems().CommandLine");
+    assert_has(&recalled["output"], "GetHistoryItems");
+    assert_lacks(&recalled["output"], "LanguageMode");
 }

@@ -119,7 +119,7 @@ impl Interactive {
             Event::SpawnFailed(reason) => self.machine.spawn_failed(reason),
             Event::SubmitFailed(reason) => self.machine.submit_failed(reason),
             Event::Text(text) if !self.running.is_empty() => {
-                self.machine.note_output(now);
+                self.machine.note_output(text.is_visible(), now);
                 self.session.filter.do_send(Captured::Text(text, permit.clone()));
             }
             Event::Text(text) => {

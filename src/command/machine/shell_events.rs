@@ -55,8 +55,8 @@ impl Machine {
         }
     }
 
-    pub fn note_output(&mut self, now: Instant) {
-        self.running.iter_mut().for_each(|running| running.has_unread_output = true);
+    pub fn note_output(&mut self, is_visible: bool, now: Instant) {
+        self.running.iter_mut().for_each(|running| running.has_unread_output |= is_visible);
         self.note_activity(now);
     }
 

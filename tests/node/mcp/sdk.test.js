@@ -109,6 +109,8 @@ for (const [transport, start] of Object.entries({ stdio: overStdio, 'streamable 
     test('files are written, and a command runs outside the terminal', async () => {
       has(await ai.call('write_file', { path: 'note.txt', content: 'é\n' }), { bytes: 3 });
       assert.equal(readFileSync(join(server.cwd, 'note.txt'), 'utf8'), 'é\n');
+      has(await ai.call('edit_file', { path: 'note.txt', old: 'é', new: 'é!' }), { replaced: 1 });
+      has(await ai.call('read_file', { path: 'note.txt' }), { content: /^é!/, total_lines: 1 });
       const result = await ai.call('run_command', { command: 'cat note.txt; echo no >&2; exit 4', shell: 'bash' });
       has(result, { exit_code: 4, stdout: /^é/, stderr: /^no/, timed_out: false });
     });
