@@ -76,7 +76,7 @@ async fn posix_shells_conform_over_ssh() {
 #[cfg(target_os = "linux")]
 #[actix::test]
 async fn pwsh_conforms_over_ssh() {
-    let sshd = sshd::Sshd::start();
+    let sshd = sshd::Sshd::start_as_this_user();
     conforms_after(
         "bash",
         Some(&sshd.login_by_key(&format!("env PATH={} pwsh -NoLogo", std::env::var("PATH").unwrap()), sshd.port)),

@@ -46,7 +46,17 @@ pub struct Sshd {
 }
 
 impl Sshd {
+    /// Under root, its account is `nobody`.
     pub fn start() -> Self {
+        Self::start_with(false)
+    }
+
+    /// Its account reaches this user's own files, such as a pwsh in the home folder.
+    pub fn start_as_this_user() -> Self {
+        Self::start_with(true)
+    }
+
+    fn start_with(keeps_user: bool) -> Self {
         let folder = tempfile::Builder::new().permissions(Permissions::from_mode(0o755)).tempdir().unwrap();
         let [source, library, key] = ["account.c", "account.so", "key"].map(|name| folder.path().join(name));
         fs::write(&source, ACCOUNT).unwrap();
@@ -59,12 +69,18 @@ impl Sshd {
 
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let password = format!("pw-{:x}", rand::random::<u64>());
-        let mut command = Command::new("/usr/sbin/sshd");
+        let is_root = key.metadata().unwrap().uid() == 0;
+        // An sshd that sees itself as root wants a system account, so root gets another number in a user namespace.
+        let launcher: &[&str] =
+            if is_root && keeps_user { &["unshare", "--map-user=1000", "--map-group=1000"] } else { &["env"] };
+        let mut command = Command::new(launcher[0]);
+        command.args(&launcher[1..]).args(["env".to_owned(), format!("LD_PRELOAD={}", library.display())]);
+        command.arg("/usr/sbin/sshd");
         command.args(["-D", "-e", "-f", "/dev/null", "-p", &port.to_string(), "-h"]).arg(&key);
         command.args(["-oListenAddress=127.0.0.1", "-oPidFile=none", "-oUsePAM=no", "-oStrictModes=no"]);
         command.arg(format!("-oAuthorizedKeysFile={}.pub", identity.display()));
-        command.env("LD_PRELOAD", &library).env("GUEST_PASSWORD", &password).stderr(Stdio::piped());
-        if key.metadata().unwrap().uid() == 0 {
+        command.env("GUEST_PASSWORD", &password).stderr(Stdio::piped());
+        if is_root && !keeps_user {
             chown(&key, Some(NOBODY), None).unwrap();
             chown(&home, Some(NOBODY), None).unwrap();
             command.uid(NOBODY).gid(NOBODY);
