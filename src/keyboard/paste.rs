@@ -8,7 +8,9 @@ use super::{KeyEffect, Reader, input};
 use crate::platform::Reading;
 
 /// A program that has read this many lines, one at a time, is given the rest at once.
-const SINGLE_LINES: u32 = 20;
+const SINGLE_LINES: u32 = 10;
+/// The hooks and the prompt read the terminal too, just before the command's end is known. A read must outlast that.
+const STEADY_READ: Duration = Duration::from_millis(100);
 /// No event says that a program has begun to read. The pause between looks grows from the first of these to the second.
 const LOOK_INTERVALS: (Duration, Duration) = (Duration::from_millis(5), Duration::from_millis(250));
 
@@ -17,13 +19,21 @@ pub struct UnreadPaste {
     lines_given: u32,
     /// The person has gone on typing, so they expect the program to have it.
     is_followed: bool,
+    reading_since: Option<Instant>,
     interval: Duration,
     pub look_at: Instant,
 }
 
 impl UnreadPaste {
     pub fn new(keys: &[u8], now: Instant) -> Self {
-        Self { keys: keys.into(), lines_given: 0, is_followed: false, interval: LOOK_INTERVALS.0, look_at: now }
+        Self {
+            keys: keys.into(),
+            lines_given: 0,
+            is_followed: false,
+            reading_since: None,
+            interval: LOOK_INTERVALS.0,
+            look_at: now,
+        }
     }
 
     pub fn keys(&self) -> &[u8] {
@@ -48,9 +58,8 @@ impl UnreadPaste {
         };
         self.interval = if reads { LOOK_INTERVALS.0 } else { (self.interval * 2).min(LOOK_INTERVALS.1) };
         self.look_at = now + self.interval;
-        if !reads {
-            return None;
-        }
+        self.reading_since = reads.then(|| self.reading_since.unwrap_or(now));
+        self.reading_since.take_if(|since| reader.full_screen || now - *since >= STEADY_READ)?;
         if reader.reading == Reading::Yes && !reader.full_screen && !is_bracketed && self.lines_given < SINGLE_LINES {
             self.lines_given += 1;
             return Some(KeyEffect::TypeIntoCommand(self.take(input::first_line_length(&self.keys))));

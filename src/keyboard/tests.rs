@@ -294,6 +294,8 @@ fn a_paste_is_given_only_as_far_as_the_persons_command_reads() {
     world.set_program(Program::Reads);
     world.advance();
     world.type_and_look("one\rtwo\tx\rthree\r");
+    assert_eq!(world.given_text(), "", "a read that has only just begun may be the prompt's");
+    world.take(Step::Pass(100));
     world.look();
     world.return_to_prompt(false);
     assert_eq!((world.given_text(), world.ran.len(), &*world.command_line), ("one\r".into(), 0, "two\tx\nthree"));
