@@ -13,6 +13,7 @@ mod measure;
 mod memory;
 mod scaling;
 mod search;
+#[cfg(target_os = "linux")]
 mod soak;
 mod speed;
 
@@ -35,6 +36,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("sessions", scaling::sessions),
     ("tabs", scaling::tabs),
     ("history", search::run),
+    #[cfg(target_os = "linux")]
     ("soak", soak::run),
 ];
 

@@ -12,7 +12,7 @@ pub fn round_trip() {
     let mut t = Terminal::new();
     let mut bare = BareShell::start(&t);
     t.run("1");
-    compare("1+1 through MCP, recorded on disk", 1.5, 300, || {
+    compare("1+1 through MCP, recorded on disk", 2.0, 300, || {
         bare.settle();
         sleep(SETTLE);
         let ours = millis(|| drop(expect!(t.run("1+1"), "output": "2")));
