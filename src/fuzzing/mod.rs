@@ -4,8 +4,10 @@ pub mod approvals;
 pub mod filter;
 pub mod marks;
 pub mod protocol;
+pub mod secrets;
 pub mod snapshot;
 pub mod socket;
+pub mod tracker;
 pub mod transcript;
 
 #[cfg(test)]
@@ -20,7 +22,8 @@ mod tests {
         /// Keeps the targets in step with the code between runs of the fuzzer.
         #[test]
         fn every_target_passes_on_random_bytes(data in vec(any::<u8>(), 0..60)) {
-            for check in [approvals::check, filter::check, marks::check, protocol::check, snapshot::check, socket::check, transcript::check] {
+            for check in [approvals::check, filter::check, marks::check, protocol::check, secrets::check, snapshot::check,
+                socket::check, tracker::check, transcript::check] {
                 check(&data);
             }
         }
