@@ -2,7 +2,7 @@
 
 use diesel::dsl::{max, sql};
 use diesel::prelude::*;
-use diesel::sql_types::{Bool, Double};
+use diesel::sql_types::{BigInt, Bool, Double};
 
 use super::schema::{calls, calls_search, commands, commands_search, conversations, moved_in};
 use super::{Store, run_dir, time};
@@ -13,6 +13,8 @@ const DAY_SECONDS: f64 = 86_400.0;
 const INTERVAL_SECONDS: f64 = 3_600.0;
 /// Ids handed out for their output to be removed. The quota on output catches any beyond these.
 const MAX_EXPIRED_IDS: i64 = 50_000;
+/// One call can take over half a megabyte, so age alone would let the activity record fill a disk.
+const MAX_CALL_BYTES: i64 = 2 << 30;
 
 #[derive(Default)]
 pub struct Retention {
@@ -66,7 +68,7 @@ fn expire(db: &mut SqliteConnection, days: Option<u32>, now: f64, current: Optio
     }
     let cutoff = now - f64::from(days) * DAY_SECONDS;
     let ids = expire_commands(db, cutoff, spared)?;
-    expire_calls(db, cutoff)?;
+    expire_calls(db, cutoff, MAX_CALL_BYTES)?;
     let empty = conversations::table
         .filter(sql::<Double>("coalesce(ended_at, started_at)").lt(cutoff))
         .filter(sql::<Bool>("NOT EXISTS (SELECT 1 FROM commands WHERE conversation_id = conversations.id)"))
@@ -102,8 +104,8 @@ fn expire_commands(db: &mut SqliteConnection, cutoff: f64, spared: Option<i64>) 
     })
 }
 
-fn expire_calls(db: &mut SqliteConnection, cutoff: f64) -> QueryResult<()> {
-    let old = calls::table.filter(calls::at.lt(cutoff));
+pub(super) fn expire_calls(db: &mut SqliteConnection, cutoff: f64, max_bytes: i64) -> QueryResult<()> {
+    let old = calls::table.filter(calls::at.lt(cutoff).or(calls::id.le(last_call_beyond(db, max_bytes)?)));
     if old.select(calls::id).first::<i64>(db).optional()?.is_none() {
         return Ok(());
     }
@@ -111,4 +113,18 @@ fn expire_calls(db: &mut SqliteConnection, cutoff: f64) -> QueryResult<()> {
         diesel::delete(calls_search::table).filter(calls_search::rowid.eq_any(old.select(calls::id))).execute(db)?;
         diesel::delete(old).execute(db).map(drop)
     })
+}
+
+/// The newest call that does not fit in `max_bytes` together with those after it, or 0.
+fn last_call_beyond(db: &mut SqliteConnection, max_bytes: i64) -> QueryResult<i64> {
+    // Adding up the rows takes a while, and a small file needs none of it.
+    let used = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+    if sql::<BigInt>(used).get_result::<i64>(db)? <= max_bytes {
+        return Ok(0);
+    }
+    let bytes = ["arguments", "script", "diff", "result"]
+        .map(|column| format!("ifnull(octet_length({column}), 0)"))
+        .join(" + ");
+    let totals = format!("SELECT id, sum({bytes}) OVER (ORDER BY id DESC) AS total FROM calls");
+    sql::<BigInt>(&format!("SELECT ifnull(max(id), 0) FROM ({totals}) WHERE total > {max_bytes}")).get_result(db)
 }

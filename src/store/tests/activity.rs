@@ -48,6 +48,17 @@ fn the_timeline_merges_calls_with_the_persons_commands() {
 }
 
 #[test]
+fn the_oldest_calls_go_when_the_record_is_too_large() {
+    let home = Home::new();
+    let mut server = home.start(None);
+    for name in ["first", "second", "third"] {
+        server.call(json!({ "command": name }), json!({ "output": "x".repeat(10_000) }), Outcome::Ok);
+    }
+    retention::expire_calls(&mut home.execute(""), 0.0, 25_000).unwrap();
+    assert_eq!(server.timeline(everything()), ["third", "second"]);
+}
+
+#[test]
 fn a_search_reads_values_and_not_their_json() {
     let home = Home::new();
     let mut server = home.start(None);
