@@ -33,7 +33,7 @@ impl Draft {
 
     /// Whether it holds a line that will run at the next prompt.
     pub fn is_entered(&self) -> bool {
-        let has_enter = |piece: &Piece| matches!(piece, Piece::Keys(keys) if keys.iter().any(input::is_enter));
+        let has_enter = |piece: &Piece| matches!(piece, Piece::Keys(keys) if input::has_enter(keys));
         !self.must_wait && self.pieces.iter().any(has_enter)
     }
 

@@ -52,6 +52,10 @@ pub fn is_enter(key: &u8) -> bool {
     matches!(key, b'\r' | b'\n')
 }
 
+pub fn has_enter(keys: &[u8]) -> bool {
+    keys.iter().any(is_enter)
+}
+
 pub fn is_bracketed(keys: &[u8]) -> bool {
     memchr::memmem::find(keys, PASTE_START).is_some()
 }

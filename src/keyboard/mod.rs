@@ -18,6 +18,7 @@ use std::{
 use bytes::Bytes;
 use serde::Serialize;
 
+pub use self::input::has_enter;
 use self::{
     draft::Draft,
     input::{KeyGroup, Typing},

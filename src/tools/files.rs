@@ -1,6 +1,6 @@
 //! Reading, editing and writing files, with no shell quoting in the way.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
 use schemars::JsonSchema;
@@ -14,13 +14,22 @@ use crate::{
     output::PAGE_BYTES,
 };
 
-/// The absolute form of `path`, which may start from the session's directory.
-async fn locate(call: &CallContext, session: &SessionName, path: &Path) -> Result<PathBuf> {
+/// The inner shell that has the file. For a file on this machine there is none, and `path` is made absolute.
+async fn locate(
+    call: &CallContext,
+    session: &SessionName,
+    inside: bool,
+    path: &mut PathBuf,
+) -> Result<Option<InnerTarget>> {
+    if inside {
+        return Ok(InnerTarget::find(inside, session, call).await?);
+    }
     let cwd = match call.hub.session_if_open(session).await? {
         Some(session) => session.place().await?.cwd,
         None => call.hub.config.start_directory()?,
     };
-    Ok(std::path::absolute(cwd.join(expand_tilde(path))).map_err(anyhow::Error::from)?)
+    *path = std::path::absolute(cwd.join(expand_tilde(path))).map_err(anyhow::Error::from)?;
+    Ok(None)
 }
 
 /// Read a text file (UTF-8 or UTF-16) a page at a time, with \n line ends. next_offset says where the next page starts.
@@ -51,7 +60,7 @@ impl Tool for ReadFile {
     }
 
     async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
-        self.target = InnerTarget::find(self.inside, &self.session, call).await?;
+        self.target = locate(call, &self.session, self.inside, &mut self.path).await?;
         Ok(if self.inside { Action::ReadInside { path: self.path.clone() } } else { Action::Read })
     }
 
@@ -65,8 +74,7 @@ impl Tool for ReadFile {
                 .read(&bytes[..])
                 .with_context(|| format!("could not read {}", inner.full_path(&path)))?);
         }
-        let path = locate(call, &self.session, &self.path).await?;
-        blocking(move || files::local::read(&path, &request)).await
+        blocking(move || files::local::read(&self.path, &request)).await
     }
 }
 
@@ -105,10 +113,7 @@ impl Tool for EditFile {
     async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
         check_size("old", &self.old)?;
         check_size("new", &self.new)?;
-        self.target = InnerTarget::find(self.inside, &self.session, call).await?;
-        if !self.inside {
-            self.path = locate(call, &self.session, &self.path).await?;
-        }
+        self.target = locate(call, &self.session, self.inside, &mut self.path).await?;
         let change = FileChange::Edit { old: self.old.as_str().into(), new: self.new.as_str().into(), all: self.all };
         Ok(Action::WriteFile { path: self.path.clone(), change })
     }
@@ -163,10 +168,7 @@ impl Tool for WriteFile {
 
     async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
         check_size("content", &self.content)?;
-        self.target = InnerTarget::find(self.inside, &self.session, call).await?;
-        if !self.inside {
-            self.path = locate(call, &self.session, &self.path).await?;
-        }
+        self.target = locate(call, &self.session, self.inside, &mut self.path).await?;
         let change = if self.append { FileChange::Append } else { FileChange::Replace };
         Ok(Action::WriteFile { path: self.path.clone(), change: change(self.content.as_str().into()) })
     }

@@ -3,7 +3,11 @@
 use std::time::Instant;
 
 use super::{Machine, ShellState, calls::YIELD};
-use crate::{keyboard::Focus, shell::Question, store::Author};
+use crate::{
+    keyboard::{Focus, has_enter},
+    shell::Question,
+    store::Author,
+};
 
 impl Machine {
     pub fn focus(&self) -> Focus {
@@ -58,8 +62,4 @@ impl Machine {
         self.note_input(entered, now);
         true
     }
-}
-
-fn has_enter(keys: &[u8]) -> bool {
-    keys.iter().any(|key| matches!(key, b'\r' | b'\n'))
 }

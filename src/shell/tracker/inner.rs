@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     id::{CommandId, Serial},
+    keyboard::has_enter,
     shell::{
         InnerIdentity, InnerState, ShellEvent,
         dialects::{InBand, heading},
@@ -177,7 +178,7 @@ impl InnerLevel {
     }
 
     pub fn note_keys(&mut self, author: Author, keys: &[u8], outbox: &mut Outbox) {
-        let enters = keys.iter().any(|key| matches!(key, b'\r' | b'\n'));
+        let enters = has_enter(keys);
         if enters && matches!(self.reader, Reader::Line { .. }) {
             self.reader = Reader::Nothing;
         }
