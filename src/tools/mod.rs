@@ -20,12 +20,7 @@ mod sessions;
 mod terminal;
 mod timeline;
 
-use std::{
-    collections::HashMap,
-    panic::AssertUnwindSafe,
-    sync::{Arc, LazyLock},
-    time::Duration,
-};
+use std::{collections::HashMap, panic::AssertUnwindSafe, sync::LazyLock, time::Duration};
 
 use futures_util::{FutureExt, future::BoxFuture};
 use rmcp::model::{JsonObject, ToolAnnotations};
@@ -34,7 +29,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use self::inside::InnerTarget;
-use self::pipeline::{Action, CallContext, FileChange, Findings, InnerShell, Recording, RunDetails};
+use self::pipeline::{Action, CallContext, FileChange, InnerShell, Recording, RunDetails};
 use crate::{
     actors::Hub,
     caller::Caller,
@@ -149,17 +144,15 @@ struct Entry {
     name: &'static str,
     effect: Effect,
     schemas: fn() -> (JsonObject, JsonObject),
-    start: Start,
+    parse: pipeline::Parse,
 }
-
-type Start = fn(Hub, Caller, &'static str, JsonObject, Arc<Findings>) -> BoxFuture<'static, Result<Value>>;
 
 const fn entry<T: Tool>(name: &'static str, effect: Effect) -> Entry {
     Entry {
         name,
         effect,
         schemas: || (schema::input::<T>(), schema::output::<T::Output>()),
-        start: pipeline::start::<T>,
+        parse: pipeline::parse::<T>,
     }
 }
 
@@ -263,11 +256,14 @@ impl ToolCall {
         let mut recording = Recording::of(hub, &caller, &tool, entry.is_some(), &masked);
         drop(masked);
         let findings = recording.as_ref().map(Recording::findings).unwrap_or_default();
-        let started = entry.map(|entry| (entry.start)(hub.clone(), caller, entry.name, arguments, findings));
+        let started = entry.map(|entry| pipeline::start(hub.clone(), caller, entry, arguments, findings));
         recording.iter_mut().for_each(Recording::begin);
         async move {
             let Some(recording) = recording else { return answer(&tool, started, fit).await };
-            recording.written().await;
+            // A command waits for its own row in the history, which the writer gets after this one.
+            if tool != "execute_command" {
+                recording.written().await;
+            }
             let answer = answer(&tool, started, fit).await;
             recording.finish(&answer);
             answer

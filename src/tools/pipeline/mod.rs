@@ -2,6 +2,7 @@
 //! mask.
 
 mod action;
+mod any_tool;
 mod approval;
 mod authorise;
 mod context;
@@ -9,12 +10,14 @@ mod mask;
 mod owner_token;
 mod record;
 
-use std::{any::Any, sync::Arc};
+use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
+use self::any_tool::{AnyTool, Output};
+pub(super) use self::any_tool::{Parse, parse};
 pub use self::{
     action::{Action, FileChange, RunDetails},
     approval::InnerShell,
@@ -22,19 +25,19 @@ pub use self::{
     mask::mask_arguments,
     record::{Findings, Recording},
 };
-use super::{Refusal, Result, Tool, arguments};
-use crate::{actors::Hub, caller::Caller, command::CommandResult, error::Error};
+use super::{Entry, Refusal, Result};
+use crate::{actors::Hub, caller::Caller, error::Error};
 
 /// Takes the call's place in the order before it returns. The rest happens as the future is polled.
-pub(super) fn start<T: Tool>(
+pub(super) fn start(
     hub: Hub,
     caller: Caller,
-    name: &'static str,
+    &Entry { name, parse, .. }: &Entry,
     given: JsonObject,
     findings: Arc<Findings>,
 ) -> BoxFuture<'static, Result<Value>> {
     let hub_of_ai = caller.is_ai().then(|| hub.clone());
-    let parsed = mask::refuse_placeholders(&given, &hub.config.secrets).and_then(|()| arguments::parse::<T>(given));
+    let parsed = mask::refuse_placeholders(&given, &hub.config.secrets).and_then(|()| parse(given));
     let queued = parsed.map(|tool| (CallContext::queue(hub, caller, name, tool.slot(), findings), tool));
     let answer = async move {
         let (call, mut tool) = queued?;
@@ -62,23 +65,17 @@ pub(super) fn start<T: Tool>(
     })
 }
 
-async fn run<T: Tool>(tool: T, action: &Action, call: &CallContext) -> Result<Value> {
-    let mut output = run_and_record(tool, action, call).await?;
-    add_news(&mut output, call).await?;
-    Ok(json!(output))
+/// A command's result also tells what has happened unasked since the last one.
+async fn run(tool: Box<dyn AnyTool>, action: &Action, call: &CallContext) -> Result<Value> {
+    Ok(match run_and_record(tool, action, call).await? {
+        Output::Command(result) => json!(call.hub.add_news(*result).await?),
+        Output::Other(result) => result,
+    })
 }
 
-async fn run_and_record<T: Tool>(tool: T, action: &Action, call: &CallContext) -> Result<T::Output> {
+async fn run_and_record(tool: Box<dyn AnyTool>, action: &Action, call: &CallContext) -> Result<Output> {
     let before = call.findings.look_before(action, &call.hub).await;
     let output = tool.run(call).await?;
     call.findings.look_after(before).await;
     Ok(output)
-}
-
-/// A command's result also tells what has happened unasked since the last one.
-async fn add_news(output: &mut (dyn Any + Send), call: &CallContext) -> Result<()> {
-    if let Some(result) = output.downcast_mut::<CommandResult>() {
-        *result = call.hub.add_news(std::mem::take(result)).await?;
-    }
-    Ok(())
 }

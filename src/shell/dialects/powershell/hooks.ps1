@@ -109,11 +109,12 @@ function Start-Command($Next) {
     if ($Next.MayCallPrompt -and -not $isProtected) { Protect-Hooks }
     Start-FailureWatch $Next
     $fields = if (-not $Next.IsAi) { "p;$(Send-Note $Next.Text)" } elseif ($Next.Draft) { "a;$(Send-Note $Next.Draft)" } else { 'a' }
-    if ($Next.IsAi) { Show-Request $Next }
+    if ($Next.IsAi -and ($settings.IsFenced -or -not $Next.IsShown)) { Show-Request $Next }
     if ($settings.IsFenced) { Wait-Fence }
     $script:command, $script:request = $Next, $null
     Send-Mark C $fields
-    if ($Next.IsAi) { Send-Reader $Next }
+    # On this machine the server sees for itself what reads the terminal.
+    if ($Next.IsAi -and -not $settings.Folder) { Send-Reader $Next }
 }
 
 function Complete-Command($Ended, $Succeeded) {

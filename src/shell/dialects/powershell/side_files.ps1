@@ -34,9 +34,6 @@ function Show-Request($Next) {
     if (-not $Next.IsShown) { $console.WriteLine(($Next.Text -replace '[\x00-\x08\x0b-\x1f\x7f-\x9f]' -replace "`n", "`r`n")) }
 }
 
-# On this machine the server sees for itself what reads the terminal.
-function Send-Reader { }
-
 function Clear-OwnHistory { Clear-History }
 
 # Text for the command line, if any waits.

@@ -12,8 +12,8 @@ use crate::{
     error::Error,
     order::Kind,
     tools::{
-        Answer, Refusal, Result, Tool,
-        pipeline::{self, Action, CallContext, Recording},
+        Answer, Refusal, Result,
+        pipeline::{self, Action, AnyTool, CallContext, Recording},
     },
 };
 
@@ -21,7 +21,7 @@ use crate::{
 const MAX_WAIT: Duration = Duration::from_secs(3600);
 
 /// Lets the call go on waiting in a task of its own, and gives the answer for now.
-pub async fn hold<T: Tool>(tool: T, action: Action, call: &CallContext, mut ticket: Ticket) -> Result<Value> {
+pub async fn hold(tool: Box<dyn AnyTool>, action: Action, call: &CallContext, mut ticket: Ticket) -> Result<Value> {
     let (finish, result) = watch::channel(None);
     let held = HeldCall { request: ticket.request.clone(), result };
     call.hub.approvals.hold(held.clone()).await?;
@@ -79,7 +79,7 @@ fn held_calls(call: &CallContext) -> Vec<HeldCall> {
     call.hub.approvals.held().into_iter().filter(is_ours).collect()
 }
 
-pub async fn poll<T: Tool>(tool: T, call: &CallContext) -> Result<Value> {
+pub async fn poll(tool: Box<dyn AnyTool>, call: &CallContext) -> Result<Value> {
     let calls = held_calls(call);
     let decided = calls.iter().find(|held| !held.request.is_open());
     let Some(mut held) = decided.or(calls.first()).cloned() else {

@@ -10,16 +10,21 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 pub use self::{held::withdraw_if_asked, review::InnerShell};
-use super::{Action, CallContext, authorise::authorise};
+use super::{Action, AnyTool, CallContext, authorise::authorise};
 use crate::{
     approvals::{Answer, Decision, Request, Subject},
     caller::Caller,
     error::Error,
-    tools::{Refusal, Result, Tool},
+    tools::{Refusal, Result},
 };
 
 /// Runs the tool, unless the call is refused or has to wait for longer than its time limit.
-pub async fn run_if_allowed<T: Tool>(name: &'static str, tool: T, action: Action, call: CallContext) -> Result<Value> {
+pub async fn run_if_allowed(
+    name: &'static str,
+    tool: Box<dyn AnyTool>,
+    action: Action,
+    call: CallContext,
+) -> Result<Value> {
     let Caller::Ai(client) = &call.caller else { return super::run(tool, &action, &call).await };
     if name == "poll" {
         return held::poll(tool, &call).await;
@@ -35,7 +40,7 @@ pub async fn run_if_allowed<T: Tool>(name: &'static str, tool: T, action: Action
     subject.diff = diff::of(&action, &call).await?;
     let mut ticket = call.hub.approvals.ask(Request::new(name, client, subject, verdict)).await?;
     call.hub.show_request(call.slot.session.as_ref()).await;
-    let result = match timeout(wait_limit(&tool, &call), ticket.answer()).await {
+    let result = match timeout(wait_limit(&*tool, &call), ticket.answer()).await {
         Ok(answer) => {
             let note = confirm(answer, &ticket.request.subject, &action, &call).await?;
             with_notice(super::run(tool, &action, &call).await?, note)
@@ -45,7 +50,7 @@ pub async fn run_if_allowed<T: Tool>(name: &'static str, tool: T, action: Action
     held::tell_of(earlier, result, &call).await
 }
 
-fn wait_limit(tool: &impl Tool, call: &CallContext) -> Duration {
+fn wait_limit(tool: &dyn AnyTool, call: &CallContext) -> Duration {
     call.time_left(tool.time_limit().unwrap_or(call.hub.config.settings.shell.timeout))
 }
 
