@@ -12,8 +12,8 @@ use crate::{harness::*, measure::*};
 
 const ROWS: i64 = 1_000_000;
 const TARGET_MS: f64 = 100.0;
-/// In the oldest row alone, in one row amid like ones, in none, in none and short, and in every row.
-const QUERIES: [&str; 5] = ["number 1 of", "number 543210", "kubectl", "zq", "git commit"];
+/// In the oldest row alone, in one row amid like ones, in none, in none and short (twice), and in every row.
+const QUERIES: [&str; 6] = ["number 1 of", "number 543210", "kubectl", "zq", "^", "git commit"];
 /// Every row has each three letters of it and none has the whole, so the index rules out nothing.
 const WORST_QUERY: &str = "change of the";
 

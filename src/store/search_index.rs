@@ -1,6 +1,6 @@
 //! Narrows a search among very many rows to a few candidates, which the search's own SQL then checks.
 //!
-//! A row's terms are each run of two and three bytes in its upper-cased text, and a label for each filter that it may
+//! A row's terms are each run of one to three bytes in its upper-cased text, and a label for each filter that it may
 //! pass. They are spelled in hex, so that FTS5 neither splits nor folds them. Rows are indexed later, in small steps,
 //! so that no command waits for it; a search reads the rows that are not indexed yet directly.
 
@@ -70,7 +70,7 @@ fn labels(query: &HistoryQuery) -> impl Iterator<Item = String> {
 pub fn terms(text: &str, labels: &str) -> String {
     let text = text.to_uppercase();
     let mut terms = String::new();
-    [2, 3].into_iter().flat_map(|length| distinct_runs(&text, length)).for_each(|run| add_term(&mut terms, "", run));
+    (1..=3).flat_map(|length| distinct_runs(&text, length)).for_each(|run| add_term(&mut terms, "", run));
     labels.lines().for_each(|label| add_term(&mut terms, "x", label.as_bytes()));
     terms
 }
@@ -78,7 +78,7 @@ pub fn terms(text: &str, labels: &str) -> String {
 /// The terms that every match has. Empty if the index cannot help.
 pub fn query_terms(query: &HistoryQuery) -> String {
     let text = query.text.as_deref().unwrap_or_default().to_uppercase();
-    let runs = distinct_runs(&text, text.len().clamp(2, 3));
+    let runs = distinct_runs(&text, text.len().clamp(1, 3));
     let mut terms = String::new();
     runs.iter().step_by(runs.len().div_ceil(MAX_QUERY_TERMS).max(1)).for_each(|run| add_term(&mut terms, "", run));
     labels(query).for_each(|label| add_term(&mut terms, "x", label.as_bytes()));
