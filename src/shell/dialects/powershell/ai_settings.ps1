@@ -26,7 +26,7 @@ function Enable-AiSettings {
 function Switch-ToAiSettings {
     $script:personSettings = @{ Progress = $global:ProgressPreference; ItemLimit = $global:FormatEnumerationLimit }
     $provider = $ExecutionContext.SessionState.PSVariable
-    foreach ($name in $settings.Pagers) {
+    foreach ($name in $settings['Pagers']) {
         $personSettings[$name] = $provider.GetValue("env:$name")
         $provider.Set("env:$name", 'cat')
     }
@@ -43,7 +43,7 @@ function Switch-ToAiSettings {
 function Disable-AiSettings {
     if (-not $personSettings) { return }
     $saved, $script:personSettings = $personSettings, $null
-    foreach ($name in $settings.Pagers) {
+    foreach ($name in $settings['Pagers']) {
         if ([Environment]::GetEnvironmentVariable($name) -cne 'cat') { continue }
         [Environment]::SetEnvironmentVariable($name, $(if ($saved[$name]) { $saved[$name] } else { [NullString]::Value }))
     }

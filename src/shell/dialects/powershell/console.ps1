@@ -1,11 +1,11 @@
 # The console's encoding and modes, and the marks that the hooks print on it.
 
 $escape = [char] 27
-$mayLoseVirtualTerminal = $PSEdition -eq 'Desktop' -and -not $settings.IsRemote
+$mayLoseVirtualTerminal = $PSEdition -eq 'Desktop' -and -not $settings['IsRemote']
 # The longest wait for the server to see a fence, so that a server that has gone does not stop the shell.
 $maxFenceSeconds = 5
 
-if ($settings.IsRemote) {
+if ($settings['IsRemote']) {
     # A remote session has no console, and prints through its host. $Host.UI is new for each pipeline, so it cannot be kept.
     $ui = $console = [psobject]::new()
     $ui.psobject.Methods.Add([psscriptmethod]::new('Write', { $Host.UI.Write("$($args[0])") }))
@@ -14,14 +14,14 @@ if ($settings.IsRemote) {
 } else {
     $global:OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)
     # With UTF-8 as its input code page, the old Windows console gives programs that read bytes a NUL for each non-ASCII character.
-    if (-not $settings.IsFenced) { [Console]::InputEncoding = $global:OutputEncoding }
+    if (-not $settings['IsFenced']) { [Console]::InputEncoding = $global:OutputEncoding }
     # Kept, since a command can point [Console]::Out elsewhere.
     $console = [Console]::Out
 }
 
-$nonce = $settings.Nonce
+$nonce = $settings['Nonce']
 # The old Windows console holds a mark until it next paints, and showing the cursor makes it paint.
-$markEnd = if ($settings.IsFenced) { "$escape\$escape[?25h" } else { "$escape\" }
+$markEnd = if ($settings['IsFenced']) { "$escape\$escape[?25h" } else { "$escape\" }
 
 function Send-Mark($Kind, $Fields, $LevelNonce = $nonce) {
     $console.Write("$escape]133;$Kind;$LevelNonce$(if ($null -ne $Fields) { ";$Fields" })$markEnd")

@@ -28,7 +28,7 @@ function Read-Line($ReadLine) {
     if ($isEditorAnnounced -and (Receive-EarlyRequest)) { return }
     $script:editor = Get-Editor $ReadLine
     # A change of edit mode drops every binding, so bind before each read.
-    if ($editor) { Register-WakeKey $settings.WakeKeys $onWakeKey }
+    if ($editor) { Register-WakeKey $settings['WakeKeys'] $onWakeKey }
     $script:isReading = $true
     try {
         Send-Mark B $(if ($editor) { 'k' } else { 'e' })
@@ -41,7 +41,7 @@ function Read-Line($ReadLine) {
 # Says that the shell is ready while the host has yet to draw its first prompt, which with no profile asks nothing.
 # A command that waits for this shell has then come before PSReadLine starts, which would add a quarter to its wait.
 function Send-EarlyReady {
-    if ($settings.HasProfile -or -not $function:global:PSConsoleHostReadLine) { return }
+    if ($settings['HasProfile'] -or -not $function:global:PSConsoleHostReadLine) { return }
     # This also turns the terminal's echo off, which would show the server's key.
     $null = [Console]::KeyAvailable
     $script:isEditorAnnounced = $true
@@ -52,10 +52,11 @@ function Send-EarlyReady {
 function Receive-EarlyRequest {
     $script:isEditorAnnounced = $false
     if (-not [Console]::KeyAvailable) { return $false }
-    Receive-PlainRequest
-    if (-not $request) { return $false }
+    $text = Receive-Request
+    if ($null -eq $text) { return $false }
+    $script:request = New-Command $text $true
     $keys = while ([Console]::KeyAvailable) { [Console]::ReadKey($true).KeyChar }
-    $request.Draft = -join $keys -replace '[\p{Cc}\p{Cn}]'
+    if ($keys -ne $wakeSign) { $request['Draft'] = -join $keys -replace '[\p{Cc}\p{Cn}]' }
     $true
 }
 
@@ -72,10 +73,10 @@ $onWakeKey = {
     $text = Receive-Request
     if ($null -eq $text) { return }
     $script:request = New-Command $text $true
-    $request.Draft = Clear-Line
+    $request['Draft'] = Clear-Line
     # The editor would not accept incomplete text.
-    $request.IsShown = -not $request.ParseErrors -and $text -match $editableText
-    if ($request.IsShown) { $editor::Insert($text) }
+    $request['IsShown'] = -not $request['ParseErrors'] -and $text -match $editableText
+    if ($request['IsShown']) { $editor::Insert($text) }
     $editor::AcceptLine()
 }
 
@@ -84,7 +85,7 @@ function Receive-PlainRequest($Line) {
     $text = Receive-Request "$Line"
     if ($null -eq $text) { return }
     $script:request = New-Command $text $true
-    $request.Draft = "$Line".TrimEnd($wakeSign)
+    $request['Draft'] = "$Line".TrimEnd($wakeSign)
 }
 
 # Empties the command line, and gives what stood there as a draft.

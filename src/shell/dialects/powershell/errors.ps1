@@ -11,7 +11,7 @@ function Write-ErrorRecord($Record) {
     $batchFile = Get-AllowedBatchFile $Record
     if ($batchFile) { $ui.WriteErrorLine("The execution policy does not apply to $batchFile, so run that instead.") }
     if (-not $command) { return }
-    $command.ShowedError = $true
+    $command['ShowedError'] = $true
     # An error that the command only shows, as `$Error[0]` does, is not a new failure.
     if ($Record.FullyQualifiedErrorId -notmatch $programErrorId -and (Test-NewError $command)) {
         Add-Failure "an error was written ($(Limit-Text "$Record"))"
@@ -19,7 +19,7 @@ function Write-ErrorRecord($Record) {
 }
 
 function Test-NewError($Running) {
-    $global:Error.Count -and -not [object]::ReferenceEquals($global:Error[0], $Running.PreviousError)
+    $global:Error.Count -and -not [object]::ReferenceEquals($global:Error[0], $Running['PreviousError'])
 }
 
 # The messages of the record's exception and of those inside it, but for any that is already shown.

@@ -19,27 +19,27 @@ function Get-ProgramCode {
 # The error records that the command added, newest first.
 function Get-NewError($Ended) {
     foreach ($entry in $global:Error) {
-        if ([object]::ReferenceEquals($entry, $Ended.PreviousError)) { break }
+        if ([object]::ReferenceEquals($entry, $Ended['PreviousError'])) { break }
         if ($entry -is [Management.Automation.IContainsErrorRecord]) { $entry.ErrorRecord } else { $entry }
     }
 }
 
 # In a session, where the history says how the command ended.
 function Get-ExitCode($Ended) {
-    if ($null -ne $Ended.KnownCode) { return $Ended.KnownCode }
-    $ast = $Ended.Ast
+    if ($null -ne $Ended['KnownCode']) { return $Ended['KnownCode'] }
+    $ast = $Ended['Ast']
     if ($ast.EndBlock -and -not $ast.EndBlock.Statements.Count) { return 0 }
     $programCode = Get-ProgramCode
     $errors = @(Get-NewError $Ended)
     switch ([string] (Microsoft.PowerShell.Core\Get-History -Count 1).ExecutionStatus) {
         Stopped {
-            $wentOn = (Test-InputAfterInterrupt) -and -not $Ended.WatchesPrograms -and (Test-EndsInOnlyProgram $ast)
+            $wentOn = (Test-InputAfterInterrupt) -and -not $Ended['WatchesPrograms'] -and (Test-EndsInOnlyProgram $ast)
             if ($wentOn) { [int] $global:LASTEXITCODE } else { $interruptedCode }
         }
         Failed { if ($errors -and $errors[0].Exception.ExitCode) { $errors[0].Exception.ExitCode } else { 1 } }
         default {
             # A definition leaves $? as the command before did. A real failure leaves a trace, unless its error is ignored.
-            $isLeftOver = -not ($lastSucceeded -or $programCode -or $errors -or $Ended.ShowedError -or (Test-IgnoresErrors $ast))
+            $isLeftOver = -not ($lastSucceeded -or $programCode -or $errors -or $Ended['ShowedError'] -or (Test-IgnoresErrors $ast))
             if ($isLeftOver) { 0 } else { Get-FailureCode $ast $programCode $errors }
         }
     }

@@ -3,6 +3,7 @@
 #
 # mod.rs joins this file and its neighbours into one private module, and gives it $settings. All of it is ASCII and fits 5.1.
 # PowerShell compiles a function at its first call, at milliseconds apiece, so rare work stands in functions of its own.
+# It also compiles each member's name, so the hash tables that every command uses are read by index.
 
 # How many replaced prompts are remembered, for prompts that wrap the one before.
 $maxPrompts = 16
@@ -23,9 +24,9 @@ $readPlainLine = { $Host.UI.ReadLine() }
 function Show-Prompt {
     $succeeded = $?
     # The host runs the bare word, or in a remote session no text at all. The running command could too, with its own history id.
-    $isHosts = ($MyInvocation.Line -ceq 'prompt' -or ($settings.IsRemote -and -not $MyInvocation.Line)) -and
+    $isHosts = ($MyInvocation.Line -ceq 'prompt' -or ($settings['IsRemote'] -and -not $MyInvocation.Line)) -and
         -not ($isReading -or $promptDepth -or $NestedPromptLevel) -and
-        -not ($command -and $command.MayCallPrompt -and $MyInvocation.HistoryId -eq $command.HistoryId)
+        -not ($command -and $command['MayCallPrompt'] -and $MyInvocation.HistoryId -eq $command['HistoryId'])
     if (-not $isHosts) { return Invoke-UserPrompt $succeeded }
     if ($remote) { Close-Remote }
     if ($command) { Complete-Command $command $succeeded }
@@ -35,7 +36,8 @@ function Show-Prompt {
     # The AI is given what was printed before the mark A: first the profile's output, later the prompt function's messages.
     # A prompt that draws itself with Write-Host gets no mark. It is known by an unfinished line, or by printing from the start.
     if (-not $isFirstRead) { return Invoke-WatchedPrompt $succeeded }
-    if (-not $settings.HasProfile) { return Invoke-UserPrompt $succeeded }
+    # With no profile, this is what PowerShell's own prompt gives.
+    if (-not $settings['HasProfile']) { return "PS $global:PWD> " }
     Send-Mark A
     & $collectWrites $succeeded -InformationVariable written
     $script:promptDraws = [bool] $written
@@ -77,7 +79,7 @@ function Read-Command {
     $readLine = $function:global:PSConsoleHostReadLine
     if ($Host.IsRunspacePushed) { return Read-RemoteCommand $readLine }
     # A nested prompt, and the rest of an incomplete statement, belong to the running command.
-    if ($NestedPromptLevel -or ($command -and $command.IsIncomplete)) {
+    if ($NestedPromptLevel -or ($command -and $command['IsIncomplete'])) {
         $null = Get-Editor $readLine
         return & $readLine
     }
@@ -85,47 +87,48 @@ function Read-Command {
     if ($command) { Complete-Command $command $succeeded }
     if ($request) { Send-Mark C a; Send-Mark D $interruptedCode; $script:request = $null }
     # A new shell without a profile has only PowerShell's own, and its start is not to be delayed.
-    if ($settings.Folder -and ($settings.HasProfile -or -not $isFirstRead)) { Send-Definitions }
+    if ($settings['Folder'] -and ($settings['HasProfile'] -or -not $isFirstRead)) { Send-Definitions }
     # The line that loaded the hooks must not be there to recall.
     if ($isFirstRead) { Clear-OwnHistory; $script:isFirstRead = $false }
 
     $line = Read-Line $readLine
     $next = if ($request) { $request } elseif ($line -match '\S') { New-PersonCommand $line }
     if (-not $next) { return $line }
-    $next.HistoryId = $MyInvocation.HistoryId
+    $next['HistoryId'] = $MyInvocation.HistoryId
     Start-Command $next
-    if ($next.IsAi -and $next.ParseErrors) { $Host.UI.WriteErrorLine((Get-ParseErrorText $next)); '' } else { $next.Text }
+    if ($next['IsAi'] -and $next['ParseErrors']) { $Host.UI.WriteErrorLine((Get-ParseErrorText $next)); '' } else { $next['Text'] }
 }
 
 # The host asks the person for the rest of an incomplete statement, so that is no error.
 function New-PersonCommand($Text) {
     $new = New-Command $Text $false
-    if ($new.ParseErrors.IncompleteInput -contains $true) { $new.IsIncomplete, $new.ParseErrors = $true, $null }
+    if ($new['ParseErrors'].IncompleteInput -contains $true) { $new['IsIncomplete'], $new['ParseErrors'] = $true, $null }
     $new
 }
 
 function Start-Command($Next) {
-    if ($Next.IsAi) { Enable-AiSettings } else { Disable-AiSettings }
-    if ($Next.MayCallPrompt -and -not $isProtected) { Protect-Hooks }
+    if ($Next['IsAi']) { Enable-AiSettings } else { Disable-AiSettings }
+    if ($Next['MayCallPrompt'] -and -not $isProtected) { Protect-Hooks }
     Start-FailureWatch $Next
-    $fields = if (-not $Next.IsAi) { "p;$(Send-Note $Next.Text)" } elseif ($Next.Draft) { "a;$(Send-Note $Next.Draft)" } else { 'a' }
-    if ($Next.IsAi -and ($settings.IsFenced -or -not $Next.IsShown)) { Show-Request $Next }
-    if ($settings.IsFenced) { Wait-Fence }
-    $script:command, $script:request = $Next, $null
+    $fields = if (-not $Next['IsAi']) { "p;$(Send-Note $Next['Text'])" } elseif ($Next['Draft']) { "a;$(Send-Note $Next['Draft'])" } else { 'a' }
+    if ($Next['IsAi'] -and ($settings['IsFenced'] -or -not $Next['IsShown'])) { Show-Request $Next }
+    if ($settings['IsFenced']) { Wait-Fence }
+    $script:command = $Next
+    $script:request = $null
     Send-Mark C $fields
     # On this machine the server sees for itself what reads the terminal.
-    if ($Next.IsAi -and -not $settings.Folder) { Send-Reader $Next }
+    if ($Next['IsAi'] -and -not $settings['Folder']) { Send-Reader $Next }
 }
 
 function Complete-Command($Ended, $Succeeded) {
-    if ($settings.IsRemote -and $null -ne $Ended.Succeeded) { $Succeeded = $Ended.Succeeded }
-    $code = if ($Ended.ParseErrors) { 1 } elseif ($Succeeded -and $null -eq $Ended.KnownCode) { 0 } else { Get-ExitCode $Ended }
+    if ($settings['IsRemote'] -and $null -ne $Ended['Succeeded']) { $Succeeded = $Ended['Succeeded'] }
+    $code = if ($Ended['ParseErrors']) { 1 } elseif ($Succeeded -and $null -eq $Ended['KnownCode']) { 0 } else { Get-ExitCode $Ended }
     $script:lastSucceeded = $Succeeded
     if ($mayLoseVirtualTerminal) { Restore-VirtualTerminal }
     Clear-Leftovers $Ended
-    if ($Ended.IsAi -and $code -eq 0 -and $failures) { Send-Mark W (Send-Note (Get-Warning)) }
+    if ($Ended['IsAi'] -and $code -eq 0 -and $failures) { Send-Mark W (Send-Note (Get-Warning)) }
     Send-WorkingState
-    if ($settings.IsFenced) { Wait-Fence -OnOwnRow }
+    if ($settings['IsFenced']) { Wait-Fence -OnOwnRow }
     Send-Mark D $code
     $script:command = $null
     # Not before the first answer, since it takes a tenth of the start-up time.

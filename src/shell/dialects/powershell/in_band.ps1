@@ -12,15 +12,15 @@ $scriptFile = $null
 
 # Runs once the hooks have loaded.
 function Initialize-Transport {
-    if (-not $settings.IsRemote) { Clear-EditorHistory $settings.ProbeWord }
+    if (-not $settings['IsRemote']) { Clear-EditorHistory $settings['ProbeWord'] }
     Clear-OwnHistory
-    if ($settings.IsFenced) { $console.Write("$escape[H$escape[2J"); Wait-Fence }
+    if ($settings['IsFenced']) { $console.Write("$escape[H$escape[2J"); Wait-Fence }
     $shell = if ($PSEdition -eq 'Desktop') { 'powershell' } else { 'pwsh' }
     Send-Mark H "$shell;$([Environment]::UserName);$([Net.Dns]::GetHostName())"
     Send-WorkingState
 }
 
-function Clear-OwnHistory { Microsoft.PowerShell.Core\Clear-History -CommandLine "*$($settings.ProbeWord)*" -ErrorAction Ignore }
+function Clear-OwnHistory { Microsoft.PowerShell.Core\Clear-History -CommandLine "*$($settings['ProbeWord'])*" -ErrorAction Ignore }
 
 # With no editor, $Line is what was entered, and the server's key stands at its end.
 function Receive-Request($Line) {
@@ -33,15 +33,15 @@ function Receive-Draft { }
 # The server hides what it typed, and shows the command itself. The old Windows console has the hidden text on its own
 # screen, so there both sides start from a clear one.
 function Show-Request($Next) {
-    if (-not $settings.IsFenced) { return }
-    $heading = ($Next.Text -split "`n")[0] -replace '\p{Cc}' -replace "(?<=\A.{$headingLength}).+"
+    if (-not $settings['IsFenced']) { return }
+    $heading = ($Next['Text'] -split "`n")[0] -replace '\p{Cc}' -replace "(?<=\A.{$headingLength}).+"
     $console.Write("$escape[H$escape[2J$heading`r`n")
 }
 
 # The server cannot see what reads the terminal here. Where nothing can, it need not take a pause for a question.
 function Send-Reader($Started) {
-    if ($Started.Text -match 'Read(Line|Key)|PromptFor|Nested') { return }
-    foreach ($call in $Started.Ast.FindAll($isCall, $true)) {
+    if ($Started['Text'] -match 'Read(Line|Key)|PromptFor|Nested') { return }
+    foreach ($call in $Started['Ast'].FindAll($isCall, $true)) {
         $name = "$($call.GetCommandName())"
         $target = if ($name -match '\A[\w%?-]+\z') { $ExecutionContext.SessionState.PSVariable.GetValue("alias:$name") }
         if ($(if ($target) { $target } else { $name }) -notmatch $silentCommand) { return }
@@ -77,8 +77,8 @@ function Test-FenceSeen {
 
 # The server cannot say in time whether it typed anything, so unread input is always dropped after the AI's command.
 function Clear-Leftovers($Ended) {
-    if ($Ended.IsAi -and -not $settings.IsRemote) { Clear-Keys }
-    while ($Ended.IsAi -and $settings.IsRemote -and $Host.UI.RawUI.KeyAvailable) {
+    if ($Ended['IsAi'] -and -not $settings['IsRemote']) { Clear-Keys }
+    while ($Ended['IsAi'] -and $settings['IsRemote'] -and $Host.UI.RawUI.KeyAvailable) {
         $null = $Host.UI.RawUI.ReadKey('NoEcho, IncludeKeyDown, IncludeKeyUp')
     }
     if ($scriptFile) { [IO.File]::Delete($scriptFile); $script:scriptFile = $null }
@@ -144,7 +144,7 @@ function Invoke-FileWork([string] $Path, [scriptblock] $Work) {
     } catch {
         $ui.WriteErrorLine($_.Exception.GetBaseException().Message)
         $global:Error.RemoveAt(0)
-        $command.KnownCode = 1
+        $command['KnownCode'] = 1
     }
 }
 
@@ -152,9 +152,9 @@ function Invoke-FileWork([string] $Path, [scriptblock] $Work) {
 ${function:global:Start-PwshTerminalCommand} = {
     param([string] $Text, [bool] $IsAi, [string] $Draft)
     $next = if ($IsAi) { New-Command $Text $true } else { New-PersonCommand $Text }
-    $next.Draft, $next.HistoryId = $Draft, $MyInvocation.HistoryId
+    $next['Draft'], $next['HistoryId'] = $Draft, $MyInvocation.HistoryId
     Start-Command $next
     $global:PwshTerminal = $next
-    if ($IsAi -and $next.ParseErrors) { $ui.WriteErrorLine((Get-ParseErrorText $next)); return '' }
-    if ($next.ParseErrors -or $next.IsIncomplete) { $Text } else { Add-StatusCapture $Text $next.Ast.EndBlock }
+    if ($IsAi -and $next['ParseErrors']) { $ui.WriteErrorLine((Get-ParseErrorText $next)); return '' }
+    if ($next['ParseErrors'] -or $next['IsIncomplete']) { $Text } else { Add-StatusCapture $Text $next['Ast'].EndBlock }
 }

@@ -34,7 +34,7 @@ const HOOKS_VARIABLE: &str = "PWSH_TERMINAL_HOOKS";
 const WAKE_KEY: &str = if platform::IS_WINDOWS { EDITOR_KEY } else { "\u{fdd0}" };
 /// PSReadLine's names for `EDITOR_KEY` and `WAKE_KEY`.
 const WAKE_KEY_NAMES: &str =
-    if platform::IS_WINDOWS { "'Ctrl+Alt+Shift+F12'" } else { "'Ctrl+Alt+Shift+F12', [string] [char] 0xfdd0" };
+    if platform::IS_WINDOWS { "'Ctrl+Alt+Shift+F12'" } else { "'Ctrl+Alt+Shift+F12', '\u{fdd0}'" };
 
 /// 5.1 reads a file without one as ANSI.
 const BOM: &str = "\u{feff}";

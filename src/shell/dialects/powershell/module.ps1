@@ -15,4 +15,4 @@ function New-Command($Text, $IsAi) {
     @{ Text = $Text; IsAi = $IsAi; Ast = $ast; ParseErrors = $parseErrors; MayCallPrompt = $Text -clike '*prompt*' }
 }
 
-function Get-ParseErrorText($Parsed) { 'ParserError: ' + [Management.Automation.ParseException]::new($Parsed.ParseErrors).Message }
+function Get-ParseErrorText($Parsed) { 'ParserError: ' + [Management.Automation.ParseException]::new($Parsed['ParseErrors']).Message }

@@ -5,8 +5,8 @@ if ($PSVersionTable.PSVersion -ge '7.2') { $PSStyle.OutputRendering = 'PlainText
 
 # Gives the text for the global scope to run, or exits if the command does not parse.
 function Start-OneShot {
-    $next = New-Command ([IO.File]::ReadAllText("$($settings.Folder)/request")) $true
-    if ($next.ParseErrors) {
+    $next = New-Command ([IO.File]::ReadAllText("$($settings['Folder'])/request")) $true
+    if ($next['ParseErrors']) {
         [Console]::Error.WriteLine((Get-ParseErrorText $next))
         exit 1
     }
@@ -14,12 +14,12 @@ function Start-OneShot {
     Enable-AiSettings
     Start-FailureWatch $next
     $script:command = $next
-    Add-StatusCapture $next.Text $next.Ast.EndBlock
+    Add-StatusCapture $next['Text'] $next['Ast'].EndBlock
 }
 
 function Complete-OneShot($Succeeded) {
-    $code = if ($Succeeded) { 0 } else { Get-FailureCode $command.Ast (Get-ProgramCode) @(Get-NewError $command) }
-    if ($failures -and $code -eq 0) { [IO.File]::WriteAllText("$($settings.Folder)/warning", (Get-Warning)) }
+    $code = if ($Succeeded) { 0 } else { Get-FailureCode $command['Ast'] (Get-ProgramCode) @(Get-NewError $command) }
+    if ($failures -and $code -eq 0) { [IO.File]::WriteAllText("$($settings['Folder'])/warning", (Get-Warning)) }
     $Host.SetShouldExit($code)
 }
 

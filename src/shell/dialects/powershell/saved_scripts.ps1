@@ -18,5 +18,5 @@ function Invoke-InChildShell([string] $Path, [string[]] $Arguments) {
     try {
         & $shell -NoProfile -Command '. ([scriptblock]::Create($env:PWSH_TERMINAL_SCRIPT))'
     } finally { $env:PWSH_TERMINAL_SCRIPT = $null }
-    if ($command) { $command.KnownCode = $global:LASTEXITCODE }
+    if ($command) { $command['KnownCode'] = $global:LASTEXITCODE }
 }

@@ -1,16 +1,18 @@
 # The local transport: text passes between the hooks and the server through files in a private folder.
 
-$folder = $settings.Folder
+$folder = $settings['Folder']
 $noteCount = 0
 # What the server knows of the directory and the environment.
 $reportedLocation = $reportedEnvironment = $null
 
 # Runs once the hooks have loaded.
 function Initialize-Transport {
-    if ($settings.KeepsEnvironment) { Restore-Environment }
+    if ($settings['KeepsEnvironment']) { Restore-Environment }
     Enable-AiSettings
     # Unless a profile has run, both are as the server gave them.
-    if (-not $settings.HasProfile) { $script:reportedLocation, $script:reportedEnvironment = $global:PWD, (Get-EnvironmentText) }
+    if ($settings['HasProfile']) { return }
+    $script:reportedLocation = $global:PWD
+    $script:reportedEnvironment = Get-EnvironmentText
 }
 
 # Undoes what the profile did to the variables that this shell was given, such as the PATH of a virtual environment.
@@ -31,7 +33,7 @@ function Receive-Request {
 
 # Prints a command that the editor has not shown.
 function Show-Request($Next) {
-    if (-not $Next.IsShown) { $console.WriteLine(($Next.Text -replace '[\x00-\x08\x0b-\x1f\x7f-\x9f]' -replace "`n", "`r`n")) }
+    if (-not $Next['IsShown']) { $console.WriteLine(($Next['Text'] -replace '[\x00-\x08\x0b-\x1f\x7f-\x9f]' -replace "`n", "`r`n")) }
 }
 
 function Clear-OwnHistory { Clear-History }
@@ -61,7 +63,7 @@ function Send-WorkingState {
 }
 
 # Quick to make, and only for comparing.
-function Get-EnvironmentText { "$([Environment]::GetEnvironmentVariables().Values)" }
+function Get-EnvironmentText { [Environment]::GetEnvironmentVariables().Values -join "`0" }
 
 # The server removes this file when it has seen the fence.
 function Open-Fence { [IO.File]::WriteAllText("$folder/fence", '') }

@@ -6,35 +6,35 @@ $pollMilliseconds = 10
 
 # PowerShell binds each call at its first use, so go through a command once, with nothing printed.
 function Invoke-Rehearsal {
-    $realUi, $realConsole, $isFenced = $ui, $console, $settings.IsFenced
+    $realUi, $realConsole, $isFenced = $ui, $console, $settings['IsFenced']
     $script:ui = $script:console = [IO.TextWriter]::Null
-    $settings.IsFenced = $false
+    $settings['IsFenced'] = $false
     $text = 'Get-History'
     $rehearsed = New-Command $text $true
-    $rehearsed.IsShown = $text -match $editableText
-    if ($settings.Nonce) {
+    $rehearsed['IsShown'] = $text -match $editableText
+    if ($settings['Nonce']) {
         Initialize-Transport
         Start-Command $rehearsed
     } else {
         Enable-AiSettings
         Start-FailureWatch $rehearsed
-        $null = Add-StatusCapture $text $rehearsed.Ast.EndBlock
+        $null = Add-StatusCapture $text $rehearsed['Ast'].EndBlock
     }
     1, 'text', [pscustomobject]@{ Name = 'value' } | Out-Default
-    if ($settings.Nonce) {
+    if ($settings['Nonce']) {
         Complete-Command $rehearsed $true
         $null = Invoke-WatchedPrompt $true
         Initialize-Editor
     }
     Disable-AiSettings
-    $script:ui, $script:console, $settings.IsFenced = $realUi, $realConsole, $isFenced
+    $script:ui, $script:console, $settings['IsFenced'] = $realUi, $realConsole, $isFenced
 }
 
 # PSReadLine cannot rehearse without a terminal to draw on, but its methods can be compiled.
 function Initialize-Editor {
     $script:editor = Get-Editor $function:global:PSConsoleHostReadLine
     if (-not $editor) { return }
-    Register-WakeKey $settings.WakeKeys $onWakeKey
+    Register-WakeKey $settings['WakeKeys'] $onWakeKey
     $null = Receive-Draft; $null = Receive-Request
     foreach ($method in $editor.GetMethods('DeclaredOnly, Instance, Static, Public, NonPublic')) {
         if ($method.ContainsGenericParameters -or -not $method.GetMethodBody()) { continue }
@@ -64,11 +64,11 @@ function Set-WorkingState([string] $Text) {
 
 Invoke-Rehearsal
 Set-WorkingState "$([Environment]::CurrentDirectory)`0PATH=$env:PATH"
-Write-ReadyFile $settings.Folder
-while (-not [IO.File]::Exists("$($settings.Folder)/wanted")) { [Threading.Thread]::Sleep($pollMilliseconds) }
+Write-ReadyFile $settings['Folder']
+while (-not [IO.File]::Exists("$($settings['Folder'])/wanted")) { [Threading.Thread]::Sleep($pollMilliseconds) }
 try {
-    Set-WorkingState ([IO.File]::ReadAllText("$($settings.Folder)/wanted"))
-    [IO.File]::Delete("$($settings.Folder)/wanted")
+    Set-WorkingState ([IO.File]::ReadAllText("$($settings['Folder'])/wanted"))
+    [IO.File]::Delete("$($settings['Folder'])/wanted")
 } catch {
     # No command may run in another directory than its own.
     [Console]::Error.WriteLine("cannot start the shell: $_")

@@ -2,7 +2,7 @@
 # for the cursor's position. So the server types nothing long until the mark R says that these functions are reading.
 
 # The server's key in band, on every system. It also ends the text of the hooks.
-$wakeSign = [char] 0xfdd0
+$wakeSign = [char] 64976  # U+FDD0. The first hexadecimal number is slow to parse.
 # If nothing follows R, the key was meant for a shell inside this one that has gone.
 $maxTypingDelaySeconds = 10
 

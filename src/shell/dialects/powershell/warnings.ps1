@@ -23,21 +23,22 @@ class VariableWatcher : Management.Automation.ValidateArgumentsAttribute {
 
 # Prepares to tell this command's failures from older ones.
 function Start-FailureWatch($Next) {
-    $script:failures, $script:failureCount = @(), 0
+    $script:failures = @()
+    $script:failureCount = 0
     # Box $LASTEXITCODE in a PSObject: if it is still boxed after the command, the command did not set it.
     if ($global:LASTEXITCODE) { $global:LASTEXITCODE = [psobject] $global:LASTEXITCODE }
-    if ($global:Error.Count) { $Next.PreviousError = $global:Error[0] }
+    if ($global:Error.Count) { $Next['PreviousError'] = $global:Error[0] }
     # Searching the syntax tree for a call is slow, and a call needs a name.
-    if ($Next.Text -match '\p{L}') { Watch-Variables $Next }
+    if ($Next['Text'] -match '\p{L}') { Watch-Variables $Next }
 }
 
 function Watch-Variables($Next) {
     if (-not $programWatcher) { Initialize-Watchers }
     # No validator can run after Ctrl+C, and the variable then keeps its old value. So watch it only where that can tell more.
-    $Next.WatchesPrograms = $Next.IsAi -and (Test-MayHideFailure $Next.Ast)
+    $Next['WatchesPrograms'] = $Next['IsAi'] -and (Test-MayHideFailure $Next['Ast'])
     $variable = $ExecutionContext.SessionState.PSVariable.Get('global:LASTEXITCODE')
     if ($variable) { $null = $variable.Attributes.Remove($programWatcher) }
-    if (-not $Next.WatchesPrograms) { return }
+    if (-not $Next['WatchesPrograms']) { return }
     if (-not $variable) { $global:LASTEXITCODE = $null }
     $ExecutionContext.SessionState.PSVariable.Get('global:LASTEXITCODE').Attributes.Add($programWatcher)
 }
