@@ -195,6 +195,17 @@ fn a_name_that_the_ai_or_the_person_has_redefined_asks() {
     }
 }
 
+/// PowerShell keeps the same object for the alias, and only its meaning changes.
+#[test]
+fn an_alias_that_changes_its_meaning_asks() {
+    let mut t = terminal(None, json!({ "mode": "writes" }));
+    let mut tab = owner(&mut t);
+    expect!(allowed(&mut t, &mut tab, "$alias:look = 'Get-Date'"), "exit_code": 0);
+    expect!(t.run("look"), "exit_code": 0);
+    expect!(allowed(&mut t, &mut tab, "$alias:look = 'Clear-History'"), "exit_code": 0);
+    held(&mut t, &mut tab, "look");
+}
+
 #[cfg(unix)]
 #[test]
 fn what_a_profile_defines_is_known_before_the_first_command() {
