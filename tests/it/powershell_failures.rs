@@ -36,6 +36,8 @@ fn a_part_that_fails_unhandled_is_a_warning() {
         (format!("$null = 'a || b $?' | {seven}; 'done'"), "code 7"),
         ("Invoke-Expression build; 'done'".into(), "code 7"),
         (format!("1..2 | % {{ {seven} }}"), "code 7"),
+        (format!("{seven} \"$(Get-Date)\"; 'done'"), seven.as_str()),
+        (format!("1/0; Get-Item a; Get-Item b; 1..5 | % {{ {seven} }}; 'done'"), "and 1 more"),
         ("Get-Item absent; 'done'".into(), "absent"),
         (format!("1/0; {zero}"), "zero"),
     ] {
@@ -47,6 +49,7 @@ fn a_part_that_fails_unhandled_is_a_warning() {
         format!("{zero}; 'done'"),
         format!("{seven}; if ($LASTEXITCODE) {{ 'handled' }}"),
         "build\nif ($LASTEXITCODE -ne 0) { 'handled' }".into(),
+        "build\n\n# It may fail.\n<# Then\n say so. #>\nif ($LASTEXITCODE) { 'handled' }".into(),
         format!("{seven}; if (-not $?) {{ 'handled' }}"),
         "try { throw 'x' } catch { }; Get-Item absent -ErrorAction SilentlyContinue; Get-Item absent 2>$null; 'done'"
             .into(),
@@ -55,6 +58,15 @@ fn a_part_that_fails_unhandled_is_a_warning() {
         expect!(t.run(&command), "exit_code": 0, "warning": null);
     }
     expect!(t.run(&format!("Get-Item absent; {seven}")), "exit_code": 7, "warning": null);
+}
+
+#[test]
+fn a_pipeline_whose_first_program_fails_fails_after_another_failure_too() {
+    let mut t = Terminal::new();
+    for _ in 0..3 {
+        expect!(t.run(&format!("{} | {}", exiting(5), exiting(0))), "exit_code": 1);
+    }
+    expect!(t.run("function defined { }"), "exit_code": 0);
 }
 
 #[test]

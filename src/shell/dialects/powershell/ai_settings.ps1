@@ -57,11 +57,3 @@ function Disable-AiSettings {
         $global:PSDefaultParameterValues.Remove('Out-String:Width')
     }
 }
-
-# Keeps this module, which runs in the midst of commands, out of Set-PSDebug's trace and the debugger's steps.
-function Hide-FromDebugger {
-    $module = $writeObjects.Module
-    foreach ($function in $ExecutionContext.InvokeCommand.GetCommands('*', 'Function', $true)) {
-        if ($function.ScriptBlock.Module -eq $module) { $function.ScriptBlock.DebuggerHidden = $true }
-    }
-}

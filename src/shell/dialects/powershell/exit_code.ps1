@@ -39,7 +39,8 @@ function Get-ExitCode($Ended) {
         Failed { if ($errors -and $errors[0].Exception.ExitCode) { $errors[0].Exception.ExitCode } else { 1 } }
         default {
             # A definition leaves $? as the command before did. A real failure leaves a trace, unless its error is ignored.
-            $isLeftOver = -not ($lastSucceeded -or $programCode -or $errors -or $Ended['ShowedError'] -or (Test-IgnoresErrors $ast))
+            $ranProgram = $null -ne $global:LASTEXITCODE -and $global:LASTEXITCODE -isnot [psobject]
+            $isLeftOver = -not ($lastSucceeded -or $ranProgram -or $errors -or $Ended['ShowedError'] -or (Test-IgnoresErrors $ast))
             if ($isLeftOver) { 0 } else { Get-FailureCode $ast $programCode $errors }
         }
     }

@@ -16,3 +16,11 @@ function New-Command($Text, $IsAi) {
 }
 
 function Get-ParseErrorText($Parsed) { 'ParserError: ' + [Management.Automation.ParseException]::new($Parsed['ParseErrors']).Message }
+
+# Keeps this module, which runs in the midst of commands, out of Set-PSDebug's trace and the debugger's steps.
+function Hide-FromDebugger {
+    $module = $ExecutionContext.SessionState.Module
+    foreach ($function in $ExecutionContext.InvokeCommand.GetCommands('*', 'Function', $true)) {
+        if ($function.ScriptBlock.Module -eq $module) { $function.ScriptBlock.DebuggerHidden = $true }
+    }
+}

@@ -3,11 +3,11 @@
 # A warning names this many failures, in this many characters each, and counts the rest.
 $maxNamedFailures = 3
 $maxFailureLength = 120
+$maxCountedFailures = 100
 # Matches from a statement's start if it, or the statement after it, looks at how it ended.
-$handledFailure = '\A[^;\n]*(\|\||[;\s}]*[^;\n]*\$((global:)?LASTEXITCODE|\?))'
+$handledFailure = '\A[^;\n]*(\|\||(?>([;\s}]|#.*|<#[\s\S]*?#>)*)[^;\n]*\$((global:)?LASTEXITCODE|\?))'
 
 $failures = @()
-$failureCount = 0
 $programWatcher = $null
 
 # PowerShell has no event for a variable's change, but it calls a variable's validators with each new value.
@@ -24,9 +24,8 @@ class VariableWatcher : Management.Automation.ValidateArgumentsAttribute {
 # Prepares to tell this command's failures from older ones.
 function Start-FailureWatch($Next) {
     $script:failures = @()
-    $script:failureCount = 0
     # Box $LASTEXITCODE in a PSObject: if it is still boxed after the command, the command did not set it.
-    if ($global:LASTEXITCODE) { $global:LASTEXITCODE = [psobject] $global:LASTEXITCODE }
+    if ($null -ne $global:LASTEXITCODE) { $global:LASTEXITCODE = [psobject] $global:LASTEXITCODE }
     if ($global:Error.Count) { $Next['PreviousError'] = $global:Error[0] }
     # Searching the syntax tree for a call is slow, and a call needs a name.
     if ($Next['Text'] -match '\p{L}') { Watch-Variables $Next }
@@ -70,6 +69,7 @@ function Add-ProgramFailure($Code) {
     # The first two frames are this function's and the watcher's.
     $frames = @([runspace]::DefaultRunspace.Debugger.GetCallStack())
     $statements = @($frames[2..$frames.Count].Position)
+    $statements[0] = Get-OuterCall $statements[0]
     foreach ($statement in $statements) {
         $script = $statement.StartScriptPosition.GetFullScript()
         if (-not $script) { continue }
@@ -80,10 +80,19 @@ function Add-ProgramFailure($Code) {
     Add-Failure "``$(Limit-Text $statements[0].Text)`` exited with code $Code"
 }
 
+# After `git -C "$($folder)" push`, the call stack still points into the argument. Gives the extent of the whole call.
+function Get-OuterCall($Extent) {
+    $ast = (New-Command "$($Extent.StartScriptPosition.GetFullScript())")['Ast']
+    $start = $Extent.StartOffset
+    $node = $ast.Find({ $args[0] -is [Management.Automation.Language.PipelineAst] -and $args[0].Extent.StartOffset -eq $start }, $true)
+    for (; $node -and $node -isnot [Management.Automation.Language.ScriptBlockAst]; $node = $node.Parent) {
+        if ($node -is [Management.Automation.Language.CommandAst] -and (Get-CommandType $node) -ne 'Cmdlet') { $Extent = $node.Parent.Extent }
+    }
+    $Extent
+}
+
 function Add-Failure([string] $Description) {
-    if ($failures -contains $Description) { return }
-    $script:failureCount++
-    if ($failures.Count -lt $maxNamedFailures) { $script:failures += $Description }
+    if ($failures.Count -lt $maxCountedFailures -and $failures -notcontains $Description) { $script:failures += $Description }
 }
 
 function Limit-Text([string] $Text) {
@@ -92,6 +101,8 @@ function Limit-Text([string] $Text) {
 
 function Get-Warning {
     if (-not $failures) { return }
-    $rest = if ($failureCount -gt $failures.Count) { "; and $($failureCount - $failures.Count) more" }
-    "The exit code is the last statement's, but a part failed: $($failures -join '; ')$rest"
+    $named = $failures[0..($maxNamedFailures - 1)]
+    $atLeast = if ($failures.Count -eq $maxCountedFailures) { 'at least ' }
+    $rest = if ($failures.Count -gt $named.Count) { "; and $atLeast$($failures.Count - $named.Count) more" }
+    "The exit code is the last statement's, but a part failed: $($named -join '; ')$rest"
 }
