@@ -184,11 +184,14 @@ fn tables_are_compact_and_each_shape_has_its_header() {
 }
 
 #[test]
-fn a_carriage_return_in_a_value_erases_nothing() {
+fn a_control_character_in_a_value_erases_nothing() {
     let mut t = Terminal::new();
     let rows = "1..2 | % { [pscustomobject]@{ Name = \"ann`r\"; Id = $_ } }";
     expect!(t.run(rows), "output": "Name  Id\n----  --\nann`r  1\nann`r  2");
     expect!(t.run("[pscustomobject]@{ A = \"b`rc`r`nd\" } | Format-List"), "output": "A : b`rc\n  d");
+    let erasing = "[pscustomobject]@{ A = \"a`bb\"; B = \"$([char] 27)[2Kc$([char] 27)[31md$([char] 27)[m\" }";
+    assert_has(&t.run(erasing)["output"], "a`bb  `e[2Kcd");
+    expect!(t.run("\"one`rtwo\" | Select-String two"), "output": "one`rtwo");
 }
 
 #[test]
@@ -203,6 +206,15 @@ fn nested_values_are_spelled_out_within_bounds() {
     assert_has(&t.run("@{ a = @{ b = 1, 2 } }")["output"], "@{b={1, 2}}");
     assert_has(&t.run("@{ a = @{ b = 1..150 } }")["output"], "100, ... 50 more}}");
     assert_has(&t.run("$loop = @{}; $loop.me = $loop; $loop")["output"], "@{me=...}");
+    for (value, shown) in [
+        ("@(@('a b', 'c'), @('a', 'b c'))", "{{a b, c}, {a, b c}}"),
+        ("@{ x = 1 }", "@{x=1}"),
+        ("@{ s = [Collections.Generic.HashSet[string]] ('a b', 'c') }", "@{s={a b, c}}"),
+        ("[Collections.Generic.HashSet[int]] (1..150)", "100, ... 50 more}"),
+        ("[Linq.Enumerable]::Where([Linq.Enumerable]::Range(1, 2e9), [Func[int, bool]] { $true })", "100, ... more}"),
+    ] {
+        assert_has(&t.run(&format!("[pscustomobject]@{{ A = {value} }}"))["output"], shown);
+    }
 }
 
 #[test]

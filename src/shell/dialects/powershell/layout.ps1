@@ -7,8 +7,10 @@
 $maxColumnWidth = 20
 # Columns do not always line up, so an empty cell needs a sign.
 $emptyCell = '-'
-# A carriage return in a value would let the rest of its row overwrite the start, so it is spelled out.
+# What in a value could erase or overwrite its row: a carriage return, a backspace, and any escape but a colour's or a link's.
 $loneReturn = '\r(?!\n)'
+$activeEscape = '\x1b(?!\[[\d;:]*m|\]8;|\\)'
+$erasingControl = "$loneReturn|\x08|$activeEscape"
 
 $ui = $Host.UI
 $lastHeading = $null  # what the rows printed last stand under
@@ -26,7 +28,9 @@ function Write-Record {
             if ($cells -contains '') { $cells = $cells -replace '\A\z', $emptyCell }
             if (-not $layout.RowFormat) { Initialize-Table $layout $cells }
             if ($layout.Heading -cne $lastHeading) { Write-Heading $layout.Heading }
-            $ui.WriteLine((($layout.RowFormat -f $cells).Replace("`n", "`n  ") -replace $loneReturn, '`r'))
+            $row = ($layout.RowFormat -f $cells).Replace("`n", "`n  ")
+            if ($row -match $erasingControl) { $row = ConvertTo-Visible $row }
+            $ui.WriteLine($row)
             if ($layout.PropertyNames) { $script:plainTable = $layout }
         } elseif ($null -ne $entry.text) {
             $ui.WriteLine($entry.text)
@@ -51,7 +55,7 @@ function Update-Layout($Layout, $Record) {
 }
 
 function Initialize-Table($Layout, $FirstCells) {
-    $labels = @(foreach ($column in $Layout.Columns) { if ($column.label) { $column.label } else { "$($column.propertyName)" } })
+    $labels = @(foreach ($column in $Layout.Columns) { if ($column.label) { $column.label -replace '\s*\n\s*', ' ' } else { "$($column.propertyName)" } })
     $last = $FirstCells.Count - 1
     $slots = foreach ($index in 0..$last) {
         $width = [Math]::Min([Math]::Max("$($labels[$index])".Length, $FirstCells[$index].Length), $maxColumnWidth)
@@ -75,7 +79,7 @@ function Write-Custom($Layout, $Entry) {
     $text = if ($Entry.formatPropertyField) { $Entry.formatPropertyField.propertyValue } else { (ConvertTo-Text $Entry).TrimEnd() }
     if (-not $text) { return }
     if ($Layout.Group -and $Layout.Group -cne $lastHeading) { Write-Heading $Layout.Group }
-    $ui.WriteLine($text)
+    $ui.WriteLine((ConvertTo-Visible $text))
 }
 
 function Write-List($Layout, $Fields) {
@@ -83,10 +87,12 @@ function Write-List($Layout, $Fields) {
     $script:lastHeading = "$($Layout.Group)"
     $lines = foreach ($field in $Fields) {
         $label = if ($field.label) { $field.label } else { $field.propertyName }
-        "$label : $($field.formatPropertyField.propertyValue)".Replace("`n", "`n  ") -replace $loneReturn, '`r'
+        "$label : $($field.formatPropertyField.propertyValue)".Replace("`n", "`n  ")
     }
-    $ui.WriteLine($lines -join [Environment]::NewLine)
+    $ui.WriteLine((ConvertTo-Visible ($lines -join [Environment]::NewLine)))
 }
+
+function ConvertTo-Visible($Text) { $Text -replace $loneReturn, '`r' -replace '\x08', '`b' -replace $activeEscape, '`e' }
 
 # The text of a custom view, such as a help page's or a match's: a tree of texts, values, line ends and indented frames.
 function ConvertTo-Text($Entry) {

@@ -9,8 +9,9 @@ $maxItems = 100
 $fewestTableColumns = 10
 # Matches text in which the formatter may have given a nested value as its type's name, or as nothing.
 $hiddenValue = 'System\.(\w+\[\]|Collections\.)|=[;}]'
-# The same, or text in which it may have cut a collection short, or rounded a number.
-$shortenedValue = $hiddenValue + '|(\u2026|\.\.\.)\}|(?<!\S)\W?\d+[.,]\d{2,3}(?!\S)'
+# The same, or text in which it may have flattened a collection or cut it short, or rounded a number.
+$shortenedValue = $hiddenValue + '|\{|(?<!\S)\W?\d+[.,]\d{2,3}(?!\S)'
+$cutCollection = '(\u2026|\.\.\.)\}\z'
 # Nested values can hold each other, so a cell shows at most this many levels and values.
 $maxNestedLevels = 6
 $maxNestedValues = 300
@@ -46,7 +47,10 @@ $writeObjects = {
                     $value
                 } else { $names += '?' }
             }
-            if ($names -eq $plainTable.PropertyNames) { $line = ($plainTable.RowFormat -f $cells).Replace("`n", "`n  ") -replace $loneReturn, '`r' }
+            if ($names -eq $plainTable.PropertyNames) {
+                $line = ($plainTable.RowFormat -f $cells).Replace("`n", "`n  ")
+                if ($line -match $erasingControl) { $line = ConvertTo-Visible $line }
+            }
         }
 
         if ($null -ne $line) {
@@ -175,29 +179,47 @@ function Restore-Value($Field, $Column, $Item) {
     if ($value -is [double] -or $value -is [single] -or $value -is [decimal]) {
         # A column with both a label and a property is the command's own, perhaps with a format that it asked for.
         if ($text -eq $value.ToString('F') -and -not ($Column.label -and $Column.propertyName)) { $Field.propertyValue = $value.ToString() }
-    } elseif ($text -match $hiddenValue -and ($Column.propertyName -or $Item -is [Collections.DictionaryEntry]) -and (Test-Nested $value)) {
+    } elseif (($Column.propertyName -or $Item -is [Collections.DictionaryEntry]) -and (Test-Flattened $value $text)) {
         $Field.propertyValue = ConvertTo-NestedText $value 1 @{ Values = $maxNestedValues }
-    } elseif ($value -is [Collections.IEnumerable] -and $value -isnot [string]) {
-        $count = if ($value -is [Collections.ICollection]) { $value.get_Count() } else { @($value).Count }
-        $more = $count - $global:FormatEnumerationLimit
-        if ($more -gt 0) { $Field.propertyValue = $text -replace '(\u2026|\.\.\.)\}\z', ", ... $more more}" }
+    } elseif ($value -is [Collections.IEnumerable] -and $value -isnot [string] -and $text -match $cutCollection) {
+        $count = Get-Count $value
+        $rest = if ($null -eq $count) { 'more' } elseif ($count -gt $global:FormatEnumerationLimit) { "$($count - $global:FormatEnumerationLimit) more" }
+        if ($rest) { $Field.propertyValue = $text -replace $cutCollection, ", ... $rest}" }
     }
 }
 
+# Whether $Text, which the formatter made of $Value, has lost values or the bounds between them.
+function Test-Flattened($Value, $Text) {
+    if (-not (Test-Nested $Value)) { return $false }
+    if ($Text -match $hiddenValue -or $Value -is [Collections.IDictionary]) { return $true }
+    $looksLeft = $maxNestedValues
+    foreach ($member in $Value) {
+        if ($member -is [Collections.IEnumerable] -and $member -isnot [string]) { return Test-Nested $member }
+        if (-not --$looksLeft) { break }
+    }
+    $false
+}
+
 function Test-Nested($Value) {
-    $Value -is [Management.Automation.PSCustomObject] -or $Value -is [Collections.IDictionary] -or $Value -is [Collections.IList]
+    $Value -is [Management.Automation.PSCustomObject] -or $Value -is [Collections.IDictionary] -or $Value -is [Collections.IList] -or
+        ($Value -is [Collections.IEnumerable] -and $Value.GetType().Namespace -like 'System.Collections*' -and $null -ne (Get-Count $Value))
+}
+
+# Nothing for a lazy sequence, which may be endless.
+function Get-Count($Items) {
+    if ($Items -is [Collections.ICollection]) { $Items.get_Count() } else { $Items.psobject.Properties['Count'].Value }
 }
 
 # Gives `@{name=value; ...}` or `{item, ...}`, as PowerShell does for the first level. $Room counts the values still to show.
 function ConvertTo-NestedText($Value, $Level, $Room) {
     if (-not (Test-Nested $Value)) { return "$Value" }
     if ($Level -gt $maxNestedLevels) { return '...' }
-    $isList = $Value -is [Collections.IList]
-    $members = @(if ($isList -or $Value -is [Collections.IDictionary]) { $Value.GetEnumerator() } else { $Value.psobject.Properties })
+    $isList = $Value -is [Collections.IEnumerable] -and $Value -isnot [Collections.IDictionary]
+    $members = @(if ($Value -is [Collections.IEnumerable]) { $Value.GetEnumerator() } else { $Value.psobject.Properties })
     $limit = $global:FormatEnumerationLimit
     $parts = [Collections.Generic.List[string]]::new()
     foreach ($member in $members) {
-        if ($limit -ge 0 -and ($parts.Count -ge $limit -or $Room['Values'] -le 0)) { break }
+        if ($parts.Count -eq $limit -or $Room['Values'] -le 0) { break }
         $Room['Values']--
         if ($isList) {
             $parts.Add($(if ($null -eq $member) { '$null' } else { ConvertTo-NestedText $member ($Level + 1) $Room }))
