@@ -174,6 +174,13 @@ fn a_failed_stage_of_the_last_pipeline_is_a_warning() {
         for command in ["x=1", "yes | head -n 1", "false | cat; true", "false | false"] {
             expect!(t.run(command), "warning": null);
         }
+        for (command, code, warning) in
+            [("set -eu; cd /\ntrue | sh -c 'exit 7' | cat", 0, json!(warning)), ("false | cat; exit 3", 3, json!(null))]
+        {
+            t.call("save_script", json!({ "name": "stages", "content": command }));
+            expect!(t.call("run_script", json!({ "name": "stages" })), "exit_code": code, "warning": warning, "output": "");
+            expect!(t.call("run_command", json!({ "command": command })), "exit_code": code, "warning": warning, "stderr": "");
+        }
     }
 }
 

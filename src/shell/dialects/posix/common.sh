@@ -180,10 +180,14 @@ __pt_warn_of_failed_stage() {
         __pt_stage=$((__pt_stage + 1))
         case $__pt_code in 0 | 141) continue ;; esac
         [ "$__pt_stage" -lt $# ] || return 0
-        __pt_write_note warning "Stage $__pt_stage of $# in the last pipeline failed with exit code $__pt_code."
-        __pt_mark W "$__pt_note"
+        __pt_warn "Stage $__pt_stage of $# in the last pipeline failed with exit code $__pt_code."
         return 0
     done
+}
+
+__pt_warn() {
+    __pt_write_note warning "$1"
+    __pt_mark W "$__pt_note"
 }
 
 # __pt_report_person_started NOTE_NAME COMMAND

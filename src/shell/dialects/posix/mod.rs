@@ -9,6 +9,10 @@ use crate::platform::{self, Env, Launch};
 
 const COMMON: &str = include_str!("common.sh");
 const SIDE_FILES: &str = include_str!("side_files.sh");
+const ONE_SHOT_EXIT: &str = include_str!("one_shot_exit.sh");
+const WARN_OF_STAGES: &str = "__pt_warn_of_failed_stage \"$@\"\n";
+
+const ON_EXIT_FILE: &str = "on-exit";
 
 /// Variables that each shell sets for itself, so a background session does not take them over.
 const SHELLS_OWN_VARIABLES: [&str; 6] = ["_", "PWD", "OLDPWD", "SHLVL", "PS1", "PROMPT_COMMAND"];
@@ -38,17 +42,32 @@ impl Posix {
         }
     }
 
+    /// `script`, made to source the file `on-exit` beside it with the exit codes of its last pipeline.
+    /// The addition has no line of its own, so that errors name the right lines.
+    fn reporting_stages(&self, script: &str) -> String {
+        let stages = match self {
+            Self::Bash => "PIPESTATUS",
+            Self::Zsh => "pipestatus",
+            Self::Sh => return script.to_owned(),
+        };
+        let report = format!(r#". "${{__pt_file%/*}}/{ON_EXIT_FILE}" "${{{stages}[@]}}""#);
+        format!("__pt_file=$0; trap '{{ {report} || :; }} 2>/dev/null' EXIT; {script}")
+    }
+
     /// The hooks' settings and functions, for the transport through side files.
     fn local_hooks(&self, hooks: &Hooks, program: &Path) -> String {
-        let settings = assignments(&[
+        [&self.local_settings(hooks, program), COMMON, SIDE_FILES, self.own_hooks()].concat()
+    }
+
+    fn local_settings(&self, hooks: &Hooks, program: &Path) -> String {
+        assignments(&[
             ("dir", &slashed(hooks.dir)),
             ("nonce", hooks.nonce),
             ("fenced", flag(hooks.startup.fenced)),
             ("pagers", &PAGERS.join(" ")),
             ("readers", &if let Self::Sh = self { crate::approvals::reader_names() } else { String::new() }),
             ("shell", &slashed(program)),
-        ]);
-        [&settings, COMMON, SIDE_FILES, self.own_hooks()].concat()
+        ])
     }
 }
 
@@ -87,17 +106,23 @@ impl Dialect for Posix {
 
         let own_setting = slashed(own_setting.unwrap_or_default());
         let settings = assignments(&[("load_profile", flag(load_profile)), ("own_setting", &own_setting)]);
+        let on_exit = [&self.local_settings(hooks, &launch.program), COMMON, SIDE_FILES, WARN_OF_STAGES].concat();
+        fs::write(hooks.dir.join(ON_EXIT_FILE), on_exit)?;
         let functions = self.local_hooks(hooks, &launch.program);
         fs::write(file, [&functions, &settings, self.start_script(), &kept, "__pt_install\n"].concat())
     }
 
     fn one_shot(&self, launch: &mut Launch, dir: &Path, command: &str) -> io::Result<()> {
-        let file = dir.join(REQUEST_FILE);
-        fs::write(&file, &*with_plain_line_ends(command))?;
+        let (checked, file, command) = (dir.join("command"), dir.join(REQUEST_FILE), with_plain_line_ends(command));
+        fs::write(&checked, &*command)?;
+        fs::write(&file, self.reporting_stages(&command))?;
+        fs::write(dir.join(ON_EXIT_FILE), [COMMON, ONE_SHOT_EXIT, WARN_OF_STAGES].concat())?;
         // These shells run a file line by line, so parse all of it first.
         let check = if let Self::Bash = self { "-O extglob -n" } else { "-n" };
-        let run = format!(r#""$0" {check} "$1" && exec "$0" "$1""#);
-        launch.args.extend(["-c".to_owned(), run, slashed(&launch.program), slashed(&file)].map(Into::into));
+        let run = format!(r#""$0" {check} "$1" && exec "$0" "$2""#);
+        launch.args.extend(
+            ["-c".to_owned(), run, slashed(&launch.program), slashed(&checked), slashed(&file)].map(Into::into),
+        );
         Ok(())
     }
 
@@ -126,7 +151,7 @@ impl Dialect for Posix {
         let words = std::iter::once(name).chain(args.iter().map(String::as_str));
         let words: String = words.map(|word| format!(" {}", quote(word))).collect();
         let command = format!("run_saved_script{words}");
-        Ok(ScriptCall { command, name: name.to_owned(), extension: "sh", content: content.to_owned() })
+        Ok(ScriptCall { command, name: name.to_owned(), extension: "sh", content: self.reporting_stages(content) })
     }
 }
 
