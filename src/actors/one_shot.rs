@@ -61,6 +61,11 @@ impl PipedShell {
         let tree = platform::run_piped(launch, Box::new(move |event| drop(sender.send(event))))?;
         Ok(Self { _tree: tree, events, folder })
     }
+
+    /// False once it has printed or ended, which a spare does only if something is wrong.
+    pub fn is_waiting(&self) -> bool {
+        matches!(self.events.try_recv(), Err(mpsc::TryRecvError::Empty))
+    }
 }
 
 impl OneShot {

@@ -97,6 +97,35 @@ fn a_variable_that_is_read_at_start_gets_a_fresh_shell() {
     assert!(spare.join("ready").exists());
 }
 
+#[cfg(unix)]
+#[test]
+fn programs_find_the_true_directory_in_pwd() {
+    let mut t = terminal();
+    t.env.push(("PWD", t.dir.display().to_string()));
+    for folder in [t.dir.join("sub [dir]"), t.dir.clone(), t.dir.join("sub [dir]")] {
+        let result = t.call("run_command", json!({ "command": "printenv PWD", "working_directory": folder }));
+        expect!(result, "stdout": format!("{}\n", folder.display()));
+        await_spare(&t);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_spare_that_was_killed_is_not_used() {
+    let mut t = terminal();
+    t.call("run_command", json!({ "command": "1" }));
+    let hooks = await_spare(&t).join("hooks").display().to_string();
+    let pids = fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+    let file = |pid: &u32, name| fs::read_to_string(format!("/proc/{pid}/{name}")).unwrap_or_default();
+    let mut ours = pids.filter(|pid| file(pid, "environ").contains(&hooks));
+    let spare = ours.find(|pid| file(pid, "comm").starts_with("pwsh\n")).unwrap();
+    kill(spare);
+    eventually("it is reaped", || file(&spare, "stat").is_empty());
+    // No event tells that the server has heard of the end. A shell's start is far slower than that news.
+    t.run("1");
+    expect!(t.call("run_command", json!({ "command": "6 * 7" })), "exit_code": 0, "stdout": "42\n");
+}
+
 #[test]
 fn an_unused_spare_ends() {
     let mut t = terminal();

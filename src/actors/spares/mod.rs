@@ -29,8 +29,8 @@ pub struct Spares {
 /// Holds at most one spare.
 struct Slot<T> {
     spare: Option<Spare<T>>,
-    /// Starts the spare or, once it has started, ends it.
-    timer: Option<SpawnHandle>,
+    is_start_due: bool,
+    expiry: Option<SpawnHandle>,
 }
 
 struct Spare<T> {
@@ -41,7 +41,7 @@ struct Spare<T> {
 }
 
 impl<T> Slot<T> {
-    const EMPTY: Self = Self { spare: None, timer: None };
+    const EMPTY: Self = Self { spare: None, is_start_due: false, expiry: None };
 
     fn take(&mut self, shell: &Shell, state: &WorkingState, command: Option<&str>) -> Option<T> {
         let spare =
@@ -65,20 +65,19 @@ impl Spares {
         start: impl FnOnce(&Self, &Shell, Addr<Self>) -> anyhow::Result<(T, SpareFiles)> + 'static,
     ) {
         let lifetime = Duration::from_secs(self.config.settings.shell.spare_seconds);
-        if lifetime.is_zero() {
+        let Slot { spare, is_start_due, .. } = slot(self);
+        if lifetime.is_zero() || *is_start_due || spare.as_ref().is_some_and(|spare| spare.program == shell.program) {
             return;
         }
-        slot(self).timer.take().map(|timer| context.cancel_future(timer));
-        let timer = context.run_later(START_DELAY, move |spares, context| {
-            if slot(spares).spare.as_ref().is_none_or(|spare| spare.program != shell.program) {
-                let started = start(spares, &shell, context.address());
-                let started = started.inspect_err(|fault| tracing::warn!("could not start a spare shell: {fault:#}"));
-                slot(spares).spare =
-                    started.ok().map(|(process, files)| Spare { process, program: shell.program, files });
-            }
-            slot(spares).timer = Some(context.run_later(lifetime, move |spares, _| slot(spares).spare = None));
+        *is_start_due = true;
+        context.run_later(START_DELAY, move |spares, context| {
+            let started = start(spares, &shell, context.address());
+            let started = started.inspect_err(|fault| tracing::warn!("could not start a spare shell: {fault:#}"));
+            let spare = started.ok().map(|(process, files)| Spare { process, program: shell.program, files });
+            let expiry = Some(context.run_later(lifetime, move |spares, _| slot(spares).spare = None));
+            let earlier = std::mem::replace(slot(spares), Slot { spare, is_start_due: false, expiry });
+            earlier.expiry.map(|expiry| context.cancel_future(expiry));
         });
-        slot(self).timer = Some(timer);
     }
 }
 
@@ -108,6 +107,7 @@ impl Handler<TakeOneShot> for Spares {
         TakeOneShot { shell, state, command }: TakeOneShot,
         context: &mut Context<Self>,
     ) -> Self::Result {
+        self.one_shot.spare.take_if(|spare| !spare.process.is_waiting());
         let taken = self.one_shot.take(&shell, &state, Some(&command));
         self.refill(
             context,

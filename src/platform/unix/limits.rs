@@ -6,7 +6,7 @@ use std::io;
 const RESERVED_FILES: u64 = 32;
 
 /// Refuses to start a program when that would leave too few files for the sessions that exist.
-pub fn ensure_spare_files() -> io::Result<()> {
+pub fn ensure_free_descriptors() -> io::Result<()> {
     let open = super::open_descriptors()?.len() as u64;
     match open_file_limit() {
         Some(limit) if open + RESERVED_FILES > limit => Err(io::Error::from_raw_os_error(libc::EMFILE)),

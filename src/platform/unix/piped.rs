@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::{self, PipeWriter};
 use std::os::fd::OwnedFd;
 
-use super::limits::ensure_spare_files;
+use super::limits::ensure_free_descriptors;
 use super::reader::read_until_exit;
 use super::set_nonblocking;
 use super::spawn::{Output, ProcessTree, spawn};
 use crate::platform::{Launch, PipeEvent, PipeSink};
 
 pub fn run_piped(launch: Launch, sink: PipeSink) -> io::Result<ProcessTree> {
-    ensure_spare_files().map_err(|error| launch.failed(error))?;
+    ensure_free_descriptors().map_err(|error| launch.failed(error))?;
     let (stdout, stdout_writer) = output_pipe()?;
     let (stderr, stderr_writer) = output_pipe()?;
     let output = Output::Pipes { stdout: stdout_writer.into(), stderr: stderr_writer.into() };

@@ -7,7 +7,7 @@ use bytes::Bytes;
 
 use super::hints;
 use super::kernel::Observer;
-use super::limits::ensure_spare_files;
+use super::limits::ensure_free_descriptors;
 use super::reader::read_until_exit;
 use super::spawn::{Output, ProcessTree, spawn};
 use super::terminal::Terminal;
@@ -24,7 +24,7 @@ pub fn paints_frames(_backend: Backend) -> bool {
 }
 
 pub fn open_pty(launch: Launch, cols: u16, rows: u16, _backend: Backend, mut sink: Sink) -> io::Result<Box<dyn Pty>> {
-    ensure_spare_files().map_err(|error| launch.failed(error))?;
+    ensure_free_descriptors().map_err(|error| launch.failed(error))?;
     let terminal = Arc::new(Terminal::open(cols, rows)?);
     let source = Arc::clone(&terminal);
     let tree = spawn(&launch, Output::Terminal(&terminal), move |reaper| {

@@ -56,6 +56,7 @@ function Receive-EarlyRequest {
     if ($null -eq $text) { return $false }
     $script:request = New-Command $text $true
     $keys = while ([Console]::KeyAvailable) { [Console]::ReadKey($true).KeyChar }
+    # Of several keys, -ne gives those that differ.
     if ($keys -ne $wakeSign) { $request['Draft'] = -join $keys -replace '[\p{Cc}\p{Cn}]' }
     $true
 }

@@ -7,7 +7,7 @@ use std::{ffi::OsString, fs, io, path::Path};
 
 pub use self::spare::SpareFiles;
 use super::{Dialect, EDITOR_KEY, Hooks, PAGERS, REQUEST_FILE, ScriptCall};
-use crate::platform::{self, Launch};
+use crate::platform::{self, Env, Launch};
 
 /// Joins scripts of this folder.
 macro_rules! scripts {
@@ -50,6 +50,7 @@ impl PowerShell {
         if let Self::Windows = self {
             platform::drop_core_modules(&mut launch.env);
         }
+        set_directory_variable(&mut launch.env, &launch.cwd);
         let forget = format!("$env:{HOOKS_VARIABLE} = $null");
         fs::write(dir.join("hooks"), format!("{BOM}{forget}\n{script}"))?;
         fs::write(dir.join("hooks-constrained"), format!("{BOM}{forget}\n{constrained}"))?;
@@ -132,6 +133,13 @@ impl Dialect for PowerShell {
             extension: "ps1",
             content: format!("{BOM}{content}"),
         })
+    }
+}
+
+/// Programs such as make read `PWD`. PowerShell leaves it stale, but a script that starts PowerShell sets it.
+fn set_directory_variable(env: &mut Env, directory: &Path) {
+    if !platform::IS_WINDOWS {
+        platform::set_variable(env, "PWD", directory);
     }
 }
 

@@ -9,10 +9,11 @@ function Invoke-Rehearsal {
     $realUi, $realConsole, $isFenced = $ui, $console, $settings['IsFenced']
     $script:ui = $script:console = [IO.TextWriter]::Null
     $settings['IsFenced'] = $false
+    $isSession = [bool] $settings['Nonce']
     $text = 'Get-History'
     $rehearsed = New-Command $text $true
     $rehearsed['IsShown'] = $text -match $editableText
-    if ($settings['Nonce']) {
+    if ($isSession) {
         Initialize-Transport
         Start-Command $rehearsed
     } else {
@@ -21,7 +22,7 @@ function Invoke-Rehearsal {
         $null = Add-StatusCapture $text $rehearsed['Ast'].EndBlock
     }
     1, 'text', [pscustomobject]@{ Name = 'value' } | Out-Default
-    if ($settings['Nonce']) {
+    if ($isSession) {
         Complete-Command $rehearsed $true
         $null = Invoke-WatchedPrompt $true
         Initialize-Editor
@@ -63,6 +64,7 @@ function Set-WorkingState([string] $Text) {
 }
 
 Invoke-Rehearsal
+# This changes nothing: it is a rehearsal too.
 Set-WorkingState "$([Environment]::CurrentDirectory)`0PATH=$env:PATH"
 Write-ReadyFile $settings['Folder']
 while (-not [IO.File]::Exists("$($settings['Folder'])/wanted")) { [Threading.Thread]::Sleep($pollMilliseconds) }

@@ -6,7 +6,7 @@ use std::{
     path::PathBuf,
 };
 
-use super::{BOM, REQUEST_FILE};
+use super::{BOM, REQUEST_FILE, set_directory_variable};
 use crate::{platform::Env, shell::WorkingState};
 
 const SCRIPT: &str = include_str!("spare.ps1");
@@ -65,7 +65,11 @@ impl SpareFiles {
         let released = || {
             let ready = fs::read_to_string(self.folder.join("ready")).ok()?;
             let directory = state.cwd.to_str().filter(|_| state.cwd.is_dir())?;
-            let changes = changes(&self.given, &parse_environment(&ready), &state.env)?;
+            let (mut given, mut wanted) = (self.given.clone(), state.env.clone());
+            // The start has replaced this one.
+            given.remove(OsStr::new("PWD"));
+            set_directory_variable(&mut wanted, &state.cwd);
+            let changes = changes(&given, &parse_environment(&ready), &wanted)?;
             command.map_or(Ok(()), |command| fs::write(self.folder.join(REQUEST_FILE), command)).ok()?;
             let partial = self.folder.join("partial-wanted");
             fs::write(&partial, format!("{BOM}{directory}{changes}")).ok()?;
