@@ -49,6 +49,11 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"\d?>&\d|\{\}|&&|\|\||[|;\n(){}]|#[^\n]*|(?:'[^']*'|"[^"]*"|\$\{[^}]*\}|[^\s|;(){}'"])+"#)
         .expect("the pattern is valid")
 });
+/// A word that looks like a file's name or pattern, and is no variable's member.
+static FILE_NAME: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"[\s='"(][\w*./\\:-]*[\w*]\.[a-z]\w*"#).expect("the pattern is valid"));
+/// PowerShell's `$lines=gc a.py`, whose command is a word of its own once there are spaces.
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\$\w+)=").expect("the pattern is valid"));
 static LOG_FILE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\.log([.\-]?\d[\d\-]*)?(\.gz)?$|^/var/log/|nohup\.out$").expect("the pattern is valid")
 });
@@ -58,7 +63,8 @@ impl Intent {
         if command.len() > MAX_COMMAND_BYTES {
             return Intent::Unknown;
         }
-        let command = command.to_ascii_lowercase();
+        let command = ASSIGNMENT.replace_all(command, "$1 = ").to_ascii_lowercase();
+        let mentioned: Vec<&str> = FILE_NAME.find_iter(&command).map(|name| name.as_str()).collect();
         // The pipelines that are open: the innermost last, and before it those whose brackets it is in.
         let (mut pipelines, mut statements, mut words) = (vec![Intent::Nothing], Vec::new(), Vec::new());
         for token in TOKEN.find_iter(&command).map(|token| token.as_str()).chain([";"]) {
@@ -66,7 +72,7 @@ impl Intent {
                 words.extend((!token.starts_with('#')).then_some(token));
                 continue;
             }
-            let pipeline = stage(&std::mem::take(&mut words), pipelines.pop().unwrap_or(Intent::Nothing));
+            let pipeline = stage(&std::mem::take(&mut words), pipelines.pop().unwrap_or(Intent::Nothing), &mentioned);
             match token {
                 "|" => pipelines.push(pipeline),
                 "(" | "{" => pipelines.extend([pipeline, Intent::Nothing]),
@@ -92,8 +98,9 @@ fn is_in(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
-/// What a pipeline prints once the simple command `words` has been added to it.
-fn stage(words: &[&str], input: Intent) -> Intent {
+/// What a pipeline prints once the simple command `words` has been added to it. The files `mentioned` anywhere in the
+/// command stand in for a path that is worked out as it runs.
+fn stage(words: &[&str], input: Intent, mentioned: &[&str]) -> Intent {
     let is_prefix = |word: &str| is_in(PREFIXES, word) || word.starts_with('-') || word.contains('=');
     let is_assigned = |at: usize| words.get(at + 1) == Some(&"=");
     let is_time_limit = |at: usize| at > 0 && words[at - 1] == "timeout";
@@ -113,7 +120,11 @@ fn stage(words: &[&str], input: Intent) -> Intent {
             Intent::Content
         }
         _ if is_in(LOG_READERS, program) => Intent::Log,
-        _ if is_in(FILE_READERS, program) && input == Intent::Nothing => of_files(&operands),
+        _ if is_in(FILE_READERS, program) && input == Intent::Nothing => {
+            let is_literal = |word: &&str| word.contains('.') || !word.trim_start_matches('"').starts_with(['$', '<']);
+            let named: Vec<&str> = operands.iter().copied().filter(is_literal).collect();
+            of_files(if named.is_empty() { mentioned } else { &named })
+        }
         _ if is_in(FILE_READERS, program) || is_in(FILTERS, program) || is_in(QUIET, program) => input,
         _ if is_in(SELECTORS, program) || is_in(LISTERS, program) || has("--help /? json.tool") => Intent::Content,
         "unzip" if has("-l -p") => Intent::Content,
@@ -129,13 +140,13 @@ fn stage(words: &[&str], input: Intent) -> Intent {
         {
             inner
         }
+        _ if matches!(CommandKind::of(&words[start..].join(" ")), CommandKind::Test | CommandKind::Install) => {
+            Intent::Log
+        }
         _ if verb_is_in(LISTING_VERBS, 2) && !is_in("go dotnet", program) || verb_is_in("list", 2) => {
             Intent::ContentOrLog
         }
         _ if is_in(BUILD_TOOLS, program) => Intent::Log,
-        _ if matches!(CommandKind::of(&words[start..].join(" ")), CommandKind::Test | CommandKind::Install) => {
-            Intent::Log
-        }
         _ => Intent::Unknown,
     }
 }

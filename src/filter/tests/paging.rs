@@ -32,8 +32,13 @@ fn a_commands_text_says_what_it_shows() {
         "cat old.cs | iconv -f cp1252",
         "tar -tzf release.tgz",
         "unzip -l release.zip",
+        "for f in *.py; do cat \"$f\"; done",
+        "$f='a.py'; gc $f",
+        "$lines=gc a.py; $lines[10..3000]",
+        "gc (Join-Path . a.py)",
+        "cat < a.py",
     ];
-    let unsure = ["cat notes.txt", "for f in *.py; do cat $f; done", "python gen.py && cat out.py", "pip list"];
+    let unsure = ["cat notes.txt", "cat $f", "python gen.py && cat out.py", "pip list"];
     let logs = [
         "cat logs/app.log",
         "type C:\\shop\\APP.LOG.1",
@@ -44,6 +49,9 @@ fn a_commands_text_says_what_it_shows() {
         "ssh shop tail -f app.txt",
         "npm install && ls",
         "timeout 60 make",
+        "cargo test diff",
+        "pip install tree",
+        "f=app.log; cat $f",
         "make | tee build.txt",
     ];
     let unknown =
