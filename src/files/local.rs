@@ -1,17 +1,18 @@
 //! Reads, edits and writes files on this machine.
 
 use std::{
+    borrow::Cow,
     fs::{self, File},
     io::{self, Read, Seek, SeekFrom, Write},
     path::Path,
 };
 
 use anyhow::{Context, Result, ensure};
-use encoding_rs::Encoding;
+use encoding_rs::UTF_8;
 
 use super::{
-    Edit, FilePage, MAX_EDIT_BYTES, MAX_READ_BYTES, PageRequest, edit::too_large_to_edit, read::too_large_to_read,
-    utf16_bytes,
+    Edit, FilePage, MAX_EDIT_BYTES, MAX_READ_BYTES, PageRequest, edit::too_large_to_edit, marked_encoding,
+    read::too_large_to_read, utf16_bytes,
 };
 use crate::atomic_file;
 
@@ -41,19 +42,22 @@ pub fn edit(path: &Path, edit: &Edit) -> Result<usize> {
 }
 
 /// Text that is added to a UTF-16 file, which is what `>` makes in Windows PowerShell, is written as UTF-16 too.
-pub fn write(path: &Path, text: &str, append: bool) -> io::Result<()> {
-    match append.then(|| utf16_encoding(path)).flatten() {
-        Some(encoding) => atomic_file::write(path, &utf16_bytes(text, encoding).collect::<Vec<_>>(), append),
-        None => atomic_file::write(path, text.as_bytes(), append),
-    }
+/// Returns how many bytes were written.
+pub fn write(path: &Path, text: &str, append: bool) -> Result<usize> {
+    let start = append.then(|| first_bytes(path).ok()).flatten().unwrap_or_default();
+    let (encoding, _) = marked_encoding(&start)?;
+    let bytes: Cow<[u8]> =
+        if encoding == UTF_8 { text.as_bytes().into() } else { utf16_bytes(text, encoding).collect() };
+    atomic_file::write(path, &bytes, append)?;
+    Ok(bytes.len())
 }
 
-/// Which UTF-16 the file's byte order mark names, if any. That of UTF-8 is longer than the two bytes read.
-fn utf16_encoding(path: &Path) -> Option<&'static Encoding> {
-    let mut start = [0; 2];
-    file_size(path).ok()?;
-    File::open(path).ok()?.read_exact(&mut start).ok()?;
-    Some(Encoding::for_bom(&start)?.0)
+/// Enough for any byte order mark.
+fn first_bytes(path: &Path) -> Result<Vec<u8>> {
+    file_size(path)?;
+    let mut start = Vec::new();
+    File::open(path)?.take(4).read_to_end(&mut start)?;
+    Ok(start)
 }
 
 /// Refuses anything but a file, since opening a pipe or a device could wait for ever.

@@ -19,12 +19,17 @@ const BINARY_SNIFF_BYTES: usize = 8000;
 
 /// The encoding of a file that begins with `start`, and the length of its byte order mark. Refuses a binary file.
 fn text_encoding(start: &[u8]) -> Result<(&'static Encoding, usize)> {
-    let is_utf32 = start.starts_with(b"\xff\xfe\0\0") || start.starts_with(b"\0\0\xfe\xff");
-    ensure!(!is_utf32, "it is UTF-32, and only UTF-8 and UTF-16 are supported; use a shell command");
-    let (encoding, bom_bytes) = Encoding::for_bom(start).unwrap_or((UTF_8, 0));
+    let (encoding, bom_bytes) = marked_encoding(start)?;
     let sample = encoding.decode_without_bom_handling(&start[..start.len().min(BINARY_SNIFF_BYTES)]).0;
     ensure!(!sample.contains('\0'), "it is a binary file, not text");
     Ok((encoding, bom_bytes))
+}
+
+/// The same, by the byte order mark alone.
+fn marked_encoding(start: &[u8]) -> Result<(&'static Encoding, usize)> {
+    let is_utf32 = start.starts_with(b"\xff\xfe\0\0") || start.starts_with(b"\0\0\xfe\xff");
+    ensure!(!is_utf32, "it is UTF-32, and only UTF-8 and UTF-16 are supported; use a shell command");
+    Ok(Encoding::for_bom(start).unwrap_or((UTF_8, 0)))
 }
 
 /// `encoding` gives the byte order. encoding_rs itself only decodes UTF-16.

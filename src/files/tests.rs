@@ -35,7 +35,9 @@ fn appended_text_takes_the_files_encoding() {
         local::write(&path, "two é😀", true).unwrap();
         assert_eq!(fs::read(&path).unwrap(), after);
     }
-    local::write(&path, "new", false).unwrap();
+    fs::write(&path, b"\xff\xfe\0\0").unwrap();
+    assert_refused(local::write(&path, "two", true), "UTF-32");
+    assert_eq!(local::write(&path, "new", false).unwrap(), 3);
     assert_eq!(fs::read(&path).unwrap(), b"new");
 }
 
@@ -127,6 +129,11 @@ fn a_huge_file_and_a_folder_are_refused() {
     assert_refused(local::edit(&path, &edit), "limit of 32 MiB");
     assert_refused(local::read(&path, &request), "huge: it is a binary file");
     assert_refused(local::read(folder.path(), &request), "folder");
+    // Windows would write every byte of such a file.
+    if cfg!(unix) {
+        fs::File::create(&path).unwrap().set_len(MAX_READ_BYTES + 1).unwrap();
+        assert_refused(local::read(&path, &request), "limit of 2 GiB");
+    }
 }
 
 #[cfg(unix)]

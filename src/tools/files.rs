@@ -113,6 +113,8 @@ impl Tool for EditFile {
     async fn resolve(&mut self, call: &CallContext) -> Result<Action> {
         check_size("old", &self.old)?;
         check_size("new", &self.new)?;
+        // Nobody is asked to approve an edit that must fail.
+        Edit::new(&self.old, &self.new, self.all)?;
         self.target = locate(call, &self.session, self.inside, &mut self.path).await?;
         let change = FileChange::Edit { old: self.old.as_str().into(), new: self.new.as_str().into(), all: self.all };
         Ok(Action::WriteFile { path: self.path.clone(), change })
@@ -181,9 +183,9 @@ impl Tool for WriteFile {
             return Ok(Written { path: inner.full_path(&path), bytes: content.len() });
         }
         blocking(move || {
-            files::local::write(&path, &content, append)
+            let bytes = files::local::write(&path, &content, append)
                 .with_context(|| format!("could not write {}", path.display()))?;
-            Ok(Written { path: path.to_string_lossy().into_owned(), bytes: content.len() })
+            Ok(Written { path: path.to_string_lossy().into_owned(), bytes })
         })
         .await
     }

@@ -77,6 +77,9 @@ impl Tool for SendKeys {
     }
 
     async fn resolve(&mut self, _: &CallContext) -> Result<Action> {
+        if !(1..=MAX_KEYS).contains(&self.keys.len()) {
+            return Err(anyhow::anyhow!("`keys` must hold 1 to {MAX_KEYS} keys").into());
+        }
         let text = self.keys.join(" ");
         check_size("keys", &text)?;
         let keys = self.keys.iter().map(|name| Key::parse(name)).collect::<anyhow::Result<Vec<_>>>()?;
@@ -85,9 +88,6 @@ impl Tool for SendKeys {
     }
 
     async fn run(self, call: &CallContext) -> Result<CommandResult> {
-        if !(1..=MAX_KEYS).contains(&self.keys.len()) {
-            return Err(anyhow::anyhow!("`keys` must hold 1 to {MAX_KEYS} keys").into());
-        }
         let keys = self.keys.iter().map(|name| Key::parse(name)).collect::<anyhow::Result<_>>()?;
         let wait = self.wait(call, call.hub.config.settings.interactive.max_s);
         send(call, self.session, Call::Type(Input::Keys(keys), wait)).await
