@@ -20,14 +20,32 @@ pub fn requests(input: impl AsyncRead + Unpin, open: oneshot::Sender<()>) -> imp
     let lines = futures_util::stream::try_unfold((BufReader::new(input), open), async |(mut input, open)| {
         let mut line = Vec::new();
         let read = (&mut input).take(MAX_CALL_BYTES as u64).read_until(b'\n', &mut line).await?;
-        io::Result::Ok(
-            (read > 0).then(|| (Bytes::from(without_deep_values(without_lone_surrogates(line))), (input, open))),
-        )
+        io::Result::Ok((read > 0).then(|| (Bytes::from(parsable(line)), (input, open))))
     });
     StreamReader::new(Box::pin(futures_util::StreamExt::fuse(lines)))
 }
 
-/// JavaScript writes half an emoji as a lone surrogate. rmcp cannot parse that, and would leave the call unanswered.
+/// rmcp leaves a line that it cannot parse unanswered, even if it is valid JSON.
+fn parsable(line: Vec<u8>) -> Vec<u8> {
+    without_huge_numbers(without_deep_values(without_lone_surrogates(line)))
+}
+
+/// Makes text of a number that no float holds, so that its tool refuses the argument.
+fn without_huge_numbers(line: Vec<u8>) -> Vec<u8> {
+    static STRING_OR_NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?s-u)"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*"#).expect("it is valid"));
+    static LONG_NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u)\d[eE]\+?\d|\d{20}").expect("it is valid"));
+    if !LONG_NUMBER.is_match(&line) {
+        return line;
+    }
+    let is_huge = |token: &[u8]| str::from_utf8(token).is_ok_and(|token| token.parse().is_ok_and(f64::is_infinite));
+    let mend =
+        |found: &Captures| if is_huge(&found[0]) { br#""too large a number""#.to_vec() } else { found[0].to_vec() };
+    Cow::into_owned(STRING_OR_NUMBER.replace_all(&line, mend))
+}
+
+/// JavaScript writes half an emoji as a lone surrogate.
 fn without_lone_surrogates(line: Vec<u8>) -> Vec<u8> {
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?-u)\\\\|\\u[dD][89abAB]..\\u[dD][c-fC-F]..|(\\u[dD][89a-fA-F]..)").expect("it is valid")
@@ -39,7 +57,7 @@ fn without_lone_surrogates(line: Vec<u8>) -> Vec<u8> {
     Cow::into_owned(ESCAPES.replace_all(&line, mend))
 }
 
-/// Empties what is nested too deep. rmcp would leave that call unanswered too; now its tool refuses the argument.
+/// Empties what is nested too deep, so that its tool refuses the argument.
 fn without_deep_values(mut line: Vec<u8>) -> Vec<u8> {
     if memchr::memchr2_iter(b'[', b'{', &line).nth(MAX_DEPTH).is_none() {
         return line;
@@ -79,6 +97,13 @@ mod tests {
             prop_assert_eq!((&read["text"], &read["id"]), (&message["text"], &message["id"]));
             prop_assert_eq!(read == message, depth < MAX_DEPTH - 1);
         }
+    }
+
+    #[test]
+    fn only_numbers_past_a_floats_range_are_replaced() {
+        let line = format!(r#"["a\" 1e999", 1e308, -1E+999, {}]"#, "9".repeat(400));
+        let read: Value = serde_json::from_slice(&parsable(line.into())).unwrap();
+        assert_eq!(read, json!(["a\" 1e999", 1e308, "too large a number", "too large a number"]));
     }
 
     #[test]

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use diesel::connection::SimpleConnection;
 use diesel::dsl::sql;
 use diesel::prelude::*;
 use diesel::sql_types::BigInt;
@@ -88,7 +89,10 @@ impl Database {
             bail!("nothing can be saved: {reason}");
         }
         self.note_change();
-        self.run(|db| db.immediate_transaction(&work))
+        let saved = self.run(|db| db.immediate_transaction(&work))?;
+        // Moves it into the main file, in case the log beside that has been deleted. If it fails, the log still has it.
+        let _ = self.run(|db| db.batch_execute("PRAGMA wal_checkpoint(PASSIVE)"));
+        Ok(saved)
     }
 
     pub fn note_change(&mut self) {

@@ -184,7 +184,7 @@ fn move_in(db: &mut SqliteConnection, options: &StoreOptions) -> Result<Option<P
         if inspect(db)? == Contents::Predecessor {
             copy = Some(backup::copy(&options.path)?);
             migrate(db)?;
-            retention::spare_moved_in(db, options.retention_days)?;
+            retention::exempt_moved_in(db, options.retention_days)?;
         }
         anyhow::Ok(())
     });

@@ -12,7 +12,9 @@ pub struct Reader(StoreOptions);
 impl Store {
     /// A reader that sees all earlier writes. `None` if only this store's own connection can read the database.
     pub fn reader(&mut self) -> Option<Reader> {
-        self.write_pending();
+        if !self.write_pending() {
+            self.database.notify("the latest commands are not in the history yet, since it cannot be written".into());
+        }
         self.database.close_if_deleted();
         self.database.is_file_open().then(|| Reader(self.database.options.clone()))
     }

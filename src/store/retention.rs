@@ -43,14 +43,14 @@ impl Store {
 
 /// Notes where the moved-in rows end. powershell-terminal-mcp wrote `retention_days` into every `config.yaml` itself,
 /// so the value in force at the move does not count as the owner's choice.
-pub fn spare_moved_in(db: &mut SqliteConnection, days: Option<u32>) -> QueryResult<usize> {
+pub fn exempt_moved_in(db: &mut SqliteConnection, days: Option<u32>) -> QueryResult<usize> {
     let last: Option<i64> = commands::table.select(max(commands::id)).first(db)?;
     let values = (moved_in::last_command.eq(last.unwrap_or(0)), moved_in::inherited_days.eq(days.map(i64::from)));
     diesel::insert_into(moved_in::table).values(values).execute(db)
 }
 
-/// The last moved-in command, while those are spared.
-fn last_spared(db: &mut SqliteConnection, days: Option<u32>) -> QueryResult<Option<i64>> {
+/// The last moved-in command, while those are exempt.
+fn last_exempt(db: &mut SqliteConnection, days: Option<u32>) -> QueryResult<Option<i64>> {
     let Some((last, inherited)) = moved_in::table.first::<(i64, Option<i64>)>(db).optional()? else { return Ok(None) };
     let unchanged = inherited == days.map(i64::from);
     if inherited.is_some() && !unchanged {
@@ -61,31 +61,31 @@ fn last_spared(db: &mut SqliteConnection, days: Option<u32>) -> QueryResult<Opti
 
 /// Writes only when there is something to remove, so that a start does not wait for another program's lock.
 fn expire(db: &mut SqliteConnection, days: Option<u32>, now: f64, current: Option<i64>) -> QueryResult<Vec<String>> {
-    let spared = last_spared(db, days)?;
+    let exempt = last_exempt(db, days)?;
     let days = days.unwrap_or(DEFAULT_DAYS);
     if days == 0 {
         return Ok(Vec::new());
     }
     let cutoff = now - f64::from(days) * DAY_SECONDS;
-    let ids = expire_commands(db, cutoff, spared)?;
+    let ids = expire_commands(db, cutoff, exempt)?;
     expire_calls(db, cutoff, MAX_CALL_BYTES)?;
     let empty = conversations::table
         .filter(sql::<Double>("coalesce(ended_at, started_at)").lt(cutoff))
         .filter(sql::<Bool>("NOT EXISTS (SELECT 1 FROM commands WHERE conversation_id = conversations.id)"))
         .filter(conversations::id.nullable().is_not(current))
-        .filter(conversations::run_dir.is_not_null().or(spared.is_none().into_sql::<Bool>()));
+        .filter(conversations::run_dir.is_not_null().or(exempt.is_none().into_sql::<Bool>()));
     if empty.clone().count().get_result::<i64>(db)? > 0 {
         diesel::delete(empty).execute(db)?;
     }
     Ok(ids)
 }
 
-fn expire_commands(db: &mut SqliteConnection, cutoff: f64, spared: Option<i64>) -> QueryResult<Vec<String>> {
+fn expire_commands(db: &mut SqliteConnection, cutoff: f64, exempt: Option<i64>) -> QueryResult<Vec<String>> {
     let old = commands::table
         .filter(commands::executed_at.lt(cutoff))
-        // The sum keeps SQLite on the index of times, where it can skip spared rows without reading them.
-        .filter((commands::id + 0).gt(spared.unwrap_or(i64::MIN)))
-        .filter(commands::command_id.is_not_null().or(spared.is_none().into_sql::<Bool>()));
+        // The sum keeps SQLite on the index of times, where it can skip exempt rows without reading them.
+        .filter((commands::id + 0).gt(exempt.unwrap_or(i64::MIN)))
+        .filter(commands::command_id.is_not_null().or(exempt.is_none().into_sql::<Bool>()));
     let servers: Vec<Option<String>> = old.select(commands::run_dir).distinct().load(db)?;
     let (live, gone): (Vec<_>, Vec<_>) =
         servers.into_iter().partition(|dir| dir.as_ref().is_some_and(run_dir::is_alive));

@@ -40,7 +40,7 @@ macro_rules! waiting_arguments {
             session: crate::id::SessionName,
             /// Also return after this much silence
             idle_ms: Option<super::arguments::Millis>,
-            /// Wait at most this long (30)
+            /// Wait at most this many seconds
             max_s: Option<super::arguments::Seconds>,
             /// Return when new output matches this regex
             expect: Option<super::arguments::Pattern>,

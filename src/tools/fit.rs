@@ -25,6 +25,8 @@ enum Layout {
     FilePage(u64),
     /// `stdout` is this command's.
     Streams(String),
+    /// A page of rows from this offset.
+    Rows(u64),
     /// Its last rows are the ones asked for.
     LatestRows,
     Other,
@@ -34,9 +36,11 @@ impl Fit {
     /// `None` if the client has no known limit, or the call has named a budget of its own.
     pub fn of(limits: ClientLimits, tool: &str, arguments: &JsonObject) -> Option<Self> {
         let room = Some(limits.result_room()).filter(|room| *room < usize::MAX)?;
+        let offset = arguments.get("offset").and_then(Value::as_u64).unwrap_or(0);
         let layout = match tool {
             _ if arguments.contains_key("max_output_bytes") => return None,
-            "read_file" => Layout::FilePage(arguments.get("offset").and_then(Value::as_u64).unwrap_or(0)),
+            "read_file" => Layout::FilePage(offset),
+            "list_scripts" | "get_conversation_commands" => Layout::Rows(offset),
             "run_command" => Layout::Streams(arguments.get("command").and_then(Value::as_str).unwrap_or("").into()),
             "get_command_history" => Layout::LatestRows,
             _ => Layout::Other,
@@ -84,6 +88,11 @@ impl Fit {
                 let note = format!("Only the {which} {kept} of {total} rows of `{field}` fit this client's limit.");
                 let earlier = result["notice"].as_str().unwrap_or_default();
                 result["notice"] = format!("{earlier}\n{note}").trim_start().into();
+                if let Layout::Rows(offset) = self.layout
+                    && kept < total
+                {
+                    result["next_offset"] = (offset + kept as u64).into();
+                }
             }
             _ => {}
         }
@@ -169,6 +178,13 @@ mod tests {
             let result = fitted("read_file", json!({ "offset": 7 }), json!({ "content": line.repeat(count) }));
             prop_assert_eq!(&result["content"], &json!(line.repeat(result["next_offset"].as_u64().unwrap() as usize - 7)));
         }
+    }
+
+    #[test]
+    fn a_page_of_rows_goes_on_where_it_was_cut() {
+        let page = json!({ "scripts": vec![json!({ "name": "x".repeat(99) }); 200], "next_offset": 207 });
+        let result = fitted("list_scripts", json!({ "offset": 7 }), page);
+        assert_eq!(result["next_offset"], 7 + result["scripts"].as_array().unwrap().len());
     }
 
     #[test]

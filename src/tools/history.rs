@@ -108,19 +108,24 @@ pub struct GetConversationCommands {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Commands {
+pub struct CommandsPage {
     commands: Vec<HistoryRow>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<i64>,
 }
 
 impl Tool for GetConversationCommands {
-    type Output = Commands;
+    type Output = CommandsPage;
 
-    async fn run(self, call: &CallContext) -> Result<Commands> {
+    async fn run(self, call: &CallContext) -> Result<CommandsPage> {
         let Self { conversation_id, offset, limit } = self;
-        let rows = call.hub.read(move |store| {
-            store.conversation_commands(conversation_id, offset, limit.unwrap_or(CONVERSATION_ROWS))
+        let page = call.hub.read(move |store| {
+            let commands = store.conversation_commands(conversation_id, offset, limit.unwrap_or(CONVERSATION_ROWS))?;
+            let next = offset + commands.len() as i64;
+            let has_more = !store.conversation_commands(conversation_id, next, 1)?.is_empty();
+            Ok(CommandsPage { commands, next_offset: has_more.then_some(next) })
         });
-        Ok(Commands { commands: rows.await? })
+        Ok(page.await?)
     }
 }
 
@@ -137,6 +142,11 @@ pub struct GetCommandHistory {
     #[serde(default)]
     failed_only: bool,
     limit: Option<i64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Commands {
+    commands: Vec<HistoryRow>,
 }
 
 impl Tool for GetCommandHistory {

@@ -261,10 +261,15 @@ impl ToolCall {
         async move {
             let Some(recording) = recording else { return answer(&tool, started, fit).await };
             // A command waits for its own row in the history, which the writer gets after this one.
-            if tool != "execute_command" {
+            let waits_by_itself = tool == "execute_command";
+            if !waits_by_itself {
                 recording.written().await;
             }
             let answer = answer(&tool, started, fit).await;
+            // A refused one has not waited, and a stream of those would outrun the writer.
+            if waits_by_itself && answer.is_error {
+                recording.written().await;
+            }
             recording.finish(&answer);
             answer
         }
@@ -289,9 +294,19 @@ impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         Self(match error {
             Error::Busy(message) => json!({ "error": message, "status": "busy" }),
-            Error::Refused(message) => json!({ "error": message }),
+            Error::Refused(message) => json!({ "error": without_long_middle(message) }),
         })
     }
+}
+
+/// An error can quote an argument of any length, such as a path. Its cause stands at the end.
+fn without_long_middle(message: String) -> String {
+    const END_BYTES: usize = 4000;
+    if message.len() <= 2 * END_BYTES {
+        return message;
+    }
+    let (head, tail) = (message.floor_char_boundary(END_BYTES), message.ceil_char_boundary(message.len() - END_BYTES));
+    format!("{}[... {} bytes left out ...]{}", &message[..head], tail - head, &message[tail..])
 }
 
 impl From<anyhow::Error> for Refusal {

@@ -43,6 +43,8 @@ fn bad_calls_are_refused_by_name() {
         assert_has(error, named);
         assert!(error.as_str().unwrap().len() < 1000);
     }
+    let error = &t.refused("read_file", json!({ "path": "p".repeat(1_000_000) }))["error"];
+    assert!(error.as_str().unwrap().len() < 10_000);
     expect!(t.call("list_sessions", json!({})), "sessions": []);
 }
 

@@ -38,7 +38,9 @@ fn a_conversation_groups_its_commands_and_keeps_the_output_of_failures() {
     let rows = t.call("get_conversation_commands", json!({ "conversation_id": id }));
     assert_eq!(texts(&rows), ["'one'", &failing]);
     expect!(rows["commands"][1], "command_id": failed["command_id"], "exit_code": 2, "success": false, "cwd": t.dir);
-    assert_eq!(texts(&t.call("get_conversation_commands", json!({ "conversation_id": id, "offset": 1 }))), [&failing]);
+    expect!(t.call("get_conversation_commands", json!({ "conversation_id": id, "limit": 1 })), "next_offset": 1);
+    let last = t.call("get_conversation_commands", json!({ "conversation_id": id, "offset": 1, "limit": 1 }));
+    assert_eq!(texts(&expect!(last, "next_offset": null)), [&failing]);
     expect!(t.call("get_command_output", json!({ "command_id": failed["command_id"] })), "output": "why");
     assert_has(&t.refused("get_command_output", json!({ "command_id": passed["command_id"] }))["error"], "kept");
     assert_has(&t.refused("end_conversation", json!({}))["error"], "no conversation is active");
