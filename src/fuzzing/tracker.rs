@@ -37,11 +37,12 @@ struct Stage {
 pub fn check(data: &[u8]) {
     let [fenced, steps @ ..] = data else { return };
     let mut stage = Stage::running_a_command(Startup { fenced: fenced & 1 == 1, ..Startup::default() });
+    // What a bash with the process id 7 answers.
     stage.enter("0=7=b=");
     for step in steps.split(|&byte| byte == 0xff) {
         let [action, text @ ..] = step else { continue };
         stage.act(*action, &String::from_utf8_lossy(text));
-        stage.check_events();
+        stage.check_outbox();
         assert!(stage.tracker.is_running());
     }
 }
@@ -62,18 +63,19 @@ impl Stage {
     fn act(&mut self, action: u8, text: &str) {
         let nonces: Vec<String> = self.tracker.inner_nonces().map(str::to_owned).collect();
         let nonce = if action & 128 == 0 { nonces.last() } else { nonces.first() }.cloned().unwrap_or_default();
-        match usize::from(action % 32) {
-            choice if choice < MARKS.len() => self.mark(&nonce, MARKS[choice]),
-            14..18 => self.mark(&nonce, text),
-            18 => self.tracker.read(Mark::Fence { nonce }),
-            19 => self.enter(text),
-            20 => self.tracker.stop_entering(),
-            21..24 => self.submit(text),
-            24 => self.tracker.withdraw(),
-            25 => self.tracker.note_interrupt(),
-            26 => self.tracker.note_keys(Author::Person, text.as_bytes()),
-            27 => self.tracker.note_keys(Author::Ai, text.as_bytes()),
-            28 => self.tracker.offer(text, action & 64 == 0),
+        let choice = usize::from(action % 32);
+        let Some(other) = choice.checked_sub(MARKS.len()) else { return self.mark(&nonce, MARKS[choice]) };
+        match other {
+            0..4 => self.mark(&nonce, text),
+            4 => self.tracker.read(Mark::Fence { nonce }),
+            5 => self.enter(text),
+            6 => self.tracker.stop_entering(),
+            7..10 => self.submit(text),
+            10 => self.tracker.withdraw(),
+            11 => self.tracker.note_interrupt(),
+            12 => self.tracker.note_keys(Author::Person, text.as_bytes()),
+            13 => self.tracker.note_keys(Author::Ai, text.as_bytes()),
+            14 => self.tracker.offer(text, action & 64 == 0),
             _ => drop(self.tracker.read_text(Text::own(text))),
         }
     }
@@ -86,7 +88,7 @@ impl Stage {
     /// Has the probe typed, and gives `answer` to it.
     fn enter(&mut self, answer: &str) {
         self.tracker.enter(false, None);
-        let keys = self.check_events();
+        let keys = self.check_outbox();
         let word = keys.split(['"', '=']).nth(1).unwrap_or_default();
         self.tracker.read_text(Text::own(&format!("{word}=42={answer}\r\n")));
     }
@@ -99,7 +101,7 @@ impl Stage {
     }
 
     /// Gives the keys that were to be typed.
-    fn check_events(&mut self) -> String {
+    fn check_outbox(&mut self) -> String {
         let outbox = self.tracker.take_outbox();
         for event in outbox.events {
             match event {

@@ -3,6 +3,7 @@
 use std::{
     sync::atomic::{AtomicUsize, Ordering},
     thread::sleep,
+    time::Instant,
 };
 
 use rand::{RngExt, SeedableRng, rngs::StdRng};
@@ -49,6 +50,7 @@ impl<'a> Client<'a> {
     /// Tries again while another client or the person has the session.
     fn try_call(&mut self, tool: &str, arguments: Value) -> (bool, Value) {
         self.calls.fetch_add(1, Ordering::Relaxed);
+        let began = Instant::now();
         loop {
             let pending = self.terminal.begin(tool, arguments.clone());
             let (is_error, result) = self.terminal.outcome(pending);
@@ -57,6 +59,7 @@ impl<'a> Client<'a> {
                 return (is_error, result);
             }
             assert_eq!(arguments["session"], "main", "{arguments}: {result}");
+            assert!(began.elapsed() < PATIENCE, "the session stays busy: {result}");
             sleep(SETTLE);
         }
     }
@@ -131,7 +134,9 @@ impl<'a> Client<'a> {
         match n % 3 {
             0 => drop(expect!(self.run(session, "exit 9"), "exit_code": 9)),
             1 => drop(self.call("restart_session", json!({ "session": session }))),
-            _ => drop(expect!(self.call("run_command", json!({ "command": n.to_string() })), "output": n.to_string())),
+            _ => {
+                drop(expect!(self.call("run_command", json!({ "command": n.to_string() })), "stdout": format!("{n}\n")))
+            }
         }
     }
 
