@@ -113,8 +113,8 @@ pub struct Keyboard {
     /// Keys that wait for a look, with the time of their arrival.
     undecided: VecDeque<(Typing, Instant)>,
     is_looking: bool,
-    /// When a look last found the program busy with the person's line before.
-    found_busy_at: Option<Instant>,
+    /// When a look last left it open where those keys go.
+    put_off_at: Option<Instant>,
     draft: Draft,
     /// The command line holds text of the person's, or held it before the AI's command. The draft goes after it.
     has_text: bool,
@@ -137,7 +137,7 @@ impl Keyboard {
             line: None,
             undecided: VecDeque::new(),
             is_looking: false,
-            found_busy_at: None,
+            put_off_at: None,
             draft: Draft::default(),
             has_text: false,
             unread_paste: None,

@@ -13,6 +13,8 @@ use crate::platform::Reading;
 const NOTICE_TIME: Duration = Duration::from_secs(1);
 /// A REPL that has just been given a line gets this long to read again, before the next is taken for the shell's.
 const NEXT_READ_TIME: Duration = Duration::from_millis(300);
+/// PowerShell itself reads for a moment as each command ends. A read that has lasted this long is the command's.
+const LASTING_READ_TIME: Duration = Duration::from_millis(100);
 const NEXT_READ_LOOK: Duration = Duration::from_millis(10);
 
 pub struct Line {
@@ -61,10 +63,10 @@ impl Keyboard {
                 return;
             }
             let Some(to) = self.line.take().map(|line| line.to).or_else(|| self.choose(reader, arrived_at, now)) else {
-                self.found_busy_at = Some(now);
+                self.put_off_at = Some(now);
                 return;
             };
-            self.found_busy_at = None;
+            self.put_off_at = None;
             let Some((typing, _)) = self.undecided.pop_front() else { return };
             let to = self.deliver(&typing, to, reader, now);
             self.line = to.filter(|_| !typing.ends_line()).map(|to| Line { to, last_key_at: arrived_at });
@@ -73,7 +75,7 @@ impl Keyboard {
     }
 
     pub(super) fn look_again_at(&self) -> Option<Instant> {
-        self.found_busy_at.map(|looked_at| looked_at + NEXT_READ_LOOK)
+        self.put_off_at.map(|looked_at| looked_at + NEXT_READ_LOOK)
     }
 
     fn runs_a_program(&self) -> bool {
@@ -102,6 +104,11 @@ impl Keyboard {
         let is_noticed = self.answered_at.is_some() || shown_since.is_some_and(|since| began_at >= since + NOTICE_TIME);
         if (self.has_text || !self.draft.is_empty()) && !is_noticed {
             return Some(Destination::CommandLine);
+        }
+        let is_known_to_read = self.situation.asks || reader.full_screen || self.answered_at.is_some();
+        let has_lasted = self.put_off_at.is_some() && now >= began_at.max(self.focus_since) + LASTING_READ_TIME;
+        if !is_known_to_read && !has_lasted {
+            return None;
         }
         let is_asked = reader.reading == Reading::Yes || reader.full_screen || self.situation.asks;
         Some(Destination::Command { ends_by_key: is_asked && !reader.by_lines })

@@ -256,6 +256,26 @@ fn with_a_draft_set_aside_a_question_is_answered_only_once_it_has_shown_for_a_se
 }
 
 #[test]
+fn a_line_goes_to_the_ais_command_only_if_its_read_lasts() {
+    for lasts in [false, true] {
+        let mut world = World::new();
+        world.start_ais_command(Program::Reads);
+        world.situation.asks = false;
+        world.advance();
+        world.type_and_look("l");
+        if lasts {
+            world.take(Step::Pass(100));
+            world.look();
+        } else {
+            world.return_to_prompt(false);
+        }
+        world.type_and_look("s");
+        let expected = if lasts { ("ls", "") } else { ("", "ls") };
+        assert_eq!((&*world.given_text(), &*world.command_line), expected);
+    }
+}
+
+#[test]
 fn a_password_that_begins_just_after_its_prompt_gave_up_goes_nowhere() {
     for (late_by, ran) in [(1900, 0), (2100, 1)] {
         let mut world = World::new();

@@ -23,6 +23,7 @@ pub fn output(choices: &[u8]) -> Vec<u8> {
     spell(choices, &plain.clone().chain(plain).chain(OTHER_PIECES.split('|')).collect::<Vec<_>>())
 }
 
+#[cfg(test)]
 pub fn plain_output(choices: &[u8]) -> Vec<u8> {
     spell(choices, &PLAIN_PIECES.split('|').collect::<Vec<_>>())
 }
