@@ -168,5 +168,8 @@ test('several lines pasted while a command runs go in one frame, and wait unrun'
   await tab.sees('> touch unasked');
   assert.ok(frames.includes('touch unasked\r"second\tline"\r'));
   assert.equal((await fixture.run('Test-Path unasked')).output, 'False');
+  // Ctrl+C drops the text only once it is back on the command line.
+  await tab.sees('False');
+  await tab.cursorAfter('line"');
   await tab.abandonLine();
 });
