@@ -184,6 +184,14 @@ fn tables_are_compact_and_each_shape_has_its_header() {
 }
 
 #[test]
+fn a_later_row_keeps_a_property_that_its_type_adds() {
+    let mut t = Terminal::new();
+    t.run("Update-TypeData -TypeName Doubled -MemberType ScriptProperty -MemberName Twice -Value { $this.N * 2 }");
+    let rows = "1..3 | % { [pscustomobject]@{ PSTypeName = 'Doubled'; N = $_ } }";
+    expect!(t.run(rows), "output": "N  Twice\n-  -----\n1  2\n2  4\n3  6");
+}
+
+#[test]
 fn a_control_character_in_a_value_erases_nothing() {
     let mut t = Terminal::new();
     let rows = "1..2 | % { [pscustomobject]@{ Name = \"ann`r\"; Id = $_ } }";

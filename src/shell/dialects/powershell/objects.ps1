@@ -16,8 +16,8 @@ $cutCollection = '(\u2026|\.\.\.)\}\z'
 $maxNestedLevels = 6
 $maxNestedValues = 300
 
-# Gives an object's properties in a third of the time of `.psobject.Properties`, which first copies all its other members.
-$getProperties = $null
+# Made by Initialize-Getters. They spare the copies that `.psobject` and `.pstypenames` make, a third of a row's time.
+$getProperties = $getOwnMembers = $getTypeNames = $null
 
 # Each call of $writeObjects sets its own of these. A steppable pipeline works only while the scope that made it lasts.
 $objectPrinter = $null  # for objects
@@ -37,10 +37,10 @@ $writeObjects = {
         $line = $null
         if ($item -is [string] -or $item -is [int]) {
             $line = "$item"
-        } elseif ($plainTable -and $item -is [Management.Automation.PSCustomObject] -and $item.pstypenames[0] -eq $lastTypeName) {
+        } elseif ($plainTable -and $lastTypeName -and $item -is [Management.Automation.PSCustomObject] -and $getTypeNames.Invoke($item)[0] -eq $lastTypeName) {
             # One more row of simple values needs no formatter, which halves its time.
             $names = ''
-            $cells = foreach ($property in $getProperties.Invoke($item)) {
+            $cells = foreach ($property in $getOwnMembers.Invoke($item)) {
                 $value = $property.Value
                 if ($value -is [IFormattable] -or $value -is [bool] -or ($value -is [string] -and $value)) {
                     $names += $property.Name + ','
@@ -109,9 +109,7 @@ function Format-Whole($Cmdlet, $Parameters) {
         # Named properties or a named view are the same for every object.
         $isFixed = $Parameters['View'] -or ($Parameters['Property'] -and "$($Parameters['Property'])" -notmatch '\*')
         $formatter = $formatterShape = $columns = $null
-        if (-not $getProperties) {
-            $script:getProperties = [Delegate]::CreateDelegate([Func[psobject, object]], [psobject].GetProperty('Properties').GetMethod)
-        }
+        if (-not $getProperties) { Initialize-Getters }
     }
     process {
         $items = , $_
@@ -143,6 +141,20 @@ function Format-Whole($Cmdlet, $Parameters) {
         }
     }
     end { if ($formatter) { $formatter.End() } }
+}
+
+function Initialize-Getters {
+    $script:getOwnMembers = New-Getter 'InstanceMembers', 'Properties'
+    $script:getTypeNames = New-Getter 'InternalTypeNames', 'TypeNames'
+    $script:getProperties = New-Getter 'Properties'
+}
+
+# Reads the first of these properties that this PowerShell's PSObject has. The last is public, and so is always there.
+function New-Getter($Names) {
+    foreach ($name in $Names) {
+        $property = [psobject].GetProperty($name, [Reflection.BindingFlags] 'Instance, Public, NonPublic')
+        if ($property) { return [Delegate]::CreateDelegate([Func[psobject, object]], $property.GetMethod) }
+    }
 }
 
 # Whether a formatter shows the elements in the object's place, which it does one level deep.
