@@ -12,7 +12,7 @@ use bytes::BytesMut;
 use tokio_util::codec::Decoder;
 
 pub fn check(data: &[u8]) {
-    let mut line = TypedLine::default();
+    let (mut line, mut has_quoted_key) = (TypedLine::default(), false);
     // Read as JSON too, since a masked frame hides its text from the fuzzer.
     for message in messages(data).into_iter().chain([FromTab::from_json(data)]) {
         match message {
@@ -22,7 +22,11 @@ pub fn check(data: &[u8]) {
                     any_screen_can_be_resized_read_and_tidied(data, size);
                 }
             }
-            FromTab::Keys(keys) => assert!(!line.press(&keys).unwrap_or_default().contains(char::is_control)),
+            FromTab::Keys(keys) => {
+                // Ctrl+V makes text of any key.
+                has_quoted_key |= keys.contains(&0x16);
+                assert!(!line.press(&keys).unwrap_or_default().contains(char::is_control) || has_quoted_key);
+            }
             FromTab::Offer { text, .. } => assert!(text.len() < data.len()),
             FromTab::Unreadable(reason) => assert!((1..=300).contains(&reason.chars().count())),
             _ => {}

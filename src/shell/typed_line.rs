@@ -42,6 +42,11 @@ mod tests {
     use super::*;
 
     #[test]
+    fn only_ctrl_v_makes_text_of_a_control_key() {
+        assert_eq!(TypedLine::default().press(b"a\x01\x16\tb\r").as_deref(), Some("a\tb"));
+    }
+
+    #[test]
     fn edits_are_applied_and_arrows_ignored() {
         let mut line = TypedLine::default();
         assert_eq!(line.press(b"junk\x15ecj\x7f"), None);
