@@ -93,8 +93,9 @@ fn the_person_answers_the_ais_prompts_and_the_password_is_kept_nowhere() {
     let (mut t, mut tab) = shared();
     let command = format!("$u = Read-Host User; $p = Read-Host Key -AsSecureString; $p.Length; {}", exiting(1));
     // Ends the line that `shared` began, which would otherwise keep the keys that follow.
+    tab.received.clear();
     tab.press("\r");
-    tab.shows_prompt_with("\n");
+    tab.sees("ready>");
     assert_asks(t.run(&command), "", "User: ");
     tab.press("ada\r");
     tab.hears("status", |status| status["hidden_input"] == true);
