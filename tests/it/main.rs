@@ -19,6 +19,7 @@ mod docs;
 mod execute;
 mod faults;
 mod files;
+mod first_command;
 mod history;
 #[cfg(target_os = "linux")]
 mod inside;

@@ -220,6 +220,14 @@ fn nested_values_are_spelled_out_within_bounds() {
         ("@{ s = [Collections.Generic.HashSet[string]] ('a b', 'c') }", "@{s={a b, c}}"),
         ("[Collections.Generic.HashSet[int]] (1..150)", "100, ... 50 more}"),
         ("[Linq.Enumerable]::Where([Linq.Enumerable]::Range(1, 2e9), [Func[int, bool]] { $true })", "100, ... more}"),
+        (
+            "@([Linq.Enumerable]::Where([int[]] (1, 2), [Func[int, bool]] { $true }), @('a b', 'c'))",
+            "{{1, 2}, {a b, c}}",
+        ),
+        (
+            "@{ all = [Linq.Enumerable]::Where([Linq.Enumerable]::Range(1, 2e9), [Func[int, bool]] { $true }) }",
+            "100, ... more}}",
+        ),
     ] {
         assert_has(&t.run(&format!("[pscustomobject]@{{ A = {value} }}"))["output"], shown);
     }

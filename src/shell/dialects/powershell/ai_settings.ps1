@@ -1,4 +1,4 @@
-# What differs while the AI's commands run: no pager, no progress bar, and the formatting in objects.ps1.
+# What differs while the AI's commands run: no pager, no progress bar, and the stand-ins in objects.ps1.
 # It holds from the AI's command until the person's next one. Whatever a command has changed meanwhile stays changed.
 
 # Wide enough for any table that Out-String is given, yet 5.1 pads lines to it.

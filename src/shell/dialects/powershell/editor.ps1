@@ -9,7 +9,6 @@ $editableText = '\A(?=[\t\n\x20-\x7e\xa0-\uffff]{1,2000}\z)(.*\n){0,15}.*\z'
 
 $editor = $null
 $isViMode = $false
-$isEditorAnnounced = $false
 
 # PSReadLine's class, if $ReadLine will use it.
 function Get-Editor($ReadLine) {
@@ -25,7 +24,6 @@ function Get-Editor($ReadLine) {
 
 # Gives the person's line. If the AI's command came instead, that is in $request.
 function Read-Line($ReadLine) {
-    if ($isEditorAnnounced -and (Receive-EarlyRequest)) { return }
     $script:editor = Get-Editor $ReadLine
     # A change of edit mode drops every binding, so bind before each read.
     if ($editor) { Register-WakeKey $settings['WakeKeys'] $onWakeKey }
@@ -38,29 +36,6 @@ function Read-Line($ReadLine) {
     $line
 }
 
-# Says that the shell is ready while the host has yet to draw its first prompt, which with no profile asks nothing.
-# A command that waits for this shell has then come before PSReadLine starts, which would add a quarter to its wait.
-function Send-EarlyReady {
-    if ($settings['HasProfile'] -or -not $function:global:PSConsoleHostReadLine) { return }
-    # This also turns the terminal's echo off, which would show the server's key.
-    $null = [Console]::KeyAvailable
-    $script:isEditorAnnounced = $true
-    Send-Mark B k
-}
-
-# Whether the AI's command is there already. Its key is taken with it, and any other keys are the person's draft.
-function Receive-EarlyRequest {
-    $script:isEditorAnnounced = $false
-    if (-not [Console]::KeyAvailable) { return $false }
-    $text = Receive-Request
-    if ($null -eq $text) { return $false }
-    $script:request = New-Command $text $true
-    $keys = while ([Console]::KeyAvailable) { [Console]::ReadKey($true).KeyChar }
-    # Of several keys, -ne gives those that differ.
-    if ($keys -ne $wakeSign) { $request['Draft'] = -join $keys -replace '[\p{Cc}\p{Cn}]' }
-    $true
-}
-
 function Register-WakeKey([string[]] $Keys, $Handler) {
     $editor::SetKeyHandler($Keys, $Handler, 'PwshTerminal', 'Takes a command from the AI')
     if ($isViMode) { Set-PSReadLineKeyHandler -Chord $Keys -ScriptBlock $Handler -ViMode Command }
@@ -70,23 +45,17 @@ function Register-WakeKey([string[]] $Keys, $Handler) {
 $onWakeKey = {
     $draft = Receive-Draft
     if ($null -ne $draft) { return Restore-Draft $draft }
-    if ($command) { return }
-    $text = Receive-Request
-    if ($null -eq $text) { return }
-    $script:request = New-Command $text $true
+    if ($command -or -not (Open-Request)) { return }
     $request['Draft'] = Clear-Line
     # The editor would not accept incomplete text.
-    $request['IsShown'] = -not $request['ParseErrors'] -and $text -match $editableText
-    if ($request['IsShown']) { $editor::Insert($text) }
+    $request['IsShown'] = -not $request['ParseErrors'] -and $request['Text'] -match $editableText
+    if ($request['IsShown']) { $editor::Insert($request['Text']) }
     $editor::AcceptLine()
 }
 
 # With no editor, the server's key is Enter, and what stood on the line is the person's draft.
 function Receive-PlainRequest($Line) {
-    $text = Receive-Request "$Line"
-    if ($null -eq $text) { return }
-    $script:request = New-Command $text $true
-    $request['Draft'] = "$Line".TrimEnd($wakeSign)
+    if (Open-Request "$Line") { $request['Draft'] = "$Line".TrimEnd($wakeSign) }
 }
 
 # Empties the command line, and gives what stood there as a draft.

@@ -6,8 +6,6 @@ $stderrErrorId = '^NativeCommandError'
 # Those, and the record for a program's exit code.
 $programErrorId = '^(NativeCommandError|ProgramExitedWithNonZeroCode)'
 
-$isCall = { $args[0] -is [Management.Automation.Language.CommandAst] }
-
 # Dot-source this to make $? false and leave no other trace: it asks for a history entry that cannot exist.
 $clearSuccess = { Microsoft.PowerShell.Core\Get-History -Id 2147483647 -ErrorAction Ignore }
 
@@ -86,17 +84,6 @@ function Get-LastPipeline($Block) {
         if ($last -eq $Block -or $node.Extent.StartOffset -ge $last.Extent.EndOffset) { $last = $node }
     }
     if ("$($last.Operator)" -eq 'OrOr') { $last.RhsPipeline } else { $last }
-}
-
-# Such as 'Cmdlet' or 'Application', with aliases resolved. Empty for an expression or an unknown name.
-function Get-CommandType($Element) {
-    $name = if ($Element -is [Management.Automation.Language.CommandAst]) { $Element.GetCommandName() }
-    if (-not $name) { return '' }
-    # Unlike GetCommand, this imports no module.
-    foreach ($found in $ExecutionContext.InvokeCommand.GetCommands($name, 'All', $false)) {
-        return "$(if ($found.ResolvedCommand) { $found.ResolvedCommand.CommandType } else { $found.CommandType })"
-    }
-    ''
 }
 
 # Whether an error comes from the command's own text, at or after the start of $Pipeline.

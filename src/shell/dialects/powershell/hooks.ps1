@@ -15,6 +15,7 @@ $promptThrows = $false
 $promptDraws = $false   # the first prompt printed with Write-Host
 $isReading = $false     # the line editor runs, and may redraw the prompt
 $isFirstRead = $true
+$mayHaveEarlyRequest = $false
 $lastSucceeded = $true  # $? after the command before
 $isProtected = $false
 
@@ -77,6 +78,7 @@ function Invoke-UserPrompt($Succeeded) {
 function Read-Command {
     $succeeded = $?
     $readLine = $function:global:PSConsoleHostReadLine
+    if ($deferredFunctions -and -not $mayHaveEarlyRequest) { Import-DeferredFunctions }
     if ($Host.IsRunspacePushed) { return Read-RemoteCommand $readLine }
     # A nested prompt, and the rest of an incomplete statement, belong to the running command.
     if ($NestedPromptLevel -or ($command -and $command['IsIncomplete'])) {
@@ -91,12 +93,20 @@ function Read-Command {
     # The line that loaded the hooks must not be there to recall.
     if ($isFirstRead) { Clear-OwnHistory; $script:isFirstRead = $false }
 
-    $line = Read-Line $readLine
+    if ($mayHaveEarlyRequest) { Receive-EarlyRequest }
+    $line = if (-not $request) { Read-Line $readLine }
     $next = if ($request) { $request } elseif ($line -match '\S') { New-PersonCommand $line }
     if (-not $next) { return $line }
     $next['HistoryId'] = $MyInvocation.HistoryId
     Start-Command $next
     if ($next['IsAi'] -and $next['ParseErrors']) { $Host.UI.WriteErrorLine((Get-ParseErrorText $next)); '' } else { $next['Text'] }
+}
+
+# Puts the AI's command in $request, and says whether there was one. With no editor, $Line is what was entered.
+function Open-Request($Line) {
+    $text = Receive-Request $Line
+    if ($null -ne $text) { $script:request = New-Command $text $true }
+    $null -ne $text
 }
 
 # The host asks the person for the rest of an incomplete statement, so that is no error.
@@ -122,7 +132,9 @@ function Start-Command($Next) {
 
 function Complete-Command($Ended, $Succeeded) {
     if ($settings['IsRemote'] -and $null -ne $Ended['Succeeded']) { $Succeeded = $Ended['Succeeded'] }
-    $code = if ($Ended['ParseErrors']) { 1 } elseif ($Succeeded -and $null -eq $Ended['KnownCode']) { 0 } else { Get-ExitCode $Ended }
+    $code = if ($Ended['ParseErrors']) { 1 }
+        elseif ($Succeeded -and $null -eq $Ended['KnownCode']) { 0 }
+        else { Import-DeferredFunctions; Get-ExitCode $Ended }
     $script:lastSucceeded = $Succeeded
     if ($mayLoseVirtualTerminal) { Restore-VirtualTerminal }
     Clear-Leftovers $Ended

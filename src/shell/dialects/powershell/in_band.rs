@@ -2,7 +2,10 @@
 
 use base64::prelude::*;
 
-use super::{ALIASES, PowerShell, SESSION, SHARED, one_line, private_module, quote, quote_each};
+use super::{
+    ALIASES, PowerShell, SESSION, SESSION_DEFERRED, SHARED, SHARED_DEFERRED, one_line, private_module, quote,
+    quote_each,
+};
 use crate::shell::dialects::{
     Dialect, UNIX_PAGERS,
     in_band::{InBand, InBandSettings, MAX_TYPED_LINE_BYTES},
@@ -30,7 +33,15 @@ impl InBand for PowerShell {
              Pagers = if ($env:OS -eq 'Windows_NT') {{ 'GIT_PAGER', 'GH_PAGER' }} else {{ '{}' }} }}",
             UNIX_PAGERS.join("', '")
         );
-        let module = private_module(&[&settings, SHARED, SESSION, TRANSPORT, "Initialize-Transport"]);
+        let module = private_module(&[
+            &settings,
+            SHARED,
+            SHARED_DEFERRED,
+            SESSION,
+            SESSION_DEFERRED,
+            TRANSPORT,
+            "Initialize-Transport",
+        ]);
         let hooks = [REMOVE_OLD_HOOKS, ALIASES, &module].concat();
         let code = hooks.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
         let lines: String = code.flat_map(|line| ["#", line, "\r"]).collect();

@@ -12,7 +12,6 @@ $loneReturn = '\r(?!\n)'
 $activeEscape = '\x1b(?!\[[\d;:]*m|\]8;|\\)'
 $erasingControl = "$loneReturn|\x08|$activeEscape"
 
-$ui = $Host.UI
 $lastHeading = $null  # what the rows printed last stand under
 $plainTable = $null   # the layout of the last row printed, if its columns are just its object's properties
 

@@ -15,9 +15,13 @@ macro_rules! scripts {
 }
 
 /// How the AI's commands are shown and judged, in a session or a one-shot.
-const SHARED: &str = scripts!("module", "exit_code", "warnings", "objects", "layout", "errors", "ai_settings");
-const SESSION: &str = scripts!("console", "editor", "hooks", "saved_scripts", "typed_text", "remote_sessions");
-const LOCAL_TRANSPORT: &str = scripts!("side_files", "definitions");
+const SHARED: &str = scripts!("module", "warnings", "objects", "ai_settings");
+const SESSION: &str = scripts!("console", "hooks", "saved_scripts");
+const LOCAL: &str = scripts!("side_files", "early_request");
+/// The rest of those three, whose functions a local session compiles when it first needs one.
+const SHARED_DEFERRED: &str = scripts!("exit_code", "formatting", "layout", "errors");
+const SESSION_DEFERRED: &str = scripts!("editor", "typed_text", "remote_sessions");
+const LOCAL_DEFERRED: &str = scripts!("definitions");
 const ALIASES: &str = scripts!("aliases");
 const ONE_SHOT: &str = scripts!("one_shot");
 const ONE_SHOT_MAIN: &str = scripts!("one_shot_main");
@@ -88,6 +92,9 @@ impl Dialect for PowerShell {
             let pair = |(name, value): (&OsString, &OsString)| format!("{}={}\0", name.display(), value.display());
             fs::write(hooks.dir.join("environment"), launch.env.iter().map(pair).collect::<String>())?;
         }
+        let (variables, functions) = part_functions(&[SHARED_DEFERRED, SESSION_DEFERRED, LOCAL_DEFERRED].concat());
+        let deferred = hooks.dir.join("hooks-deferred");
+        fs::write(&deferred, format!("{BOM}{functions}"))?;
         let settings = format!(
             "$settings = @{{ Folder = {}; Nonce = '{}'; IsFenced = ${}; HasProfile = ${}; KeepsEnvironment = ${}; \
              Pagers = {}; WakeKeys = [string[]] ({WAKE_KEY_NAMES}) }}",
@@ -98,15 +105,10 @@ impl Dialect for PowerShell {
             keeps_environment,
             pagers(),
         );
+        let read_deferred = format!("$deferredFunctions = [IO.File]::ReadAllText({})", quote_path(&deferred));
+        let start = "Initialize-Transport; Send-EarlyReady";
         let script = ALIASES.to_owned()
-            + &private_module(&[
-                &settings,
-                SHARED,
-                LOCAL_TRANSPORT,
-                SESSION,
-                IF_SPARE,
-                "Initialize-Transport; Send-EarlyReady",
-            ]);
+            + &private_module(&[&settings, SHARED, SESSION, LOCAL, &variables, &read_deferred, IF_SPARE, start]);
         self.bootstrap(launch, hooks.dir, &script, &format!("& {{\n{settings}\n{CONSTRAINED}\n}}"))
     }
 
@@ -114,7 +116,7 @@ impl Dialect for PowerShell {
         fs::write(dir.join(REQUEST_FILE), command)?;
         launch.args.extend(["-NoLogo", "-NoProfile", "-NonInteractive", "-OutputFormat", "Text"].map(Into::into));
         let settings = format!("$settings = @{{ Folder = {} }}", quote_path(dir));
-        let script = private_module(&[&settings, SHARED, ONE_SHOT, IF_SPARE]) + ONE_SHOT_MAIN;
+        let script = private_module(&[&settings, SHARED, SHARED_DEFERRED, ONE_SHOT, IF_SPARE]) + ONE_SHOT_MAIN;
         self.bootstrap(launch, dir, &script, &format!("{command}\n\n{CONSTRAINED_ONE_SHOT}"))
     }
 
@@ -146,6 +148,23 @@ fn set_directory_variable(env: &mut Env, directory: &Path) {
 /// A statement that runs `parts` in a module that the session cannot list. New-Module would take several times as long.
 fn private_module(parts: &[&str]) -> String {
     format!(". ([psmoduleinfo]::new($true)) {{\n{}\n}}\n", parts.join("\n"))
+}
+
+/// A script's other statements, and its functions, made to join the module from whichever scope loads them.
+/// Only a top-level statement's first and last lines may be without an indent.
+fn part_functions(script: &str) -> (String, String) {
+    let (mut others, mut functions, mut is_function) = (String::new(), String::new(), false);
+    for line in script.split_inclusive('\n').filter(|line| !line.starts_with('#')) {
+        if !line.starts_with([' ', '}', '\r', '\n']) {
+            is_function = line.starts_with("function ");
+        }
+        match line.strip_prefix("function ") {
+            Some(definition) => functions.extend(["function script:", definition]),
+            None if is_function => functions.push_str(line),
+            None => others.push_str(line),
+        }
+    }
+    (others, functions)
 }
 
 fn pagers() -> String {

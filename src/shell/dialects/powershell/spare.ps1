@@ -63,6 +63,7 @@ function Set-WorkingState([string] $Text) {
     $null = $ExecutionContext.SessionState.Path.SetLocation([WildcardPattern]::Escape([Environment]::CurrentDirectory))
 }
 
+Import-DeferredFunctions
 Invoke-Rehearsal
 # This changes nothing: it is a rehearsal too.
 Set-WorkingState "$([Environment]::CurrentDirectory)`0PATH=$env:PATH"
