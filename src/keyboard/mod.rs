@@ -29,6 +29,8 @@ use crate::{id::CommandId, platform::Reading};
 
 /// A pause this long ends a line. For as long, a hidden prompt that has gone may still get its password.
 const LINE_PAUSE: Duration = Duration::from_secs(2);
+/// The hooks and the prompt read the terminal too, just before the command's end is known. A read must outlast that.
+const STEADY_READ: Duration = Duration::from_millis(100);
 /// A program that ends this soon after a key, such as `q` in a pager, was ended by that key.
 const KEY_EFFECT_TIME: Duration = Duration::from_millis(500);
 /// If no prompt has shown this long after the AI's command, the person gets the keyboard back, to mend the shell.

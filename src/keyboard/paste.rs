@@ -4,13 +4,11 @@ use std::time::{Duration, Instant};
 
 use bytes::{Bytes, BytesMut};
 
-use super::{KeyEffect, Reader, input};
+use super::{KeyEffect, Reader, STEADY_READ, input};
 use crate::platform::Reading;
 
 /// A program that has read this many lines, one at a time, is given the rest at once.
 const SINGLE_LINES: u32 = 10;
-/// The hooks and the prompt read the terminal too, just before the command's end is known. A read must outlast that.
-const STEADY_READ: Duration = Duration::from_millis(100);
 /// No event says that a program has begun to read. The pause between looks grows from the first of these to the second.
 const LOOK_INTERVALS: (Duration, Duration) = (Duration::from_millis(5), Duration::from_millis(250));
 

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{
-    Focus, HiddenPrompt, KeyEffect, Keyboard, LINE_PAUSE, Reader,
+    Focus, HiddenPrompt, KeyEffect, Keyboard, LINE_PAUSE, Reader, STEADY_READ,
     input::{self, Typing},
     paste::UnreadPaste,
 };
@@ -13,8 +13,6 @@ use crate::platform::Reading;
 const NOTICE_TIME: Duration = Duration::from_secs(1);
 /// A REPL that has just been given a line gets this long to read again, before the next is taken for the shell's.
 const NEXT_READ_TIME: Duration = Duration::from_millis(300);
-/// PowerShell itself reads for a moment as each command ends. A read that has lasted this long is the command's.
-const LASTING_READ_TIME: Duration = Duration::from_millis(100);
 const NEXT_READ_LOOK: Duration = Duration::from_millis(10);
 
 pub struct Line {
@@ -106,7 +104,7 @@ impl Keyboard {
             return Some(Destination::CommandLine);
         }
         let is_known_to_read = self.situation.asks || reader.full_screen || self.answered_at.is_some();
-        let has_lasted = self.put_off_at.is_some() && now >= began_at.max(self.focus_since) + LASTING_READ_TIME;
+        let has_lasted = self.put_off_at.is_some() && now >= began_at.max(self.focus_since) + STEADY_READ;
         if !is_known_to_read && !has_lasted {
             return None;
         }

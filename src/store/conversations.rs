@@ -86,20 +86,27 @@ impl Store {
         Ok(shown.collect())
     }
 
-    pub fn conversation_commands(&mut self, id: i64, offset: i64, limit: i64) -> Result<Vec<HistoryRow>> {
+    /// A page of its commands, and the offset of the next page.
+    pub fn conversation_commands(
+        &mut self,
+        id: i64,
+        offset: i64,
+        limit: i64,
+    ) -> Result<(Vec<HistoryRow>, Option<i64>)> {
         ensure!(offset >= 0, "`offset` is {offset}; it must be at least 0");
         let limit = checked_limit(limit)?;
         self.write_pending();
         let rows = self.database.run(|db| {
             let rows = commands::table.filter(commands::conversation_id.eq(id));
-            let page = rows.order((commands::sequence_num, commands::id)).offset(offset).limit(limit);
+            let page = rows.order((commands::sequence_num, commands::id)).offset(offset).limit(limit + 1);
             history::list(db, page.into_boxed(), &self.run_dir)
         })?;
         if rows.is_empty() {
             let count: i64 = self.database.run(|db| conversations::table.find(id).count().get_result(db))?;
             ensure!(count > 0, unknown(id));
         }
-        Ok(rows.into_iter().map(|listed| listed.row).collect())
+        let next = (rows.len() as i64 > limit).then(|| offset + limit);
+        Ok((rows.into_iter().take(limit as usize).map(|listed| listed.row).collect(), next))
     }
 
     /// The newest active conversation that is neither another running server's nor another client's.

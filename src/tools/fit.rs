@@ -14,6 +14,7 @@ use crate::{
 const NOTE_BYTES: usize = 200;
 /// A result has few fields that can be long.
 const MAX_CUTS: usize = 8;
+const FOR_CLIENT: &str = ", to fit this client's limit";
 
 pub struct Fit {
     room: usize,
@@ -79,7 +80,7 @@ impl Fit {
                     let counted = if field == "stdout" { text.trim_start() } else { text };
                     result["next_offset"] = (first_line + counted.matches('\n').count() as u64).into();
                 }
-                None => *text = without_middle(text, room),
+                None => *text = without_middle(text, room, FOR_CLIENT),
             },
             Value::Array(rows) => {
                 let (total, keeps_last) = (rows.len(), matches!(self.layout, Layout::LatestRows));
@@ -113,14 +114,17 @@ fn fitting(characters: impl Iterator<Item = char>, room: usize) -> usize {
     characters.take_while(fits).map(char::len_utf8).sum()
 }
 
-/// Cut between lines, where it has any.
-fn without_middle(text: &str, room: usize) -> String {
+/// The ends of `text` that fit into `room` as JSON, cut between lines where it has any. The marker gives `reason`.
+pub fn without_middle(text: &str, room: usize, reason: &str) -> String {
+    if json_length(text) <= room {
+        return text.to_owned();
+    }
     let head = &text[..fitting(text.chars(), room / 2)];
     let head = head.rfind('\n').map_or(head, |end| &head[..=end]);
     let rest = &text[head.len()..];
     let tail = &rest[rest.len() - fitting(rest.chars().rev(), room - json_length(head))..];
     let tail = tail.trim_end().find('\n').map_or(tail, |end| &tail[end..]);
-    format!("{head}[... {} bytes left out, to fit this client's limit ...]{tail}", rest.len() - tail.len())
+    format!("{head}[... {} bytes left out{reason} ...]{tail}", rest.len() - tail.len())
 }
 
 /// A row that alone is too long keeps the ends of its texts.
@@ -128,7 +132,7 @@ fn keep_rows(rows: &mut Vec<Value>, room: usize, keeps_last: bool) {
     let texts = rows.iter_mut().filter(|row| size(row) > room).filter_map(Value::as_object_mut).flatten();
     for (_, value) in texts {
         if let Some(text) = value.as_str().filter(|text| json_length(text) > room / 3) {
-            *value = without_middle(text, room / 3).into();
+            *value = without_middle(text, room / 3, FOR_CLIENT).into();
         }
     }
     let mut used = 0;

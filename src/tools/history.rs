@@ -119,13 +119,10 @@ impl Tool for GetConversationCommands {
 
     async fn run(self, call: &CallContext) -> Result<CommandsPage> {
         let Self { conversation_id, offset, limit } = self;
-        let page = call.hub.read(move |store| {
-            let commands = store.conversation_commands(conversation_id, offset, limit.unwrap_or(CONVERSATION_ROWS))?;
-            let next = offset + commands.len() as i64;
-            let has_more = !store.conversation_commands(conversation_id, next, 1)?.is_empty();
-            Ok(CommandsPage { commands, next_offset: has_more.then_some(next) })
-        });
-        Ok(page.await?)
+        let limit = limit.unwrap_or(CONVERSATION_ROWS);
+        let page = call.hub.read(move |store| store.conversation_commands(conversation_id, offset, limit));
+        let (commands, next_offset) = page.await?;
+        Ok(CommandsPage { commands, next_offset })
     }
 }
 

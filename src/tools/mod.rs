@@ -44,6 +44,9 @@ use crate::{
 /// A call's largest JSON form: a script of 8 MiB, with room for escapes and for refusing a larger one by name.
 pub const MAX_CALL_BYTES: usize = 56 << 20;
 
+/// An error can quote an argument of any length, such as a path. Its cause stands at the end.
+const MAX_ERROR_BYTES: usize = 8000;
+
 /// The tools of powershell-terminal-mcp come first.
 const CORE_TOOLS: usize = 16;
 
@@ -143,17 +146,13 @@ enum Effect {
 struct Entry {
     name: &'static str,
     effect: Effect,
-    schemas: fn() -> (JsonObject, JsonObject),
+    input: fn() -> JsonObject,
+    output: fn() -> JsonObject,
     parse: pipeline::Parse,
 }
 
 const fn entry<T: Tool>(name: &'static str, effect: Effect) -> Entry {
-    Entry {
-        name,
-        effect,
-        schemas: || (schema::input::<T>(), schema::output::<T::Output>()),
-        parse: pipeline::parse::<T>,
-    }
+    Entry { name, effect, input: schema::input::<T>, output: schema::output::<T::Output>, parse: pipeline::parse::<T> }
 }
 
 fn offered(set: ToolSet) -> &'static [Entry] {
@@ -166,8 +165,8 @@ pub fn is_offered(set: ToolSet, name: &str) -> bool {
 
 /// `system` says which shell runs on which OS. Some clients drop the server's instructions, so a tool says it too.
 pub fn list(set: ToolSet, system: &str) -> Vec<rmcp::model::Tool> {
-    let describe = |&Entry { name, effect, schemas, .. }| {
-        let (mut input, output) = schemas();
+    let describe = |&Entry { name, effect, input, output, .. }| {
+        let (mut input, output) = (input(), output());
         let about = input.shift_remove("description").unwrap_or_default().as_str().unwrap_or_default().to_owned();
         let about = if name == "execute_command" { format!("{about} {system}") } else { about };
         let hints = ToolAnnotations::new().read_only(effect == Effect::Reads).open_world(effect == Effect::Runs);
@@ -185,7 +184,7 @@ pub fn list(set: ToolSet, system: &str) -> Vec<rmcp::model::Tool> {
 /// The schemas of a tool's arguments, by name.
 fn properties_of(tool: &str) -> &'static Value {
     static ALL: LazyLock<HashMap<&str, Value>> = LazyLock::new(|| {
-        TOOLS.iter().map(|entry| (entry.name, (entry.schemas)().0.remove("properties").unwrap_or_default())).collect()
+        TOOLS.iter().map(|entry| (entry.name, (entry.input)().remove("properties").unwrap_or_default())).collect()
     });
     ALL.get(tool).unwrap_or(&Value::Null)
 }
@@ -294,19 +293,9 @@ impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         Self(match error {
             Error::Busy(message) => json!({ "error": message, "status": "busy" }),
-            Error::Refused(message) => json!({ "error": without_long_middle(message) }),
+            Error::Refused(message) => json!({ "error": fit::without_middle(&message, MAX_ERROR_BYTES, "") }),
         })
     }
-}
-
-/// An error can quote an argument of any length, such as a path. Its cause stands at the end.
-fn without_long_middle(message: String) -> String {
-    const END_BYTES: usize = 4000;
-    if message.len() <= 2 * END_BYTES {
-        return message;
-    }
-    let (head, tail) = (message.floor_char_boundary(END_BYTES), message.ceil_char_boundary(message.len() - END_BYTES));
-    format!("{}[... {} bytes left out ...]{}", &message[..head], tail - head, &message[tail..])
 }
 
 impl From<anyhow::Error> for Refusal {

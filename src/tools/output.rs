@@ -120,16 +120,17 @@ fn reduce(kept: &StoredOutput, mut reducer: Reducer, exit_code: Option<i32>, roo
     })
 }
 
-/// Says so if a fault kept the end of the output from being written.
+/// Says so if the end of the output is missing.
 fn cut_notice(outputs: &OutputStore, command: &StoredCommand, output: &StoredOutput) -> anyhow::Result<Option<String>> {
     // powershell-terminal-mcp counted lines in its own way.
     let printed = command.line_count.filter(|_| command.output.is_none()).unwrap_or(0);
     let (id, kept) = (&command.row.command_id, output.total_lines()?);
-    Ok((outputs.is_cut(id) || printed as u64 > kept).then(|| {
-        format!(
-            "only the first {kept} lines of `{id}` were kept, since the rest could not be written; the disk may be full"
-        )
-    }))
+    let cause = match outputs.is_cut(id) {
+        true => "the rest could not be written; the disk may be full",
+        false if printed as u64 > kept => "the rest has been deleted, or could not be written to the disk",
+        false => return Ok(None),
+    };
+    Ok(Some(format!("only the first {kept} lines of `{id}` were kept, since {cause}")))
 }
 
 async fn find(hub: &Hub, id: String) -> Result<(StoredCommand, StoredOutput)> {
@@ -149,7 +150,7 @@ async fn find(hub: &Hub, id: String) -> Result<(StoredCommand, StoredOutput)> {
         .or_else(|| hub.outputs.open(id))
         .or_else(|| stored.output.clone().or(printed_nothing).map(StoredOutput::from_text));
     let kept = kept.with_context(|| {
-        format!("the output of `{id}` is no longer kept: only that of failed commands and scripts outlasts its server, up to 512 MiB in all")
+        format!("the output of `{id}` is no longer kept, or its file was deleted; only that of failed commands and scripts outlasts its server, up to 512 MiB in all")
     })?;
     Ok((stored, kept))
 }

@@ -201,3 +201,14 @@ mod unix {
         eventually("the side files are gone", || count(&scratch) == 1);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn deleted_output_is_not_blamed_on_a_full_disk() {
+    let mut t = Terminal::new();
+    let (earlier, last) = (t.run("'one'"), t.run("'two'"));
+    std::fs::remove_dir_all(t.home.join("run")).unwrap();
+    assert_has(&t.refused("get_command_output", json!({ "command_id": earlier["command_id"] }))["error"], "deleted");
+    assert_has(&t.call("get_command_output", json!({ "command_id": last["command_id"] }))["notice"], "deleted");
+    assert_well(&mut t);
+}

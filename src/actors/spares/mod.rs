@@ -115,7 +115,7 @@ impl Handler<TakeOneShot> for Spares {
             shell,
             |_, shell, _| {
                 let (state, folder) = (waiting_state(platform::fresh_environment()), platform::private_dir()?);
-                let files = SpareFiles::new(folder.path().into(), state.env.clone())?;
+                let files = SpareFiles::new(folder.path().into(), &state)?;
                 Ok((PipedShell::start(shell, state, "", folder)?, files))
             },
         );

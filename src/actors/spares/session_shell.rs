@@ -39,9 +39,9 @@ impl SpareSessionShell {
         printed: impl Fn() + Send + 'static,
     ) -> anyhow::Result<(Self, SpareFiles)> {
         let state = waiting_state(terminal_environment(&Variables::Added(Default::default()), "spare"));
-        let (fenced, env) = (console.paints_frames(), state.env.clone());
-        let (tracker, launch) = Tracker::open(shell, state, Startup { fenced, ..Startup::default() })?;
-        let files = SpareFiles::new(launch.scratch.clone().context("the shell has no side files")?, env)?;
+        let fenced = console.paints_frames();
+        let (tracker, launch) = Tracker::open(shell, state.clone(), Startup { fenced, ..Startup::default() })?;
+        let files = SpareFiles::new(launch.scratch.clone().context("the shell has no side files")?, &state)?;
 
         let (sender, unread) = mpsc::channel();
         let hold: Sink = Box::new(move |event| sender.send(event).into_iter().for_each(|()| printed()));

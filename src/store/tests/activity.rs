@@ -127,7 +127,7 @@ fn a_command_has_its_host_its_own_conversation_and_its_later_statements() {
         });
     }
     store.extend_command("a".into(), "ls".into());
-    let rows = store.conversation_commands(own, 0, 9).unwrap();
+    let rows = store.conversation_commands(own, 0, 9).unwrap().0;
     assert_eq!((rows[0].host.as_deref(), texts(rows.clone())), (Some("web-1"), vec!["cd /srv\nls".into()]));
-    assert_eq!(store.conversation_commands(latest, 0, 9).unwrap(), []);
+    assert_eq!(store.conversation_commands(latest, 0, 9).unwrap().0, []);
 }

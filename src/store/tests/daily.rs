@@ -136,8 +136,8 @@ fn a_conversation_groups_only_its_own_servers_commands() {
     assert!(refusal(other.store.end_conversation("", None, "completed")).contains("no conversation is active"));
     assert_eq!(server.store.end_conversation("", None, "paused").unwrap(), id);
     server.run("after", 0);
-    assert_eq!(texts(other.store.conversation_commands(id, 0, 9).unwrap()), ["one", "two"]);
-    assert_eq!(texts(other.store.conversation_commands(id, 1, 9).unwrap()), ["two"]);
+    assert_eq!(texts(other.store.conversation_commands(id, 0, 9).unwrap().0), ["one", "two"]);
+    assert_eq!(texts(other.store.conversation_commands(id, 1, 9).unwrap().0), ["two"]);
     assert_eq!(other.store.conversations(9).unwrap()[0].status.as_deref(), Some("paused"));
     assert!(refusal(other.store.conversation_commands(99, 0, 9)).contains("99"));
     assert!(refusal(other.store.end_conversation("", Some(99), "completed")).contains("99"));

@@ -38,7 +38,7 @@ fn every_value_is_kept_and_odd_ones_can_be_read() {
     assert_eq!(values(&home.file()), before);
     assert!(server.store.take_notice().unwrap().contains("commands.db.before-move"));
     assert_eq!(server.texts(), ["", "git push", "python", "\u{fffd}A"]);
-    assert_eq!(texts(server.store.conversation_commands(7, 0, 9).unwrap()), ["python", "git push"]);
+    assert_eq!(texts(server.store.conversation_commands(7, 0, 9).unwrap().0), ["python", "git push"]);
     let failed = server.store.command("1").unwrap().unwrap();
     assert_eq!((failed.output.as_deref(), failed.row.exit_code), (Some("rejected"), Some(3221225786)));
     assert_eq!(server.store.conversations(9).unwrap().len(), 2);

@@ -26,7 +26,7 @@ fn each_released_format_reads_the_same_before_and_after_its_migration() {
             (Author::Ai, "interrupted", None),
         ];
         assert_eq!(ends, expected);
-        assert_eq!(texts(server.store.conversation_commands(1, 0, 9).unwrap()), ["echo 'été'; exit 3"]);
+        assert_eq!(texts(server.store.conversation_commands(1, 0, 9).unwrap().0), ["echo 'été'; exit 3"]);
         assert_eq!(server.store.script("greet").unwrap().content.unwrap(), "echo hello $1");
         server.call(serde_json::json!({ "command": "new" }), serde_json::json!({}), Outcome::Ok);
         assert_eq!(server.timeline(everything()), ["new", "ls"]);

@@ -27,7 +27,7 @@ impl Posix {
     pub fn reloader(&self, hooks: &Hooks, program: &Path, probe_word: &str) -> io::Result<String> {
         let file = hooks.dir.join("reload");
         let tidy = format!("__pt_forget_lines {probe_word}\n__pt_install\n");
-        fs::write(&file, self.local_hooks(hooks, program) + &tidy)?;
+        fs::write(&file, self.common_hooks(hooks, program) + self.own_hooks() + &tidy)?;
         Ok(format!(" : {probe_word}; . {}\r", quote(&slashed(&file))))
     }
 }

@@ -46,28 +46,25 @@ impl Posix {
     /// The addition has no line of its own, so that errors name the right lines.
     fn reporting_stages(&self, script: &str) -> String {
         let stages = match self {
-            Self::Bash => "PIPESTATUS",
-            Self::Zsh => "pipestatus",
-            Self::Sh => return script.to_owned(),
+            Self::Bash if script.contains('|') => "PIPESTATUS",
+            Self::Zsh if script.contains('|') => "pipestatus",
+            _ => return script.to_owned(),
         };
         let report = format!(r#". "${{__pt_file%/*}}/{ON_EXIT_FILE}" "${{{stages}[@]}}""#);
         format!("__pt_file=$0; trap '{{ {report} || :; }} 2>/dev/null' EXIT; {script}")
     }
 
-    /// The hooks' settings and functions, for the transport through side files.
-    fn local_hooks(&self, hooks: &Hooks, program: &Path) -> String {
-        [&self.local_settings(hooks, program), COMMON, SIDE_FILES, self.own_hooks()].concat()
-    }
-
-    fn local_settings(&self, hooks: &Hooks, program: &Path) -> String {
-        assignments(&[
+    /// The settings and functions that all three shells have, for the transport through side files.
+    fn common_hooks(&self, hooks: &Hooks, program: &Path) -> String {
+        let settings = assignments(&[
             ("dir", &slashed(hooks.dir)),
             ("nonce", hooks.nonce),
             ("fenced", flag(hooks.startup.fenced)),
             ("pagers", &PAGERS.join(" ")),
             ("readers", &if let Self::Sh = self { crate::approvals::reader_names() } else { String::new() }),
             ("shell", &slashed(program)),
-        ])
+        ]);
+        [&settings, COMMON, SIDE_FILES].concat()
     }
 }
 
@@ -106,10 +103,9 @@ impl Dialect for Posix {
 
         let own_setting = slashed(own_setting.unwrap_or_default());
         let settings = assignments(&[("load_profile", flag(load_profile)), ("own_setting", &own_setting)]);
-        let on_exit = [&self.local_settings(hooks, &launch.program), COMMON, SIDE_FILES, WARN_OF_STAGES].concat();
-        fs::write(hooks.dir.join(ON_EXIT_FILE), on_exit)?;
-        let functions = self.local_hooks(hooks, &launch.program);
-        fs::write(file, [&functions, &settings, self.start_script(), &kept, "__pt_install\n"].concat())
+        let common = self.common_hooks(hooks, &launch.program);
+        fs::write(hooks.dir.join(ON_EXIT_FILE), [&common, WARN_OF_STAGES].concat())?;
+        fs::write(file, [&common, self.own_hooks(), &settings, self.start_script(), &kept, "__pt_install\n"].concat())
     }
 
     fn one_shot(&self, launch: &mut Launch, dir: &Path, command: &str) -> io::Result<()> {

@@ -53,10 +53,10 @@ pub struct SpareFiles {
 }
 
 impl SpareFiles {
-    /// Makes a spare of the shell that is about to start with `folder` for its side files.
-    pub fn new(folder: PathBuf, given: Env) -> io::Result<Self> {
+    /// Makes a spare of the shell that is about to start in `state`, with `folder` for its side files.
+    pub fn new(folder: PathBuf, state: &WorkingState) -> io::Result<Self> {
         fs::write(folder.join("spare"), format!("{BOM}{SCRIPT}"))?;
-        Ok(Self { folder, given })
+        Ok(Self { folder, given: launch_environment(state) })
     }
 
     /// Lets the shell go on in `state`, with `command` if it is a one-shot. False, with nothing changed, if the shell is
@@ -65,11 +65,7 @@ impl SpareFiles {
         let released = || {
             let ready = fs::read_to_string(self.folder.join("ready")).ok()?;
             let directory = state.cwd.to_str().filter(|_| state.cwd.is_dir())?;
-            let (mut given, mut wanted) = (self.given.clone(), state.env.clone());
-            // The start has replaced this one.
-            given.remove(OsStr::new("PWD"));
-            set_directory_variable(&mut wanted, &state.cwd);
-            let changes = changes(&given, &parse_environment(&ready), &wanted)?;
+            let changes = changes(&self.given, &parse_environment(&ready), &launch_environment(state))?;
             command.map_or(Ok(()), |command| fs::write(self.folder.join(REQUEST_FILE), command)).ok()?;
             let partial = self.folder.join("partial-wanted");
             fs::write(&partial, format!("{BOM}{directory}{changes}")).ok()?;
@@ -78,6 +74,12 @@ impl SpareFiles {
         };
         released().is_some()
     }
+}
+
+fn launch_environment(state: &WorkingState) -> Env {
+    let mut env = state.env.clone();
+    set_directory_variable(&mut env, &state.cwd);
+    env
 }
 
 fn parse_environment(text: &str) -> Env {
