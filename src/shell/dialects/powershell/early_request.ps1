@@ -12,7 +12,7 @@ function Send-EarlyReady {
 # Takes the AI's command if it is there already. Its key is taken with it, and any other keys are the person's draft.
 function Receive-EarlyRequest {
     $script:mayHaveEarlyRequest = $false
-    if (-not ([Console]::KeyAvailable -and (Open-Request))) { return Import-DeferredFunctions }
+    if (-not ([Console]::KeyAvailable -and ($script:request = Receive-Request))) { return Import-DeferredFunctions }
     $keys = while ([Console]::KeyAvailable) { [Console]::ReadKey($true).KeyChar }
     # Of several keys, -ne gives those that differ.
     if ($keys -ne $wakeSign) { $request['Draft'] = -join $keys -replace '[\p{Cc}\p{Cn}]' }

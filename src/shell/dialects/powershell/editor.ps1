@@ -45,7 +45,7 @@ function Register-WakeKey([string[]] $Keys, $Handler) {
 $onWakeKey = {
     $draft = Receive-Draft
     if ($null -ne $draft) { return Restore-Draft $draft }
-    if ($command -or -not (Open-Request)) { return }
+    if ($command -or -not ($script:request = Receive-Request)) { return }
     $request['Draft'] = Clear-Line
     # The editor would not accept incomplete text.
     $request['IsShown'] = -not $request['ParseErrors'] -and $request['Text'] -match $editableText
@@ -55,7 +55,7 @@ $onWakeKey = {
 
 # With no editor, the server's key is Enter, and what stood on the line is the person's draft.
 function Receive-PlainRequest($Line) {
-    if (Open-Request "$Line") { $request['Draft'] = "$Line".TrimEnd($wakeSign) }
+    if ($script:request = Receive-Request "$Line") { $request['Draft'] = "$Line".TrimEnd($wakeSign) }
 }
 
 # Empties the command line, and gives what stood there as a draft.

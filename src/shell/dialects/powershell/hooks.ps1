@@ -102,13 +102,6 @@ function Read-Command {
     if ($next['IsAi'] -and $next['ParseErrors']) { $Host.UI.WriteErrorLine((Get-ParseErrorText $next)); '' } else { $next['Text'] }
 }
 
-# Puts the AI's command in $request, and says whether there was one. With no editor, $Line is what was entered.
-function Open-Request($Line) {
-    $text = Receive-Request $Line
-    if ($null -ne $text) { $script:request = New-Command $text $true }
-    $null -ne $text
-}
-
 # The host asks the person for the rest of an incomplete statement, so that is no error.
 function New-PersonCommand($Text) {
     $new = New-Command $Text $false

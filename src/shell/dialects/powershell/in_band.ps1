@@ -24,7 +24,8 @@ function Clear-OwnHistory { Microsoft.PowerShell.Core\Clear-History -CommandLine
 
 # With no editor, $Line is what was entered, and the server's key stands at its end.
 function Receive-Request($Line) {
-    if ($null -eq $Line -or $Line[-1] -eq $wakeSign) { Read-TypedRequest $nonce }
+    $text = if ($null -eq $Line -or $Line[-1] -eq $wakeSign) { Read-TypedRequest $nonce }
+    if ($null -ne $text) { New-Command $text $true }
 }
 
 # The server types drafts as plain keys.

@@ -28,7 +28,7 @@ function Restore-Environment {
 function Receive-Request {
     if ([IO.File]::Exists("$folder/claim")) { return }
     try { [IO.File]::Open("$folder/claim", 'CreateNew').Dispose() } catch { $global:Error.RemoveAt(0); return }
-    [IO.File]::ReadAllText("$folder/request")
+    New-Command ([IO.File]::ReadAllText("$folder/request")) $true
 }
 
 # Prints a command that the editor has not shown.
