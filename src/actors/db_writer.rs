@@ -27,8 +27,8 @@ use crate::{
 const MAX_READERS: usize = 4;
 /// Between tries of held writes, and the quiet after which old rows are removed and new ones indexed.
 const UPKEEP_INTERVAL: Duration = Duration::from_millis(500);
-/// Between steps of indexing, so that another server gets the write lock too.
-const INDEXING_PAUSE: Duration = Duration::from_millis(3);
+/// Between steps of removing or indexing rows, so that another server gets the write lock too.
+const STEP_PAUSE: Duration = Duration::from_millis(3);
 
 pub struct DbWriter {
     store: Store,
@@ -92,10 +92,13 @@ impl DbWriter {
         if !self.store.write_pending() || self.last_record_at.elapsed() < UPKEEP_INTERVAL {
             return Some(UPKEEP_INTERVAL);
         }
-        self.store.expire_if_due();
+        let more_to_expire = self.store.expire_some();
         self.remove_expired_output();
+        if more_to_expire {
+            return Some(STEP_PAUSE);
+        }
         let more = self.store.index_some().inspect_err(|error| tracing::info!("indexing is put off: {error:#}"));
-        more.unwrap_or(false).then_some(INDEXING_PAUSE)
+        more.unwrap_or(false).then_some(STEP_PAUSE)
     }
 }
 

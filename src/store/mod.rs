@@ -67,7 +67,7 @@ impl Store {
     /// Never fails: the terminal must work without its history. [`Store::take_notice`] tells what went wrong.
     pub fn open(options: StoreOptions) -> Store {
         let mut store = Store::with_database(Database::new(options));
-        store.expire_if_due();
+        store.expire_some();
         store
     }
 

@@ -1,8 +1,10 @@
 //! Removes old history and activity. Scripts are never removed, and moved-in history only by the owner's own choice.
 
+use std::ops::Range;
+
 use diesel::dsl::{max, sql};
 use diesel::prelude::*;
-use diesel::sql_types::{BigInt, Bool, Double};
+use diesel::sql_types::{BigInt, Bool, Double, Nullable};
 
 use super::schema::{calls, calls_search, commands, commands_search, conversations, moved_in};
 use super::{Store, run_dir, time};
@@ -11,15 +13,25 @@ const DEFAULT_DAYS: u32 = 30;
 const DAY_SECONDS: f64 = 86_400.0;
 /// A server may run for months, so it looks again now and then.
 const INTERVAL_SECONDS: f64 = 3_600.0;
-/// Ids handed out for their output to be removed. The quota on output catches any beyond these.
-const MAX_EXPIRED_IDS: i64 = 50_000;
+/// How many rows of a table one step removes. A command may have to wait for a step, but not for a whole backlog.
+pub(super) const STEP_ROWS: i64 = 2_000;
 /// One call can take over half a megabyte, so age alone would let the activity record fill a disk.
 const MAX_CALL_BYTES: i64 = 2 << 30;
 
 #[derive(Default)]
 pub struct Retention {
     due_at: f64,
+    /// The time that the steps have reached. Earlier rows that are still there must stay.
+    reached: Option<f64>,
     expired: Vec<String>,
+}
+
+#[derive(Default)]
+struct Step {
+    /// The ids of the commands that it removed.
+    expired: Vec<String>,
+    /// The time at which the next step starts, if there is one.
+    next: Option<f64>,
 }
 
 impl Store {
@@ -28,15 +40,24 @@ impl Store {
         std::mem::take(&mut self.retention.expired)
     }
 
-    pub fn expire_if_due(&mut self) {
+    /// Removes a few old rows, if that is due. True if more may wait.
+    pub fn expire_some(&mut self) -> bool {
         let now = time::now();
         if now < self.retention.due_at || self.has_pending_writes() {
-            return;
+            return false;
         }
         let (days, current) = (self.database.options.retention_days, self.latest_conversation());
-        match self.database.run(|db| expire(db, days, now, current)) {
-            Ok(ids) => self.retention = Retention { due_at: now + INTERVAL_SECONDS, expired: ids },
-            Err(error) => tracing::warn!("old history was not removed: {error:#}"),
+        let from = self.retention.reached.unwrap_or(f64::MIN);
+        match self.database.run(|db| step(db, days, from, current)) {
+            Ok(Step { expired, next }) => {
+                let due_at = if next.is_some() { now } else { now + INTERVAL_SECONDS };
+                self.retention = Retention { due_at, reached: next, expired };
+                next.is_some()
+            }
+            Err(error) => {
+                tracing::warn!("old history was not removed: {error:#}");
+                false
+            }
         }
     }
 }
@@ -59,30 +80,43 @@ fn last_exempt(db: &mut SqliteConnection, days: Option<u32>) -> QueryResult<Opti
     Ok((days.is_none() || unchanged).then_some(last))
 }
 
+/// Removes the old rows of the next span of time, which starts at `from`.
+///
 /// Writes only when there is something to remove, so that a start does not wait for another program's lock.
-fn expire(db: &mut SqliteConnection, days: Option<u32>, now: f64, current: Option<i64>) -> QueryResult<Vec<String>> {
+fn step(db: &mut SqliteConnection, days: Option<u32>, from: f64, current: Option<i64>) -> QueryResult<Step> {
     let exempt = last_exempt(db, days)?;
     let days = days.unwrap_or(DEFAULT_DAYS);
     if days == 0 {
-        return Ok(Vec::new());
+        return Ok(Step::default());
     }
-    let cutoff = now - f64::from(days) * DAY_SECONDS;
-    let ids = expire_commands(db, cutoff, exempt)?;
-    expire_calls(db, cutoff, MAX_CALL_BYTES)?;
-    let empty = conversations::table
-        .filter(sql::<Double>("coalesce(ended_at, started_at)").lt(cutoff))
-        .filter(sql::<Bool>("NOT EXISTS (SELECT 1 FROM commands WHERE conversation_id = conversations.id)"))
-        .filter(conversations::id.nullable().is_not(current))
-        .filter(conversations::run_dir.is_not_null().or(exempt.is_none().into_sql::<Bool>()));
-    if empty.clone().count().get_result::<i64>(db)? > 0 {
-        diesel::delete(empty).execute(db)?;
+    let cutoff = time::now() - f64::from(days) * DAY_SECONDS;
+    let next = end_of_span(db, from..cutoff, exempt)?;
+    let to = next.unwrap_or(cutoff);
+    let expired = expire_commands(db, from..to, exempt)?;
+    remove_calls(db, &format!("at < {to:e}"))?;
+    if next.is_none() {
+        trim_calls(db, MAX_CALL_BYTES)?;
+        expire_conversations(db, cutoff, current, exempt)?;
     }
-    Ok(ids)
+    Ok(Step { expired, next })
 }
 
-fn expire_commands(db: &mut SqliteConnection, cutoff: f64, exempt: Option<i64>) -> QueryResult<Vec<String>> {
+/// The time by which either table has a step's worth of rows in `period`.
+fn end_of_span(db: &mut SqliteConnection, period: Range<f64>, exempt: Option<i64>) -> QueryResult<Option<f64>> {
+    let Range { start, end } = period;
+    let nth = |table: &str, time: &str, after_id: i64| {
+        format!(
+            "SELECT * FROM (SELECT {time} AS time FROM {table} WHERE {time} > {start:e} AND {time} < {end:e}
+             AND id + 0 > {after_id} ORDER BY {time} LIMIT 1 OFFSET {STEP_ROWS})"
+        )
+    };
+    let (commands, calls) = (nth("commands", "executed_at", exempt.unwrap_or(0)), nth("calls", "at", 0));
+    sql::<Nullable<Double>>(&format!("SELECT min(time) FROM ({commands} UNION ALL {calls})")).get_result(db)
+}
+
+fn expire_commands(db: &mut SqliteConnection, span: Range<f64>, exempt: Option<i64>) -> QueryResult<Vec<String>> {
     let old = commands::table
-        .filter(commands::executed_at.lt(cutoff))
+        .filter(commands::executed_at.ge(span.start).and(commands::executed_at.lt(span.end)))
         // The sum keeps SQLite on the index of times, where it can skip exempt rows without reading them.
         .filter((commands::id + 0).gt(exempt.unwrap_or(i64::MIN)))
         .filter(commands::command_id.is_not_null().or(exempt.is_none().into_sql::<Bool>()));
@@ -95,7 +129,7 @@ fn expire_commands(db: &mut SqliteConnection, cutoff: f64, exempt: Option<i64>) 
     let ended = old.filter(commands::run_dir.is_null().or(commands::run_dir.ne_all(live)));
     db.immediate_transaction(|db| {
         let with_output = ended.clone().filter(commands::command_id.is_not_null());
-        let ids = with_output.select(commands::command_id.assume_not_null()).limit(MAX_EXPIRED_IDS).load(db)?;
+        let ids = with_output.select(commands::command_id.assume_not_null()).load(db)?;
         diesel::delete(commands_search::table)
             .filter(commands_search::rowid.eq_any(ended.clone().select(commands::id)))
             .execute(db)?;
@@ -104,14 +138,37 @@ fn expire_commands(db: &mut SqliteConnection, cutoff: f64, exempt: Option<i64>) 
     })
 }
 
-pub(super) fn expire_calls(db: &mut SqliteConnection, cutoff: f64, max_bytes: i64) -> QueryResult<()> {
-    let old = calls::table.filter(calls::at.lt(cutoff).or(calls::id.le(last_call_beyond(db, max_bytes)?)));
-    if old.select(calls::id).first::<i64>(db).optional()?.is_none() {
+fn expire_conversations(
+    db: &mut SqliteConnection,
+    cutoff: f64,
+    current: Option<i64>,
+    exempt: Option<i64>,
+) -> QueryResult<()> {
+    let empty = conversations::table
+        .filter(sql::<Double>("coalesce(ended_at, started_at)").lt(cutoff))
+        .filter(sql::<Bool>("NOT EXISTS (SELECT 1 FROM commands WHERE conversation_id = conversations.id)"))
+        .filter(conversations::id.nullable().is_not(current))
+        .filter(conversations::run_dir.is_not_null().or(exempt.is_none().into_sql::<Bool>()));
+    if empty.clone().count().get_result::<i64>(db)? > 0 {
+        diesel::delete(empty).execute(db)?;
+    }
+    Ok(())
+}
+
+/// Removes the oldest calls until the rest fit in `max_bytes`.
+pub(super) fn trim_calls(db: &mut SqliteConnection, max_bytes: i64) -> QueryResult<()> {
+    let last = last_call_beyond(db, max_bytes)?;
+    remove_calls(db, &format!("id <= {last}"))
+}
+
+fn remove_calls(db: &mut SqliteConnection, condition: &str) -> QueryResult<()> {
+    let old = || calls::table.filter(sql::<Bool>(condition));
+    if old().select(calls::id).first::<i64>(db).optional()?.is_none() {
         return Ok(());
     }
     db.immediate_transaction(|db| {
-        diesel::delete(calls_search::table).filter(calls_search::rowid.eq_any(old.select(calls::id))).execute(db)?;
-        diesel::delete(old).execute(db).map(drop)
+        diesel::delete(calls_search::table).filter(calls_search::rowid.eq_any(old().select(calls::id))).execute(db)?;
+        diesel::delete(old()).execute(db).map(drop)
     })
 }
 

@@ -54,7 +54,7 @@ fn the_oldest_calls_go_when_the_record_is_too_large() {
     for name in ["first", "second", "third"] {
         server.call(json!({ "command": name }), json!({ "output": "x".repeat(10_000) }), Outcome::Ok);
     }
-    retention::expire_calls(&mut home.execute(""), 0.0, 25_000).unwrap();
+    retention::trim_calls(&mut home.execute(""), 25_000).unwrap();
     assert_eq!(server.timeline(everything()), ["third", "second"]);
 }
 

@@ -189,3 +189,29 @@ fn retention_removes_old_history_but_no_script_or_running_command() {
     assert_eq!(server.store.take_expired(), [old]);
     assert_eq!((server.store.conversations(9).unwrap().len(), server.store.scripts("", 0).unwrap().0.len()), (0, 1));
 }
+
+#[test]
+fn a_backlog_of_old_rows_goes_in_steps_that_pass_over_running_commands() {
+    let home = Home::new();
+    let mut live = home.start(None);
+    live.begin("dev server");
+    let rows = 3 * retention::STEP_ROWS;
+    let numbers = format!("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {rows})");
+    home.execute(&format!(
+        "UPDATE commands SET executed_at = 0;
+         {numbers} INSERT INTO commands (command_id, command_text, executed_at) SELECT i, 'old', i / 7 FROM n;
+         {numbers} INSERT INTO calls (at, serial, client, tool, state, summary, arguments)
+         SELECT 500 + i, i, 'tests', 'poll', 'ok', 'old', '{{}}' FROM n"
+    ));
+    live.run("new", 0);
+
+    let mut server = home.start(None);
+    let mut removed = vec![server.store.take_expired().len()];
+    while server.store.expire_some() {
+        removed.push(server.store.take_expired().len());
+    }
+    removed.push(server.store.take_expired().len());
+    assert!(removed.iter().all(|&count| count as i64 <= retention::STEP_ROWS + 7), "{removed:?}");
+    assert_eq!(removed.iter().sum::<usize>() as i64, rows);
+    assert_eq!(server.timeline(everything()), ["new", "dev server"]);
+}
