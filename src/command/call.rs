@@ -133,14 +133,11 @@ pub enum Input {
 }
 
 impl Input {
-    /// What a program that echoes would show of it.
+    /// What a program that echoes would show of it, with `\r` for Enter.
     pub fn echo(&self) -> String {
         match self {
-            Self::Text { text, .. } => text.clone(),
-            Self::Keys(keys) => {
-                let typed: String = keys.iter().filter_map(Key::text).collect();
-                typed.strip_suffix('\r').unwrap_or(&typed).to_owned()
-            }
+            Self::Text { text, enter } => text.clone() + if *enter { "\r" } else { "" },
+            Self::Keys(keys) => keys.iter().filter_map(Key::text).collect(),
         }
     }
 

@@ -64,6 +64,9 @@ impl Echo {
                 .filter(|text| text.is_empty() || text.ends_with([' ', '>', ':']))
                 .map(|text| text.trim_end().len()),
         };
+        // Without Enter, the program itself has ended this line, so with no prompt it may well be all its own.
+        let is_entered = self.next + input.len() < whole.len();
+        let found = found.filter(|&prompt_length| is_entered || prompt_length > 0);
         self.missed = if found.is_some() { 0 } else { self.missed + 1 };
         if found.is_some() {
             self.next = whole.len() - whole[self.next + input.len()..].trim_start().len();

@@ -182,3 +182,10 @@ fn bad_input_is_refused_by_name_and_none_of_it_is_typed() {
     assert_ends(t.answer("ada\nNew-Item ran"), "[ada]", 0);
     assert_ends(t.run("Test-Path ran"), "False", 0);
 }
+
+#[test]
+fn a_line_that_equals_an_unechoed_key_is_output() {
+    let mut t = Terminal::new();
+    expect!(t.run("$null = [Console]::ReadKey($true); '1'; '2'"), "state": "AWAITING_INPUT");
+    expect!(t.call("send_keys", json!({ "keys": ["1"] })), "output": "1\n2");
+}

@@ -137,7 +137,8 @@ fn a_character_is_not_repeated_across_lines() {
 #[test]
 fn echo_is_cut_and_output_that_repeats_it_is_not() {
     for (prompt, input, shown, text) in [
-        ("", "hi", "hi\r\nhi\r\n", "hi\n"),
+        ("", "hi\r", "hi\r\nhi\r\n", "hi\n"),
+        ("", "1", "1\r\n2\r\n", "1\n2\n"),
         (">>> ", "if x:\n  y\n", "if x:\r\n...   y\r\n... \r\ny\r\n", ">>>\n...\n... \ny\n"),
         (">>> ", "if x:\n\ty", "if x:\r\n...     y\r\n", ">>>\n...\n"),
         ("Go on? ", "y", "Okay\r\n", "Go on? Okay\n"),
