@@ -33,7 +33,7 @@ const LINE_PAUSE: Duration = Duration::from_secs(2);
 const STEADY_READ: Duration = Duration::from_millis(100);
 /// A program that ends this soon after a key, such as `q` in a pager, was ended by that key.
 const KEY_EFFECT_TIME: Duration = Duration::from_millis(500);
-/// If no prompt has shown this long after the AI's command, the person gets the keyboard back, to mend the shell.
+/// If no prompt has shown this long after the start or the AI's command, the person gets the keyboard back, to mend the shell.
 const PROMPT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Room for the largest paste, 8 MiB, and what is typed around it.
 const MAX_HELD_BYTES: usize = 9 << 20;
@@ -43,6 +43,8 @@ const MAX_HELD_BYTES: usize = 9 << 20;
 pub enum Focus {
     #[default]
     NoShell,
+    /// The shell has yet to show its first prompt. Until then, pwsh would take Enter for another key.
+    Starting,
     /// The command line, or the shell on its way there.
     Prompt,
     PersonsCommand(CommandId),
@@ -227,7 +229,12 @@ impl Keyboard {
             self.set_hidden_prompt(self.situation.hidden, now);
         }
         self.asks_since = self.situation.asks.then(|| self.asks_since.unwrap_or(now));
-        self.release_draft(now);
+        if before.focus == Focus::Starting && self.situation.focus != Focus::Starting {
+            // The draft waits for the next call, so that a command of the AI's which is due goes in without it.
+            self.persons_cwd.clone_from(&self.situation.cwd);
+        } else {
+            self.release_draft(now);
+        }
         self.route(None, now);
         if self.unread_paste.as_ref().is_some_and(|paste| paste.look_at <= now) {
             self.look();
@@ -237,7 +244,7 @@ impl Keyboard {
 
     pub fn wake_at(&self, now: Instant) -> Option<Instant> {
         let status_ends = self.dropping_until();
-        let gives_up = (self.situation.focus == Focus::AfterAi && !self.draft.is_empty())
+        let gives_up = (matches!(self.situation.focus, Focus::Starting | Focus::AfterAi) && !self.draft.is_empty())
             .then(|| self.focus_since + PROMPT_TIMEOUT);
         let next_look = self.unread_paste.as_ref().map(|paste| paste.look_at).filter(|_| !self.is_looking);
         [status_ends, gives_up, next_look, self.look_again_at()].into_iter().flatten().filter(|due| *due > now).min()
@@ -278,7 +285,7 @@ impl Keyboard {
     fn is_persons_turn(&self, now: Instant) -> bool {
         match self.situation.focus {
             Focus::Prompt | Focus::PersonsCommand(_) => true,
-            Focus::AfterAi => now - self.focus_since >= PROMPT_TIMEOUT,
+            Focus::Starting | Focus::AfterAi => now - self.focus_since >= PROMPT_TIMEOUT,
             Focus::NoShell | Focus::BeforeAi | Focus::AisCommand(_) => false,
         }
     }

@@ -38,6 +38,22 @@ fn screen_ends_with(t: &mut Terminal, text: &str) {
 }
 
 #[test]
+fn lines_typed_while_the_shell_starts_run_as_typed() {
+    for ai_waits in [false, true] {
+        let mut t = Terminal::new();
+        let mut tab = t.tab();
+        let call = ai_waits.then(|| t.begin("execute_command", json!({ "command": "'ours'" })));
+        tab.press("'ac'\x1b[D\x1b[Db\r");
+        tab.press("'twx\x7fo'\r");
+        assert_eq!(persons_next_command(&mut tab), "'abc'");
+        assert_eq!(persons_next_command(&mut tab), "'two'");
+        if let Some(call) = call {
+            expect!(t.finish(call), "output": "ours");
+        }
+    }
+}
+
+#[test]
 fn a_line_that_the_ais_command_interrupts_runs_whole_after_it() {
     for shell in SHELLS {
         let (mut t, mut tab) = with_tab(shell);

@@ -8,7 +8,7 @@ use super::Interactive;
 use crate::{
     actors::pty_session::PtyControl,
     command::{Observation, State, hides_input},
-    keyboard::{HiddenPrompt, KeyEffect, Reader, Situation},
+    keyboard::{Focus, HiddenPrompt, KeyEffect, Reader, Situation},
     platform::Echo,
     store::Author,
 };
@@ -16,8 +16,12 @@ use crate::{
 impl Interactive {
     /// Comes before the machine's own step, so that a line which the person has entered goes ahead of the AI's next.
     pub(super) fn advance_keyboard(&mut self, now: Instant) {
+        let focus = match self.machine.focus() {
+            Focus::Starting if !self.holds_keys_at_start => Focus::Prompt,
+            focus => focus,
+        };
         let situation = Situation {
-            focus: self.machine.focus(),
+            focus,
             asks: self.machine.state(now) == State::AwaitingInput,
             hidden: self.machine.hidden_input(),
             cwd: self.machine.inner().map_or_else(|| self.place.cwd.clone(), |inner| inner.identity.cwd.clone().into()),

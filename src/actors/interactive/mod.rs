@@ -42,6 +42,8 @@ const LISTING_DELAY: Duration = Duration::from_millis(15);
 pub struct Interactive {
     machine: Machine,
     keyboard: Keyboard,
+    /// Only a slow start needs it. And a profile may ask for anything, so it gets the keys as in any terminal.
+    holds_keys_at_start: bool,
     /// Who has this session, apart from a pause of the AI everywhere.
     holder: Holder,
     is_paused: bool,
@@ -90,6 +92,7 @@ impl Interactive {
             session,
             generation: Generation::default(),
             pid: None,
+            holds_keys_at_start: session_config.shell.starts_slowly() && !settings.shell.load_profile,
             place: WorkingState { cwd, env: session_config.variables.resolve(), definitions: None },
             origin: Origin { size: settings.shell.size(), row: 0 },
             running: Vec::new(),

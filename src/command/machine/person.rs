@@ -29,6 +29,7 @@ impl Machine {
             (Some(running), _) if running.source == Author::Person => Focus::PersonsCommand(running.id.clone()),
             (Some(running), _) => Focus::AisCommand(running.id.clone()),
             (None, ShellState::Down(_)) => Focus::NoShell,
+            (None, ShellState::Starting) => Focus::Starting,
             _ if self.submission.is_some() => Focus::BeforeAi,
             (None, ShellState::Working) if self.last_author == Author::Ai => Focus::AfterAi,
             _ => Focus::Prompt,
