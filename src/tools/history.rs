@@ -112,6 +112,8 @@ pub struct CommandsPage {
     commands: Vec<HistoryRow>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<&'static str>,
 }
 
 impl Tool for GetConversationCommands {
@@ -120,9 +122,10 @@ impl Tool for GetConversationCommands {
     async fn run(self, call: &CallContext) -> Result<CommandsPage> {
         let Self { conversation_id, offset, limit } = self;
         let limit = limit.unwrap_or(CONVERSATION_ROWS);
+        let notice = held_rows_notice(call).await?;
         let page = call.hub.read(move |store| store.conversation_commands(conversation_id, offset, limit));
         let (commands, next_offset) = page.await?;
-        Ok(CommandsPage { commands, next_offset })
+        Ok(CommandsPage { commands, next_offset, notice })
     }
 }
 
@@ -144,6 +147,8 @@ pub struct GetCommandHistory {
 #[derive(Serialize, JsonSchema)]
 pub struct Commands {
     commands: Vec<HistoryRow>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<&'static str>,
 }
 
 impl Tool for GetCommandHistory {
@@ -152,6 +157,12 @@ impl Tool for GetCommandHistory {
     async fn run(self, call: &CallContext) -> Result<Commands> {
         let (from, to, text) = (self.from_date.as_deref(), self.to_date.as_deref(), self.query.as_deref());
         let query = HistoryQuery::parse(from, to, text, self.failed_only, self.limit.unwrap_or(HISTORY_ROWS))?;
-        Ok(Commands { commands: call.hub.read(move |store| store.history(&query)).await? })
+        let notice = held_rows_notice(call).await?;
+        Ok(Commands { commands: call.hub.read(move |store| store.history(&query)).await?, notice })
     }
+}
+
+async fn held_rows_notice(call: &CallContext) -> Result<Option<&'static str>> {
+    let is_written = call.hub.store(|store| Ok(store.write_pending())).await?;
+    Ok((!is_written).then_some("The latest commands may be missing, since the history cannot be written just now."))
 }

@@ -1,6 +1,6 @@
 //! The way back to a command's whole output.
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -80,11 +80,15 @@ impl Tool for GetCommandOutput {
                 let reducer = Reducer::new(rules, &command.row.command_text, None, 0);
                 return Ok(Excerpt { notice, ..reduce(&kept, reducer, exit_code, room)? });
             }
-            let Page { output, total_lines, next_offset } = page_within(room, limit, |limit| match (&older, &grep) {
+            let page = page_within(room, limit, |limit| match (&older, &grep) {
                 (Some((_, older)), _) => kept.diff(older, context.unwrap_or(DIFF_CONTEXT_LINES), from, limit),
                 (None, Some(pattern)) => kept.grep(&pattern.0, context.unwrap_or(0), from, limit),
                 (None, None) => kept.page(from, limit),
-            })?;
+            });
+            let Page { output, total_lines, next_offset } = match (page, &notice) {
+                (Err(fault), Some(notice)) => bail!("{fault:#}; {notice}"),
+                (page, _) => page?,
+            };
             Ok(Excerpt { output, total_lines, next_offset, omitted_lines: None, notice })
         })
         .await
@@ -130,7 +134,7 @@ fn cut_notice(outputs: &OutputStore, command: &StoredCommand, output: &StoredOut
         false if printed as u64 > kept => "the rest has been deleted, or could not be written to the disk",
         false => return Ok(None),
     };
-    Ok(Some(format!("only the first {kept} lines of `{id}` were kept, since {cause}")))
+    Ok(Some(format!("only the first {kept} lines of `{id}` are left, since {cause}")))
 }
 
 async fn find(hub: &Hub, id: String) -> Result<(StoredCommand, StoredOutput)> {

@@ -166,7 +166,10 @@ mod unix {
         assert_has(&result["notice"], "not all of the output");
         let search = json!({ "command_id": result["command_id"], "grep": "^20000$" });
         assert_has(&expect!(t.call("get_command_output", search), "output": "")["notice"], "the disk may be full");
+        let page = json!({ "command_id": result["command_id"], "offset": 19_000 });
+        assert_has(&t.refused("get_command_output", page)["error"], "the disk may be full");
         assert_has(&result["notice"], "commands still run");
+        assert_has(&t.call("get_command_history", json!({}))["notice"], "may be missing");
         assert_has(&t.refused("execute_command", json!({ "command": "#".repeat(2000) }))["error"], "could not hand");
 
         limit_files(&t, libc::RLIM_INFINITY);
@@ -204,7 +207,7 @@ mod unix {
 
 #[cfg(unix)]
 #[test]
-fn deleted_output_is_not_blamed_on_a_full_disk() {
+fn deleted_output_is_named_as_deleted() {
     let mut t = Terminal::new();
     let (earlier, last) = (t.run("'one'"), t.run("'two'"));
     std::fs::remove_dir_all(t.home.join("run")).unwrap();

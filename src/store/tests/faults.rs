@@ -42,8 +42,6 @@ fn commands_wait_out_a_lock_and_the_notice_comes_once() {
     assert!(server.store.take_notice().unwrap().contains("locked"));
     server.run("two", 2);
     assert_eq!(server.store.take_notice(), None);
-    server.store.reader();
-    assert!(server.store.take_notice().unwrap().contains("not in the history yet"));
     drop(lock);
     assert_eq!(server.rows().iter().map(|row| row.exit_code).collect::<Vec<_>>(), [Some(1), Some(2)]);
 }
