@@ -43,7 +43,8 @@ impl Posix {
     }
 
     /// `script`, made to source the file `on-exit` beside it with the exit codes of its last pipeline.
-    /// The addition has no line of its own, so that errors name the right lines.
+    /// The addition has no line of its own, so that errors name the right lines. A syntax error on the first line
+    /// quotes it, so a script with no pipe goes without.
     fn reporting_stages(&self, script: &str) -> String {
         let stages = match self {
             Self::Bash if script.contains('|') => "PIPESTATUS",

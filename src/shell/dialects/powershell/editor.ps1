@@ -45,7 +45,7 @@ function Register-WakeKey([string[]] $Keys, $Handler) {
 $onWakeKey = {
     $draft = Receive-Draft
     if ($null -ne $draft) { return Restore-Draft $draft }
-    if ($command -or -not ($script:request = Receive-Request)) { return }
+    if ($command -or $request -or -not ($script:request = Receive-Request)) { return }
     $request['Draft'] = Clear-Line
     # The editor would not accept incomplete text.
     $request['IsShown'] = -not $request['ParseErrors'] -and $request['Text'] -match $editableText

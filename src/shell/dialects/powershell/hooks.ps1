@@ -2,6 +2,7 @@
 # They tell the server when each command starts and ends, as docs/shell-protocol.md specifies.
 #
 # mod.rs joins this file and its neighbours into one private module, and gives it $settings. All of it is ASCII and fits 5.1.
+# Some of their functions join later: see Import-DeferredFunctions.
 # PowerShell compiles a function at its first call, at milliseconds apiece, so rare work stands in functions of its own.
 # It also compiles each member's name, so the hash tables that every command uses are read by index.
 
@@ -78,7 +79,7 @@ function Invoke-UserPrompt($Succeeded) {
 function Read-Command {
     $succeeded = $?
     $readLine = $function:global:PSConsoleHostReadLine
-    if ($deferredFunctions -and -not $mayHaveEarlyRequest) { Import-DeferredFunctions }
+    if ($deferredFunctions -and -not ($isFirstRead -and $mayHaveEarlyRequest)) { Import-DeferredFunctions }
     if ($Host.IsRunspacePushed) { return Read-RemoteCommand $readLine }
     # A nested prompt, and the rest of an incomplete statement, belong to the running command.
     if ($NestedPromptLevel -or ($command -and $command['IsIncomplete'])) {
@@ -111,7 +112,8 @@ function New-PersonCommand($Text) {
 
 function Start-Command($Next) {
     if ($Next['IsAi']) { Enable-AiSettings } else { Disable-AiSettings }
-    if ($Next['MayCallPrompt'] -and -not $isProtected) { Protect-Hooks }
+    # Only a command with a name in it could remove the hooks.
+    if (-not $isProtected -and $Next['Text'] -match '\p{L}') { Protect-Hooks }
     Start-FailureWatch $Next
     $fields = if (-not $Next['IsAi']) { "p;$(Send-Note $Next['Text'])" } elseif ($Next['Draft']) { "a;$(Send-Note $Next['Draft'])" } else { 'a' }
     if ($Next['IsAi'] -and ($settings['IsFenced'] -or -not $Next['IsShown'])) { Show-Request $Next }
@@ -136,7 +138,7 @@ function Complete-Command($Ended, $Succeeded) {
     if ($settings['IsFenced']) { Wait-Fence -OnOwnRow }
     Send-Mark D $code
     $script:command = $null
-    # Not before the first answer, since it takes a tenth of the start-up time.
+    # As late as can be, since it takes a tenth of the start-up time.
     if (-not $isProtected) { Protect-Hooks }
 }
 

@@ -18,7 +18,8 @@ macro_rules! scripts {
 const SHARED: &str = scripts!("module", "warnings", "objects", "ai_settings");
 const SESSION: &str = scripts!("console", "hooks", "saved_scripts");
 const LOCAL: &str = scripts!("side_files", "early_request");
-/// The rest of those three, whose functions a local session compiles when it first needs one.
+/// The rest of those three. A local session compiles their functions before it first reads a line, so only a command
+/// that waits for the shell's start may run without them.
 const SHARED_DEFERRED: &str = scripts!("exit_code", "formatting", "layout", "errors");
 const SESSION_DEFERRED: &str = scripts!("editor", "typed_text", "remote_sessions");
 const LOCAL_DEFERRED: &str = scripts!("definitions");
@@ -92,7 +93,8 @@ impl Dialect for PowerShell {
             let pair = |(name, value): (&OsString, &OsString)| format!("{}={}\0", name.display(), value.display());
             fs::write(hooks.dir.join("environment"), launch.env.iter().map(pair).collect::<String>())?;
         }
-        let (variables, functions) = part_functions(&[SHARED_DEFERRED, SESSION_DEFERRED, LOCAL_DEFERRED].concat());
+        let (statements, functions) =
+            split_off_functions(&[SHARED_DEFERRED, SESSION_DEFERRED, LOCAL_DEFERRED].concat());
         let deferred = hooks.dir.join("hooks-deferred");
         fs::write(&deferred, format!("{BOM}{functions}"))?;
         let settings = format!(
@@ -108,7 +110,7 @@ impl Dialect for PowerShell {
         let read_deferred = format!("$deferredFunctions = [IO.File]::ReadAllText({})", quote_path(&deferred));
         let start = "Initialize-Transport; Send-EarlyReady";
         let script = ALIASES.to_owned()
-            + &private_module(&[&settings, SHARED, SESSION, LOCAL, &variables, &read_deferred, IF_SPARE, start]);
+            + &private_module(&[&settings, SHARED, SESSION, LOCAL, &statements, &read_deferred, IF_SPARE, start]);
         self.bootstrap(launch, hooks.dir, &script, &format!("& {{\n{settings}\n{CONSTRAINED}\n}}"))
     }
 
@@ -151,8 +153,8 @@ fn private_module(parts: &[&str]) -> String {
 }
 
 /// A script's other statements, and its functions, made to join the module from whichever scope loads them.
-/// Only a top-level statement's first and last lines may be without an indent.
-fn part_functions(script: &str) -> (String, String) {
+/// It goes by indents: within a top-level statement, a line starts with a space or `}`. So no here-string may be in it.
+fn split_off_functions(script: &str) -> (String, String) {
     let (mut others, mut functions, mut is_function) = (String::new(), String::new(), false);
     for line in script.split_inclusive('\n').filter(|line| !line.starts_with('#')) {
         if !line.starts_with([' ', '}', '\r', '\n']) {
@@ -194,4 +196,23 @@ fn quote(text: &str) -> String {
         quoted.push(character);
     }
     quoted + "'"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn functions_are_split_from_other_statements() {
+        let script = "# Why.\n$a = {\n    1\n}\nfunction One {\n    2\n\n}\n$b = 3\nfunction Two { 4 }\n";
+        let (others, functions) = split_off_functions(script);
+        assert_eq!(others, "$a = {\n    1\n}\n$b = 3\n");
+        assert_eq!(functions, "function script:One {\n    2\n\n}\nfunction script:Two { 4 }\n");
+    }
+
+    #[test]
+    fn no_deferred_script_has_a_here_string() {
+        let deferred = [SHARED_DEFERRED, SESSION_DEFERRED, LOCAL_DEFERRED].concat();
+        assert_eq!(deferred.lines().find(|line| line.ends_with("@'") || line.ends_with("@\"")), None);
+    }
 }

@@ -20,7 +20,7 @@ $writeObjects = {
         if ($item -is [string] -or $item -is [int]) {
             $line = "$item"
         } elseif ($plainTable -and $lastTypeName -and $item -is [Management.Automation.PSCustomObject] -and $getTypeNames.Invoke($item)[0] -eq $lastTypeName) {
-            # One more row of simple values needs no formatter, which halves its time.
+            # One more row of simple values needs no formatter, which halves its time. The first row has imported the deferred functions.
             $names = ''
             $cells = foreach ($property in $getOwnMembers.Invoke($item)) {
                 $value = $property.Value
