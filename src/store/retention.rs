@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use diesel::dsl::{max, sql};
 use diesel::prelude::*;
-use diesel::sql_types::{BigInt, Bool, Double, Nullable};
+use diesel::sql_types::{BigInt, Bool, Double};
 
 use super::schema::{calls, calls_search, commands, commands_search, conversations, moved_in};
 use super::{Store, run_dir, time};
@@ -13,7 +13,7 @@ const DEFAULT_DAYS: u32 = 30;
 const DAY_SECONDS: f64 = 86_400.0;
 /// A server may run for months, so it looks again now and then.
 const INTERVAL_SECONDS: f64 = 3_600.0;
-/// How many rows of a table one step removes. A command may have to wait for a step, but not for a whole backlog.
+/// About how many expired rows of a table one step removes. A command may have to wait for a step, but not for a whole backlog.
 pub(super) const STEP_ROWS: i64 = 2_000;
 /// One call can take over half a megabyte, so age alone would let the activity record fill a disk.
 const MAX_CALL_BYTES: i64 = 2 << 30;
@@ -21,7 +21,7 @@ const MAX_CALL_BYTES: i64 = 2 << 30;
 #[derive(Default)]
 pub struct Retention {
     due_at: f64,
-    /// The time that the steps have reached. Earlier rows that are still there must stay.
+    /// The time that the steps have reached. Earlier rows that remain are exempt, or a live server's.
     reached: Option<f64>,
     expired: Vec<String>,
 }
@@ -101,17 +101,20 @@ fn step(db: &mut SqliteConnection, days: Option<u32>, from: f64, current: Option
     Ok(Step { expired, next })
 }
 
-/// The time by which either table has a step's worth of rows in `period`.
+/// The time by which either table has a step's worth of rows in `period`. `None` if one step takes all of them.
 fn end_of_span(db: &mut SqliteConnection, period: Range<f64>, exempt: Option<i64>) -> QueryResult<Option<f64>> {
-    let Range { start, end } = period;
-    let nth = |table: &str, time: &str, after_id: i64| {
-        format!(
-            "SELECT * FROM (SELECT {time} AS time FROM {table} WHERE {time} > {start:e} AND {time} < {end:e}
-             AND id + 0 > {after_id} ORDER BY {time} LIMIT 1 OFFSET {STEP_ROWS})"
-        )
-    };
-    let (commands, calls) = (nth("commands", "executed_at", exempt.unwrap_or(0)), nth("calls", "at", 0));
-    sql::<Nullable<Double>>(&format!("SELECT min(time) FROM ({commands} UNION ALL {calls})")).get_result(db)
+    let commands = commands::table
+        .filter(commands::executed_at.gt(period.start).and(commands::executed_at.lt(period.end)))
+        .filter((commands::id + 0).gt(exempt.unwrap_or(i64::MIN)))
+        .select(commands::executed_at.assume_not_null())
+        .order(commands::executed_at);
+    let calls = calls::table
+        .filter(calls::at.gt(period.start).and(calls::at.lt(period.end)))
+        .select(calls::at)
+        .order(calls::at);
+    let ends: [Option<f64>; 2] =
+        [commands.offset(STEP_ROWS).first(db).optional()?, calls.offset(STEP_ROWS).first(db).optional()?];
+    Ok(ends.into_iter().flatten().reduce(f64::min))
 }
 
 fn expire_commands(db: &mut SqliteConnection, span: Range<f64>, exempt: Option<i64>) -> QueryResult<Vec<String>> {
