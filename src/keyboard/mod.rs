@@ -33,8 +33,10 @@ const LINE_PAUSE: Duration = Duration::from_secs(2);
 const STEADY_READ: Duration = Duration::from_millis(100);
 /// A program that ends this soon after a key, such as `q` in a pager, was ended by that key.
 const KEY_EFFECT_TIME: Duration = Duration::from_millis(500);
-/// If no prompt has shown this long after the start or the AI's command, the person gets the keyboard back, to mend the shell.
+/// If no prompt has shown this long after the AI's command, the person gets the keyboard back, to mend the shell.
 const PROMPT_TIMEOUT: Duration = Duration::from_secs(5);
+/// The same after the shell's start, since pwsh's very first can be slow.
+const START_TIMEOUT: Duration = Duration::from_secs(20);
 /// Room for the largest paste, 8 MiB, and what is typed around it.
 const MAX_HELD_BYTES: usize = 9 << 20;
 
@@ -43,7 +45,7 @@ const MAX_HELD_BYTES: usize = 9 << 20;
 pub enum Focus {
     #[default]
     NoShell,
-    /// The shell has yet to show its first prompt. Until then, pwsh would take Enter for another key.
+    /// The shell has yet to show its first prompt. Until then, Enter would reach pwsh as a line feed.
     Starting,
     /// The command line, or the shell on its way there.
     Prompt,
@@ -159,7 +161,10 @@ impl Keyboard {
                 KeyGroup::Control(keys) => self.effects.push(KeyEffect::Type(keys)),
                 KeyGroup::Signal(key) => {
                     self.note_interrupt();
-                    self.effects.push(KeyEffect::Type(key));
+                    // It would end a shell that has yet to set its handlers.
+                    if self.situation.focus != Focus::Starting || self.is_persons_turn(now) {
+                        self.effects.push(KeyEffect::Type(key));
+                    }
                 }
                 KeyGroup::Typing(typing) if self.held_bytes() + typing.keys.len() > MAX_HELD_BYTES => {
                     self.lose_line(now)
@@ -187,6 +192,9 @@ impl Keyboard {
     /// The person has stopped what runs, so they no longer mean what they entered after it.
     pub fn note_interrupt(&mut self) {
         self.undecided.clear();
+        if self.situation.focus == Focus::Starting {
+            self.draft = Draft::default();
+        }
         self.draft.keep_from_running();
         self.has_text &= self.situation.focus != Focus::Prompt;
         self.line = None;
@@ -230,7 +238,7 @@ impl Keyboard {
         }
         self.asks_since = self.situation.asks.then(|| self.asks_since.unwrap_or(now));
         if before.focus == Focus::Starting && self.situation.focus != Focus::Starting {
-            // The draft waits for the next call, so that a command of the AI's which is due goes in without it.
+            // The draft waits for the next `advance`. If the AI's command is due, pwsh takes it before it can read keys.
             self.persons_cwd.clone_from(&self.situation.cwd);
         } else {
             self.release_draft(now);
@@ -244,8 +252,7 @@ impl Keyboard {
 
     pub fn wake_at(&self, now: Instant) -> Option<Instant> {
         let status_ends = self.dropping_until();
-        let gives_up = (matches!(self.situation.focus, Focus::Starting | Focus::AfterAi) && !self.draft.is_empty())
-            .then(|| self.focus_since + PROMPT_TIMEOUT);
+        let gives_up = self.prompt_due_at().filter(|_| !self.draft.is_empty());
         let next_look = self.unread_paste.as_ref().map(|paste| paste.look_at).filter(|_| !self.is_looking);
         [status_ends, gives_up, next_look, self.look_again_at()].into_iter().flatten().filter(|due| *due > now).min()
     }
@@ -281,11 +288,19 @@ impl Keyboard {
         }
     }
 
+    fn prompt_due_at(&self) -> Option<Instant> {
+        match self.situation.focus {
+            Focus::Starting => Some(self.focus_since + START_TIMEOUT),
+            Focus::AfterAi => Some(self.focus_since + PROMPT_TIMEOUT),
+            _ => None,
+        }
+    }
+
     /// Whether keys for the command line can go to the terminal now.
     fn is_persons_turn(&self, now: Instant) -> bool {
         match self.situation.focus {
             Focus::Prompt | Focus::PersonsCommand(_) => true,
-            Focus::Starting | Focus::AfterAi => now - self.focus_since >= PROMPT_TIMEOUT,
+            Focus::Starting | Focus::AfterAi => self.prompt_due_at().is_some_and(|due| due <= now),
             Focus::NoShell | Focus::BeforeAi | Focus::AisCommand(_) => false,
         }
     }

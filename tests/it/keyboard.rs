@@ -43,6 +43,7 @@ fn lines_typed_while_the_shell_starts_run_as_typed() {
         let mut t = Terminal::new();
         let mut tab = t.tab();
         let call = ai_waits.then(|| t.begin("execute_command", json!({ "command": "'ours'" })));
+        tab.press("'cancelled'\x03");
         tab.press("'ac'\x1b[D\x1b[Db\r");
         tab.press("'twx\x7fo'\r");
         assert_eq!(persons_next_command(&mut tab), "'abc'");
