@@ -252,7 +252,7 @@ impl Keyboard {
 
     pub fn wake_at(&self, now: Instant) -> Option<Instant> {
         let status_ends = self.dropping_until();
-        let gives_up = self.prompt_due_at().filter(|_| !self.draft.is_empty());
+        let gives_up = self.prompt_due_at().filter(|_| !self.draft.is_empty() || !self.undecided.is_empty());
         let next_look = self.unread_paste.as_ref().map(|paste| paste.look_at).filter(|_| !self.is_looking);
         [status_ends, gives_up, next_look, self.look_again_at()].into_iter().flatten().filter(|due| *due > now).min()
     }

@@ -48,6 +48,9 @@ impl Keyboard {
     /// Sends on the keys that have come, until some need a look at the program. One look serves for one line.
     pub(super) fn route(&mut self, mut reader: Option<Reader>, now: Instant) {
         while let Some(arrived_at) = self.undecided.front().map(|(_, arrived_at)| *arrived_at) {
+            if self.paste_waits_for_prompt(now) {
+                return;
+            }
             // However slowly a password is typed, it is one line.
             self.line.take_if(|line| !line.is_open(arrived_at) && !matches!(line.to, Destination::HiddenPrompt { .. }));
             let needs_look = match &self.line {
@@ -74,6 +77,15 @@ impl Keyboard {
 
     pub(super) fn look_again_at(&self) -> Option<Instant> {
         self.put_off_at.map(|looked_at| looked_at + NEXT_READ_LOOK)
+    }
+
+    /// In the draft, a paste just after the AI's command would lose its Enter, only because the prompt was a moment late.
+    fn paste_waits_for_prompt(&self, now: Instant) -> bool {
+        let is_new_paste = |(typing, arrived_at): &(Typing, Instant)| typing.is_paste && *arrived_at > self.focus_since;
+        self.undecided.front().is_some_and(is_new_paste)
+            && self.situation.focus == Focus::AfterAi
+            && !self.situation.asks
+            && !self.is_persons_turn(now)
     }
 
     fn runs_a_program(&self) -> bool {

@@ -322,6 +322,21 @@ fn a_paste_is_given_only_as_far_as_the_persons_command_reads() {
 }
 
 #[test]
+fn a_paste_runs_once_the_ais_command_has_ended_however_late_the_prompt() {
+    for (has_ended, ran, unrun) in [(true, 2, ""), (false, 0, "one\ntwo")] {
+        let mut world = World::new();
+        world.start_ais_command(Program::Busy);
+        if has_ended {
+            world.take(Step::Proceed { changes_directory: false });
+        }
+        world.take(Step::Pass(1));
+        world.type_and_look("one\rtwo\r");
+        world.return_to_prompt(false);
+        assert_eq!((world.ran.len(), &*world.command_line), (ran, unrun));
+    }
+}
+
+#[test]
 fn a_line_that_has_run_is_no_longer_set_aside() {
     let mut world = World::new();
     world.press("rm ");
