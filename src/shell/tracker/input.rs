@@ -58,6 +58,7 @@ impl Level {
 
     /// Follows the person's line, where the hooks cannot report it.
     pub fn note_person_keys(&mut self, keys: &[u8], outbox: &mut Outbox) {
+        self.person_has_typed = true;
         if !self.is_free() || self.dialect.reports_typing(self.has_editor) {
             return;
         }

@@ -49,6 +49,8 @@ pub struct Level {
     /// The person's line, while it is off the screen.
     pub draft: Draft,
     pub typed: TypedLine,
+    /// Since the AI's last command, so the editor may be in a search of the history.
+    pub person_has_typed: bool,
     /// The hooks' own notice has been passed on.
     pub notice_given: bool,
 }
@@ -65,6 +67,7 @@ impl Level {
             after_fence: false,
             draft: Draft::default(),
             typed: TypedLine::default(),
+            person_has_typed: false,
             notice_given: false,
         }
     }
@@ -117,8 +120,10 @@ impl Level {
 
     pub fn wake_again(&mut self, outbox: &mut Outbox) {
         if matches!(self.phase, Phase::AtPrompt) && self.transport.is_request_open() && !self.dialect.queues_keys() {
-            // Unlike a character, this key also ends a search of the history.
-            outbox.keys += if self.has_editor { EDITOR_KEY } else { self.dialect.wake(false) };
+            // Unlike a character, this key also ends a search. But a pwsh that is only slow could take it for the
+            // cursor's position.
+            let may_search = self.has_editor && self.person_has_typed;
+            outbox.keys += if may_search { EDITOR_KEY } else { self.dialect.wake(self.has_editor) };
         }
     }
 
@@ -136,6 +141,7 @@ impl Level {
 
     pub fn start(&mut self, author: Author, end_is_marked: bool) {
         self.typed.take();
+        self.person_has_typed &= author == Author::Person;
         self.phase =
             Phase::Running(Run { author, end_is_marked, interrupted: false, prompt_seen: false, released: false });
     }

@@ -13,7 +13,10 @@ struct Stage {
 
 impl Stage {
     fn with_a_request() -> Self {
-        let shell = Shell { program: "bash".into(), dialect: &Posix::Bash };
+        Self::with_a_request_for(Shell { program: "bash".into(), dialect: &Posix::Bash })
+    }
+
+    fn with_a_request_for(shell: Shell) -> Self {
         let (tracker, launch) = Tracker::open(&shell, WorkingState::default(), Startup::default()).unwrap();
         let mut stage = Self { tracker, folder: launch.scratch.unwrap(), id: CommandId::random() };
         assert!(!stage.claim(), "there is no request yet");
@@ -40,6 +43,19 @@ impl Stage {
         self.tracker.withdraw();
         self.tracker.take_outbox().events
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_slow_pwsh_is_woken_with_an_escape_sequence_only_after_the_persons_keys() {
+    use crate::shell::dialects::{EDITOR_KEY, PowerShell};
+
+    let mut stage = Stage::with_a_request_for(Shell { program: "pwsh".into(), dialect: &PowerShell::Core });
+    stage.tracker.wake_again();
+    assert_eq!(stage.tracker.take_outbox().keys, "\u{fdd0}");
+    stage.tracker.note_keys(Author::Person, b"\x12");
+    stage.tracker.wake_again();
+    assert_eq!(stage.tracker.take_outbox().keys, EDITOR_KEY);
 }
 
 #[test]
