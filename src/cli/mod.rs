@@ -129,5 +129,8 @@ fn in_system(work: impl Future<Output = Result<()>>) -> Result<()> {
     let outcome = system.block_on(work);
     // Dropping it would wait for each one-shot run that is still going.
     std::mem::forget(system);
+    // On Windows the exit itself kills each job, with no time of grace.
+    #[cfg(unix)]
+    platform::end_all_trees();
     outcome
 }

@@ -42,6 +42,8 @@ pub use stats::{ProcessStats, process_stats};
 pub use stdio::{standard_streams, stdin_is_pipe};
 #[cfg(unix)]
 use unix as os;
+#[cfg(unix)]
+pub use unix::end_all_trees;
 #[cfg(windows)]
 use windows as os;
 

@@ -99,6 +99,25 @@ fn nothing_outlives_the_server() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_server_that_is_asked_to_stop_exits_after_its_processes() {
+    let mut t = Terminal::new();
+    // A rule starts PowerShell's parser too.
+    t.config["approvals"]["deny"] = json!(["shutdown"]);
+    t.file("stubborn.sh", "trap '' TERM HUP; echo $$ > $1; exec sleep 200");
+    t.run_with("sh stubborn.sh in_session", json!({ "timeout": 0 }));
+    t.begin("run_command", json!({ "command": "sh stubborn.sh one_shot" }));
+    let mut pids = vec![t.number_in("in_session"), t.number_in("one_shot")];
+    for thread in fs::read_dir(format!("/proc/{}/task", t.pid())).unwrap() {
+        let children = fs::read_to_string(thread.unwrap().path().join("children")).unwrap_or_default();
+        pids.extend(children.split_whitespace().map(|pid| pid.parse::<u32>().unwrap()));
+    }
+    t.stop();
+    pids.retain(|pid| is_alive(*pid));
+    assert_eq!(pids, [] as [u32; 0]);
+}
+
+#[test]
 fn one_session_too_many_is_refused_by_name() {
     let mut t = Terminal::new();
     t.config["shell"]["max_sessions"] = 1.into();

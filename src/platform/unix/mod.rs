@@ -30,7 +30,7 @@ use macos as kernel;
 pub use piped::run_piped;
 pub use pty::{describe_console, open_pty, paints_frames};
 pub use reaper::{SUBCOMMAND as HELPER_SUBCOMMAND, run as run_helper};
-pub use spawn::ProcessTree;
+pub use spawn::{ProcessTree, end_all_trees};
 
 const FOREVER: c_int = -1;
 

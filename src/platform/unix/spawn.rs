@@ -10,7 +10,8 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Condvar, Mutex, mpsc};
+use std::time::Duration;
 
 use libc::pid_t;
 use serde::Deserialize;
@@ -18,7 +19,14 @@ use serde::Deserialize;
 use super::kernel::Descendants;
 use super::reaper::{PROCESS_NAME, Report, Request, SUBCOMMAND};
 use super::terminal::Terminal;
-use crate::platform::{Launch, helper, spawn_thread};
+use crate::platform::{Launch, helper, lock, spawn_thread};
+
+/// Several times what a reaper needs. One that is slower goes on by itself.
+const TIME_TO_END_TREES: Duration = Duration::from_secs(2);
+
+/// The socket to each reaper that has yet to exit.
+static REAPERS: Mutex<Vec<Arc<ReaperSocket>>> = Mutex::new(Vec::new());
+static REAPER_EXITED: Condvar = Condvar::new();
 
 /// Where a program's output goes.
 pub enum Output<'a> {
@@ -97,12 +105,14 @@ pub fn spawn(
     let (sender, receiver) = mpsc::channel::<(Child, Option<Arc<ReaperSocket>>)>();
     let attend = move || {
         let Ok((mut reaper, socket)) = receiver.recv() else { return };
-        if let Some(socket) = socket {
-            read_output(&socket);
-        } else {
+        let Some(socket) = socket else {
             drop(read_output);
-        }
+            return drop(reaper.wait());
+        };
+        read_output(&socket);
         let _ = reaper.wait();
+        lock(&REAPERS).retain(|other| !Arc::ptr_eq(other, &socket));
+        REAPER_EXITED.notify_all();
     };
     let start = || {
         spawn_thread("output", attend)?;
@@ -112,10 +122,18 @@ pub fn spawn(
         let started =
             start_program(&socket, &request).map(|root| ProcessTree { root, reaper: reaper.id() as pid_t, socket });
         let socket = started.as_ref().ok().map(|tree| Arc::clone(&tree.socket));
+        lock(&REAPERS).extend(socket.clone());
         sender.send((reaper, socket)).map_err(io::Error::other)?;
         started
     };
     start().map_err(|error| launch.failed(error))
+}
+
+/// Ends every tree of this process and waits for it, so that none still writes or listens once the program has exited.
+pub fn end_all_trees() {
+    let reapers = lock(&REAPERS);
+    reapers.iter().for_each(|socket| socket.close());
+    drop(REAPER_EXITED.wait_timeout_while(reapers, TIME_TO_END_TREES, |reapers| !reapers.is_empty()));
 }
 
 fn request(launch: &Launch, program: PathBuf, has_terminal: bool) -> Request {
