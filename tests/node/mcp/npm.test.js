@@ -9,6 +9,7 @@ import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { after, before, test } from 'node:test';
+import { removeFolder } from '../support/folders.js';
 
 const PACK = join(import.meta.dirname, '..', '..', '..', 'packaging', 'npm', 'pack.js');
 const cwd = mkdtempSync(join(tmpdir(), 'pwsh-terminal-'));
@@ -26,7 +27,7 @@ before(() => {
   const tarballs = readdirSync(cwd).filter((name) => name.endsWith('.tgz'));
   execFileSync('npm', ['install', ...tarballs], { cwd, env });
 });
-after(() => rmSync(cwd, { recursive: true, force: true, maxRetries: 5 }));
+after(() => removeFolder(cwd));
 
 test('npx starts the server as server.json says, and it runs a command', async () => {
   const { name, version, packages } = readJson('server.json');

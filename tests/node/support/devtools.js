@@ -2,10 +2,11 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { WITHOUT_WEBGL, findBrowser } from './browser.js';
+import { removeFolder } from './folders.js';
 
 const FLAGS = [
   '--headless',
@@ -37,7 +38,7 @@ export function launchBare() {
   }
   async function close() {
     await Promise.all([send('Browser.close'), once(child, 'exit')]);
-    rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+    await removeFolder(profile);
   }
   return { send, close, events: child };
 }

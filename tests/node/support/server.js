@@ -6,10 +6,11 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
+import { removeFolder } from './folders.js';
 
 function binary() {
   assert.ok(process.env.PWSH_TERMINAL_BIN, 'set PWSH_TERMINAL_BIN to the path of a built pwsh-terminal');
@@ -25,8 +26,7 @@ function scratch(settings = {}) {
   writeFileSync(join(home, 'config.yaml'), JSON.stringify(config));
   const inherited = Object.entries(process.env).filter(([name]) => !/^(PWSH_TERMINAL_|XDG_|NO_COLOR)/.test(name));
   const own = { HOME: cwd, PWSH_TERMINAL_HOME: home, PWSH_TERMINAL_CWD: cwd, POWERSHELL_UPDATECHECK: 'Off' };
-  const remove = () => rmSync(cwd, { recursive: true, force: true, maxRetries: 5 });
-  return { cwd, env: { ...Object.fromEntries(inherited), ...own }, remove };
+  return { cwd, env: { ...Object.fromEntries(inherited), ...own }, remove: () => removeFolder(cwd) };
 }
 
 /** An AI's side of the protocol. Once it has the tool list, the SDK checks each result against its outputSchema. */
