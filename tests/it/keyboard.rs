@@ -55,6 +55,26 @@ fn lines_typed_while_the_shell_starts_run_as_typed() {
 }
 
 #[test]
+fn an_editor_that_has_lost_its_prompt_still_takes_the_ais_command() {
+    let (mut t, mut tab) = with_tab("pwsh");
+    t.run(
+        "Set-PSReadLineKeyHandler Ctrl+g {
+            $type = [Microsoft.PowerShell.PSConsoleReadLine]
+            $editor = $type.GetField('_singleton', 'NonPublic, Static').GetValue($null)
+            $type.GetField('_initialX', 'NonPublic, Instance').SetValue($editor, -100)
+            Set-Content lost 1
+        }",
+    );
+    for draft in ["", "'mine'"] {
+        tab.press(&format!("{draft}\x07"));
+        t.number_in("lost");
+        expect!(t.run("Remove-Item lost; $Error.Count"), "output": "0");
+    }
+    tab.press("\r");
+    assert_eq!(persons_next_command(&mut tab), "'mine'");
+}
+
+#[test]
 fn a_line_that_the_ais_command_interrupts_runs_whole_after_it() {
     for shell in SHELLS {
         let (mut t, mut tab) = with_tab(shell);

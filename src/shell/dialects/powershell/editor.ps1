@@ -46,11 +46,9 @@ $onWakeKey = {
     $draft = Receive-Draft
     if ($null -ne $draft) { return Restore-Draft $draft }
     if ($command -or $request -or -not ($script:request = Receive-Request)) { return }
-    $request['Draft'] = Clear-Line
     # The editor would not accept incomplete text.
     $request['IsShown'] = -not $request['ParseErrors'] -and $request['Text'] -match $editableText
-    if ($request['IsShown']) { $editor::Insert($request['Text']) }
-    $editor::AcceptLine()
+    $request['Draft'] = Submit-Line $(if ($request['IsShown']) { $request['Text'] })
 }
 
 # With no editor, the server's key is Enter, and what stood on the line is the person's draft.
@@ -58,14 +56,23 @@ function Receive-PlainRequest($Line) {
     if ($script:request = Receive-Request "$Line") { $request['Draft'] = "$Line".TrimEnd($wakeSign) }
 }
 
-# Empties the command line, and gives what stood there as a draft.
-function Clear-Line {
+# Enters $Text in place of the command line, and gives what stood there as a draft.
+function Submit-Line($Text, $IsRetry) {
     $line = $cursor = $null
     $editor::GetBufferState([ref] $line, [ref] $cursor)
-    if ($isViMode) { $editor::ViInsertMode() }
-    if (-not $line) { return }
-    $editor::Replace(0, $line.Length, '')
-    $line.Insert($cursor, [string] $cursorSign)
+    if ($line) { $line.Insert($cursor, [string] $cursorSign) }
+    try {
+        if ($isViMode) { $editor::ViInsertMode() }
+        if ($line) { $editor::Replace(0, $line.Length, '') }
+        if ($Text) { $editor::Insert($Text) }
+        $editor::AcceptLine()
+    } catch {
+        # The editor throws once it has a wrong idea of where the prompt is, as after a resize or a garbled cursor report.
+        if ($IsRetry) { throw }
+        $global:Error.RemoveAt(0)
+        $editor::InvokePrompt($null, [Console]::CursorTop)
+        $null = Submit-Line $Text $true
+    }
 }
 
 # Takes the lines with $Word in them out of what the arrow keys recall.

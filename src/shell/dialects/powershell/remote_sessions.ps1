@@ -31,9 +31,7 @@ function Read-RemoteCommand($ReadLine) {
 $onRemoteWakeKey = {
     if (-not ($remote -and $Host.IsRunspacePushed)) { return & $onWakeKey }
     $remote.Text = Read-TypedRequest $remote.Nonce
-    if ($null -eq $remote.Text) { return }
-    $remote.Draft = Clear-Line
-    $editor::AcceptLine()
+    if ($null -ne $remote.Text) { $remote.Draft = Submit-Line }
 }
 
 # The host is back at its own prompt. A command that asked for that has succeeded; any other was cut off.
