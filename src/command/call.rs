@@ -142,10 +142,7 @@ impl Input {
     }
 
     pub fn ends_a_line(&self) -> bool {
-        match self {
-            Self::Text { text, enter } => *enter || text.contains(['\r', '\n']),
-            Self::Keys(keys) => keys.iter().any(|key| key.text().is_some_and(|text| text.contains('\r'))),
-        }
+        self.echo().contains(['\r', '\n'])
     }
 
     /// The bytes to type. A console takes a key's sequence for a key only if it comes in a write of its own.

@@ -10,7 +10,9 @@ use super::{Store, StoreOptions};
 pub struct Reader(StoreOptions);
 
 impl Store {
-    /// A reader that sees all earlier writes but those that are held back. `None` if only this store's own connection can read the database.
+    /// A reader that sees all earlier writes but those that are held back.
+    ///
+    /// `None` if only this store's own connection can read the database.
     pub fn reader(&mut self) -> Option<Reader> {
         self.write_pending();
         self.database.close_if_deleted();
