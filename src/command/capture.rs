@@ -6,7 +6,7 @@ use super::{CallId, CommandResult, Search, SearchJob, Started, Take, Watch};
 use crate::{
     caller::{Client, ClientId},
     filter::{Reducer, Rules},
-    output::{OutputStore, Position, Progress, StoredOutput, Writer, Written},
+    output::{INCOMPLETE, OutputStore, Position, Progress, StoredOutput, Writer, Written},
     per_client::PerClient,
     store::Author,
     terminal::{Size, Text},
@@ -51,9 +51,11 @@ pub struct Capture {
 
 impl Capture {
     pub fn new(started: Started, transcript: Transcript, rules: Arc<Rules>, outputs: OutputStore) -> Self {
+        let mut writer = outputs.writer(started.id.as_str());
+        writer.open_ahead();
         Self {
             transcript: Some(transcript),
-            writer: outputs.writer(started.id.as_str()),
+            writer,
             owner: (started.source == Author::Ai).then(|| started.request.client.clone()),
             started,
             rules,
@@ -116,7 +118,11 @@ impl Capture {
             (self.fresh_from, self.given_tail) = (self.bytes, tail);
             self.reducer.take()
         } else {
-            let unread = self.read_back(&client.id);
+            let kept = self.kept_with(String::new());
+            if kept.is_incomplete {
+                result.add_notice(&format!("{INCOMPLETE}, so lines may be missing here."));
+            }
+            let unread = self.read_back(&kept, &client.id);
             unread.inspect_err(|fault| result.add_notice(&format!("Its output could not be read: {fault:#}"))).ok()
         };
         if let Some(reducer) = reducer {
@@ -134,8 +140,8 @@ impl Capture {
     }
 
     /// What is new to a client whose command this is not.
-    fn read_back(&mut self, client: &ClientId) -> anyhow::Result<Reducer> {
-        let (kept, cursor) = (self.kept_with(String::new()), self.cursors.get(client));
+    fn read_back(&mut self, kept: &StoredOutput, client: &ClientId) -> anyhow::Result<Reducer> {
+        let cursor = self.cursors.get(client);
         let mut reducer = Reducer::new(self.rules.clone(), &self.started.request.command, None, cursor.lines);
         let mut next = Some(cursor.bytes);
         while let Some(from) = next {
@@ -207,10 +213,12 @@ impl Capture {
 
     fn kept_with(&mut self, pending: String) -> StoredOutput {
         self.writer.flush();
-        self.outputs
-            .open(self.started.id.as_str())
-            .unwrap_or_else(|| StoredOutput::from_text(String::new()))
-            .with_pending(pending)
+        let id = self.started.id.as_str();
+        let on_disk = self.outputs.open(id);
+        let is_deleted = on_disk.is_none() && self.bytes > 0;
+        let mut kept = on_disk.unwrap_or_else(|| StoredOutput::from_text(String::new())).with_pending(pending);
+        kept.is_incomplete = is_deleted || self.outputs.is_cut(id);
+        kept
     }
 
     fn flush(&mut self) {

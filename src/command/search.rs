@@ -12,7 +12,7 @@ use regex::Regex;
 use super::{Take, Watch};
 use crate::{
     caller::ClientId,
-    output::{Found, Position, Progress, StoredOutput},
+    output::{Found, INCOMPLETE, Position, Progress, StoredOutput},
 };
 
 /// A job stops at its next block after this long, so one whose call has been answered soon ends.
@@ -74,6 +74,9 @@ impl Search {
             let progress =
                 progress.map_err(|_| "The pattern is slow, and not all of the output was searched in time.")?;
             self.advance(progress.map_err(|fault| format!("The output could not be searched: {fault:#}."))?);
+        }
+        if self.found.is_none() && output.is_incomplete {
+            return Err(format!("{INCOMPLETE}, so not all of it was searched."));
         }
         Ok(())
     }

@@ -9,6 +9,8 @@ use anyhow::Result;
 /// How much is read at once: small enough to stay in the processor's cache.
 pub const BLOCK_BYTES: u64 = 256 << 10;
 
+pub const INCOMPLETE: &str = "Some of its output has been deleted, or could not be written to the disk";
+
 /// A byte of the whole output, and the number of the line that it is in.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Offset {
@@ -41,6 +43,8 @@ pub struct StoredOutput {
     pub(super) line_index: Vec<Offset>,
     /// Where the text that may still change begins.
     pub(super) final_bytes: u64,
+    /// The command's session knows that some of it has been deleted, or could not be written.
+    pub is_incomplete: bool,
 }
 
 impl StoredOutput {
@@ -50,12 +54,14 @@ impl StoredOutput {
             parts: vec![Part { span: 0..final_bytes, source: Content::Memory(text) }],
             line_index: vec![Offset::default()],
             final_bytes,
+            is_incomplete: false,
         }
     }
 
     pub(super) fn from_segments(mut segments: Vec<(Offset, File)>) -> io::Result<StoredOutput> {
         segments.sort_unstable_by_key(|(start, _)| start.byte);
-        let mut output = StoredOutput { parts: Vec::new(), line_index: Vec::new(), final_bytes: 0 };
+        let mut output =
+            StoredOutput { parts: Vec::new(), line_index: Vec::new(), final_bytes: 0, is_incomplete: false };
         for (start, file) in segments {
             output.final_bytes = start.byte + file.metadata()?.len();
             output.line_index.push(start);

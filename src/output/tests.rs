@@ -50,6 +50,18 @@ fn text(text: &str) -> StoredOutput {
     StoredOutput::from_text(text.into())
 }
 
+#[test]
+fn a_file_that_was_opened_ahead_stays_only_with_output() {
+    for output in ["", "text\n"] {
+        let (_folder, outputs) = outputs();
+        let mut writer = outputs.writer("a1");
+        writer.open_ahead();
+        writer.push(output);
+        assert_eq!(writer.finish(false).fault, None);
+        assert_eq!(outputs.open("a1").map(|kept| whole(&kept)), (!output.is_empty()).then(|| output.to_owned()));
+    }
+}
+
 fn every_page(read: impl Fn(u64) -> anyhow::Result<Page>) -> String {
     let (mut pages, mut next) = (Vec::new(), Some(0));
     while let Some(offset) = next {

@@ -57,6 +57,12 @@ impl Writer {
         }
     }
 
+    /// Makes the file now, while the command works, so that its answer need not wait for that.
+    pub fn open_ahead(&mut self) {
+        // A fault matters only if there is output, and the first write then meets it again.
+        let _ = self.begin_segment();
+    }
+
     /// After a fault, such as a full disk, lines are only counted.
     pub fn push(&mut self, mut text: &str) {
         while !text.is_empty() {
@@ -77,7 +83,9 @@ impl Writer {
     /// Output that is `permanent` outlives the server.
     pub fn finish(&mut self, permanent: bool) -> Written {
         self.flush();
-        self.segment = None;
+        if self.segment.take().is_some() && self.end.byte == 0 {
+            self.outputs.remove(&self.id);
+        }
         if permanent
             && self.end.byte > 0
             && let Err(error) = self.outputs.make_permanent(&self.id)

@@ -131,10 +131,12 @@ fn cut_notice(outputs: &OutputStore, command: &StoredCommand, output: &StoredOut
     let (id, kept) = (&command.row.command_id, output.total_lines()?);
     let cause = match outputs.is_cut(id) {
         true => "the rest could not be written; the disk may be full",
-        false if printed as u64 > kept => "the rest has been deleted, or could not be written to the disk",
+        false if output.is_incomplete || printed as u64 > kept => {
+            "the rest has been deleted, or could not be written to the disk"
+        }
         false => return Ok(None),
     };
-    Ok(Some(format!("only the first {kept} lines of `{id}` are left, since {cause}")))
+    Ok(Some(format!("only {kept} lines of `{id}` are left, since {cause}")))
 }
 
 async fn find(hub: &Hub, id: String) -> Result<(StoredCommand, StoredOutput)> {

@@ -215,3 +215,16 @@ fn deleted_output_is_named_as_deleted() {
     assert_has(&t.call("get_command_output", json!({ "command_id": last["command_id"] }))["notice"], "deleted");
     assert_well(&mut t);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_search_says_when_a_running_commands_output_is_deleted() {
+    let mut t = Terminal::new();
+    let command = "'early'; Start-Sleep 200";
+    let running = t.run_with(command, json!({ "expect": "early" }));
+    std::fs::remove_dir_all(t.home.join("run")).unwrap();
+    let search = t.refused("wait_for", json!({ "pattern": "never", "timeout": 0 }));
+    assert_has(&expect!(search, "matched": false)["error"], "deleted");
+    let search = json!({ "command_id": running["command_id"], "grep": "early" });
+    assert_has(&t.call("get_command_output", search)["notice"], "deleted");
+}
