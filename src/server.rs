@@ -50,7 +50,7 @@ impl Server {
         Ok(Session { actors, timeout: self.hub.config.settings.shell.timeout })
     }
 
-    /// Ends every session, and waits until the history is written.
+    /// Ends every session, and waits until the history is written. Their processes may take a moment longer to go.
     pub async fn stop(self) {
         self.guard.stop().await;
     }

@@ -279,7 +279,6 @@ impl HubGuard {
         }
         let _ = self.hub.close(None).await;
         let _ = self.hub.spares.send(Stop).await;
-        self.hub.approvals.end_parsers().await;
         let _ = self.hub.store(|_| Ok(())).await;
         join(self.db_thread.take().into_iter().inspect(|thread| _ = thread.stop()).collect()).await;
     }

@@ -218,15 +218,3 @@ impl Handler<Decide> for Judge {
         MessageResult(verdict.unwrap_or_else(|_| Verdict::ask("", "judging it met an internal fault")))
     }
 }
-
-#[derive(Message)]
-#[rtype(result = "()")]
-pub struct EndParsers;
-
-impl Handler<EndParsers> for Judge {
-    type Result = ();
-
-    fn handle(&mut self, _: EndParsers, _: &mut SyncContext<Self>) {
-        self.0.end_processes();
-    }
-}

@@ -1,12 +1,12 @@
 //! The handle to the two actors.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use actix::prelude::*;
 use tokio::sync::{oneshot, watch};
 
 use super::{
-    actor::{Answer, Approver, Ask, Configure, Decide, EndParsers, Hold, Judge, Overview, Withdraw},
+    actor::{Answer, Approver, Ask, Configure, Decide, Hold, Judge, Overview, Withdraw},
     judge::Submission,
     parsers::Parsers,
     request::{HeldCall, Request, RequestFeed, closed_frame},
@@ -20,9 +20,6 @@ use crate::{
     error::{Error, Result},
     shell::{Shell, WorkingState},
 };
-
-/// The judge may be waiting for a parser. That one then ends by itself, when the server has exited.
-const TIME_TO_END_PARSERS: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub struct Approvals {
@@ -65,10 +62,6 @@ impl Approvals {
     pub async fn judge(&self, submission: Submission) -> Verdict {
         let verdict = self.judge.send(Decide(submission, self.settings())).await;
         verdict.unwrap_or_else(|_| Verdict::ask("", "the judge has stopped"))
-    }
-
-    pub async fn end_parsers(&self) {
-        let _ = self.judge.send(EndParsers).timeout(TIME_TO_END_PARSERS).await;
     }
 
     pub async fn ask(&self, request: Request) -> Result<Ticket> {

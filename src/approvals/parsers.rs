@@ -55,10 +55,6 @@ impl Parsers {
         }
     }
 
-    pub fn end_processes(&mut self) {
-        self.running.clear();
-    }
-
     fn powershell(&mut self, dialect: Dialect) -> Result<&mut PowerShellParser> {
         let name = program_of(dialect);
         Ok(match self.running.entry(name) {

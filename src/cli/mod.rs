@@ -129,8 +129,6 @@ fn in_system(work: impl Future<Output = Result<()>>) -> Result<()> {
     let outcome = system.block_on(work);
     // Dropping it would wait for each one-shot run that is still going.
     std::mem::forget(system);
-    // On Windows the exit itself kills each job, with no time of grace.
-    #[cfg(unix)]
-    platform::end_all_trees();
+    platform::end_children();
     outcome
 }

@@ -3,6 +3,7 @@
 mod capture;
 mod detach;
 mod directory;
+mod exit;
 mod helper;
 mod input;
 mod limits;
@@ -27,6 +28,7 @@ use bytes::Bytes;
 pub use capture::capture_output;
 pub use detach::{end_process, process_name, spawn_detached};
 pub use directory::process_directory;
+pub use exit::{Coprocess, end_children};
 pub use helper::run_helper_if_asked;
 pub use input::CTRL_C;
 pub use limits::{run_blocking, start_actor_thread};
@@ -42,8 +44,6 @@ pub use stats::{ProcessStats, process_stats};
 pub use stdio::{standard_streams, stdin_is_pipe};
 #[cfg(unix)]
 use unix as os;
-#[cfg(unix)]
-pub use unix::end_all_trees;
 #[cfg(windows)]
 use windows as os;
 

@@ -4,7 +4,7 @@ use std::{
     collections::HashMap,
     io::{BufRead, BufReader, Write},
     path::Path,
-    process::{Child, Command, Stdio},
+    process::Command,
     sync::mpsc::{self, Receiver, Sender},
     thread,
     time::Duration,
@@ -12,7 +12,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use crate::platform;
+use crate::platform::{self, Coprocess};
 
 /// Enough for PowerShell to start on a busy machine. After it, the command asks.
 const REPLY_TIME: Duration = Duration::from_secs(30);
@@ -22,8 +22,8 @@ const SCRIPT_VARIABLE: &str = "PWSH_TERMINAL_PARSER";
 const WARM_UP: &str = "a -b 'c' | d { -not $e.f.g([h] 1) -is [i] }";
 
 pub struct PowerShellParser {
-    /// It ends by itself when its input closes, so it cannot outlive the server.
-    process: Child,
+    /// It also ends when its input closes, as it does if the server is killed.
+    _process: Coprocess,
     requests: Sender<String>,
     replies: Receiver<Vec<String>>,
     /// What a shell without a profile has, by lower-case name.
@@ -64,10 +64,9 @@ impl PowerShellParser {
             &mut command,
             windows_sys::Win32::System::Threading::CREATE_NO_WINDOW,
         );
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let (mut input, output) = process.stdin.take().zip(process.stdout.take()).context("it has no pipes")?;
+        let (process, mut input, output) = Coprocess::spawn(&mut command)?;
         let ((requests, to_send), (received, replies)) = (mpsc::channel::<String>(), mpsc::channel());
-        let mut parser = Self { process, requests, replies, default_aliases: HashMap::new() };
+        let mut parser = Self { _process: process, requests, replies, default_aliases: HashMap::new() };
         // On a thread, so that a stuck process costs a timeout and not a hang.
         thread::Builder::new().name("powershell-parser".into()).spawn(move || {
             let mut fields = BufReader::new(output).split(0).map_while(Result::ok);
@@ -106,14 +105,6 @@ impl PowerShellParser {
 
     fn reply(&self) -> Result<Vec<String>> {
         self.replies.recv_timeout(REPLY_TIME).ok().context("it gave no answer")
-    }
-}
-
-impl Drop for PowerShellParser {
-    fn drop(&mut self) {
-        // It may have ended already.
-        let _ = self.process.kill();
-        let _ = self.process.wait();
     }
 }
 

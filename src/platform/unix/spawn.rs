@@ -21,8 +21,8 @@ use super::reaper::{PROCESS_NAME, Report, Request, SUBCOMMAND};
 use super::terminal::Terminal;
 use crate::platform::{Launch, helper, lock, spawn_thread};
 
-/// Several times what a reaper needs. One that is slower goes on by itself.
-const TIME_TO_END_TREES: Duration = Duration::from_secs(2);
+/// A reaper needs a quarter of a second, unless the machine is crowded. One that takes longer goes on by itself.
+const TIME_TO_END_TREES: Duration = Duration::from_secs(5);
 
 /// The socket to each reaper that has yet to exit.
 static REAPERS: Mutex<Vec<Arc<ReaperSocket>>> = Mutex::new(Vec::new());
@@ -102,14 +102,15 @@ pub fn spawn(
 ) -> io::Result<ProcessTree> {
     let program = launch.locate()?;
     // The thread comes first, so that a failure to start it leaves no process behind.
-    let (sender, receiver) = mpsc::channel::<(Child, Option<Arc<ReaperSocket>>)>();
+    let (sender, receiver) = mpsc::channel::<(Child, Arc<ReaperSocket>, bool)>();
     let attend = move || {
-        let Ok((mut reaper, socket)) = receiver.recv() else { return };
-        let Some(socket) = socket else {
+        let Ok((mut reaper, socket, has_started)) = receiver.recv() else { return };
+        if has_started {
+            read_output(&socket);
+        } else {
             drop(read_output);
-            return drop(reaper.wait());
-        };
-        read_output(&socket);
+            socket.close();
+        }
         let _ = reaper.wait();
         lock(&REAPERS).retain(|other| !Arc::ptr_eq(other, &socket));
         REAPER_EXITED.notify_all();
@@ -119,21 +120,21 @@ pub fn spawn(
         let request = request(launch, program, matches!(output, Output::Terminal(_)));
         let (reaper, stream) = start_reaper(output)?;
         let socket = Arc::new(ReaperSocket { stream, closed: AtomicBool::new(false) });
-        let started =
-            start_program(&socket, &request).map(|root| ProcessTree { root, reaper: reaper.id() as pid_t, socket });
-        let socket = started.as_ref().ok().map(|tree| Arc::clone(&tree.socket));
-        lock(&REAPERS).extend(socket.clone());
-        sender.send((reaper, socket)).map_err(io::Error::other)?;
-        started
+        lock(&REAPERS).push(Arc::clone(&socket));
+        let (root, reaper_pid) = (start_program(&socket, &request), reaper.id() as pid_t);
+        sender.send((reaper, Arc::clone(&socket), root.is_ok())).map_err(io::Error::other)?;
+        Ok(ProcessTree { root: root?, reaper: reaper_pid, socket })
     };
     start().map_err(|error| launch.failed(error))
 }
 
-/// Ends every tree of this process and waits for it, so that none still writes or listens once the program has exited.
+/// Ends every tree of this process, and waits a while for that.
 pub fn end_all_trees() {
-    let reapers = lock(&REAPERS);
-    reapers.iter().for_each(|socket| socket.close());
-    drop(REAPER_EXITED.wait_timeout_while(reapers, TIME_TO_END_TREES, |reapers| !reapers.is_empty()));
+    drop(REAPER_EXITED.wait_timeout_while(lock(&REAPERS), TIME_TO_END_TREES, |reapers| {
+        // Each time, since a tree may have been starting.
+        reapers.iter().for_each(|socket| socket.close());
+        !reapers.is_empty()
+    }));
 }
 
 fn request(launch: &Launch, program: PathBuf, has_terminal: bool) -> Request {
