@@ -2,11 +2,13 @@
 
 use std::{
     io::Write,
+    pin::pin,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
+use futures_util::{FutureExt, future::maybe_done};
 
 use super::{announcement::Announcement, logs, presence};
 use crate::{actors::Hub, config::Config, id::SessionName, platform, server::start_hub};
@@ -24,6 +26,9 @@ pub struct Serve {
 impl Serve {
     pub async fn run(self, config: Config) -> Result<()> {
         logs::start(&config);
+        // The first poll sets the handlers, which must be there before anyone is told of this server.
+        let mut signal = pin!(maybe_done(platform::shutdown_signal()));
+        signal.as_mut().now_or_never();
         let (hub, guard) = start_hub(Arc::new(config))?;
         if !self.until_idle {
             hub.session(SessionName::main()).await?.wake();
@@ -40,7 +45,7 @@ impl Serve {
         }
 
         tokio::select! {
-            () = platform::shutdown_signal() => {}
+            () = signal => {}
             () = idle_for(&hub, hub.config.settings.server.keep_minutes), if self.until_idle => {}
         }
         drop(published);
