@@ -57,22 +57,22 @@ function Receive-PlainRequest($Line) {
 }
 
 # Enters $Text in place of the command line, and gives what stood there as a draft.
-function Submit-Line($Text, $IsRetry) {
-    $line = $cursor = $null
-    $editor::GetBufferState([ref] $line, [ref] $cursor)
-    if ($line) { $line.Insert($cursor, [string] $cursorSign) }
-    try {
-        if ($isViMode) { $editor::ViInsertMode() }
-        if ($line) { $editor::Replace(0, $line.Length, '') }
-        if ($Text) { $editor::Insert($Text) }
-        $editor::AcceptLine()
-    } catch {
-        # The editor throws once it has a wrong idea of where the prompt is, as after a resize or a garbled cursor report.
-        if ($IsRetry) { throw }
-        $global:Error.RemoveAt(0)
-        $editor::InvokePrompt($null, [Console]::CursorTop)
-        $null = Submit-Line $Text $true
+# The editor throws once it has lost track of its prompt, as after a resize, so a second try draws the prompt afresh.
+function Submit-Line($Text) {
+    $draft = $line = $cursor = $null
+    foreach ($isRetry in $false, $true) {
+        $editor::GetBufferState([ref] $line, [ref] $cursor)
+        if ($line -and -not $isRetry) { $draft = $line.Insert($cursor, [string] $cursorSign) }
+        try {
+            if ($isRetry) { $editor::InvokePrompt($null, [Console]::CursorTop) }
+            if ($isViMode) { $editor::ViInsertMode() }
+            if ($line) { $editor::Replace(0, $line.Length, '') }
+            if ($Text) { $editor::Insert($Text) }
+            $editor::AcceptLine()
+            return $draft
+        } catch { $global:Error.RemoveAt(0) }
     }
+    $draft
 }
 
 # Takes the lines with $Word in them out of what the arrow keys recall.
