@@ -107,6 +107,10 @@ impl Filter {
         }
     }
 
+    fn cut_off(&mut self) {
+        self.end(None, self.current.as_ref().map_or(Duration::ZERO, |capture| capture.began.elapsed()));
+    }
+
     fn captures(&mut self) -> impl Iterator<Item = &mut Capture> {
         self.current.iter_mut().chain(&mut self.earlier).chain(&mut self.outer)
     }
@@ -174,10 +178,10 @@ impl Drop for Filter {
         let outer = self.outer.len();
         match self.deferred.as_ref().and_then(|(steps, _)| steps.first()) {
             Some(&Captured::Ended { exit_code, duration }) => self.end(exit_code, duration),
-            _ => self.end(None, Duration::ZERO),
+            _ => self.cut_off(),
         }
         for _ in 0..outer {
-            self.end(None, Duration::ZERO);
+            self.cut_off();
         }
     }
 }

@@ -1,18 +1,21 @@
 //! One command's output: all of it on its way to the disk, and what each client has not yet been given.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Instant};
 
 use super::{CallId, CommandResult, Search, SearchJob, Started, Take, Watch};
 use crate::{
     caller::{Client, ClientId},
     filter::{Reducer, Rules},
-    output::{INCOMPLETE, OutputStore, Position, Progress, StoredOutput, Writer, Written},
+    output::{OutputStore, Position, Progress, StoredOutput, Writer, Written},
     per_client::PerClient,
     store::Author,
     terminal::{Size, Text},
     transcript::{Lines, Transcript},
 };
 
+/// For an answer that was read from the disk, if that lacks some of the output.
+pub(super) const LINES_MISSING: &str =
+    "Some of the output has been deleted or could not be written to the disk, so this answer may miss lines.";
 /// How much is read back from disk at once.
 const READ_BYTES: u64 = 256 << 10;
 
@@ -28,6 +31,7 @@ struct Cursor {
 
 pub struct Capture {
     pub started: Started,
+    pub began: Instant,
     owner: Option<ClientId>,
     rules: Arc<Rules>,
     outputs: OutputStore,
@@ -58,6 +62,7 @@ impl Capture {
             writer,
             owner: (started.source == Author::Ai).then(|| started.request.client.clone()),
             started,
+            began: Instant::now(),
             rules,
             outputs,
             reducer: None,
@@ -120,7 +125,7 @@ impl Capture {
         } else {
             let kept = self.kept_with(String::new());
             if kept.is_incomplete {
-                result.add_notice(&format!("{INCOMPLETE}, so lines may be missing here."));
+                result.add_notice(LINES_MISSING);
             }
             let unread = self.read_back(&kept, &client.id);
             unread.inspect_err(|fault| result.add_notice(&format!("Its output could not be read: {fault:#}"))).ok()
@@ -213,12 +218,10 @@ impl Capture {
 
     fn kept_with(&mut self, pending: String) -> StoredOutput {
         self.writer.flush();
-        let id = self.started.id.as_str();
-        let on_disk = self.outputs.open(id);
-        let is_deleted = on_disk.is_none() && self.bytes > 0;
-        let mut kept = on_disk.unwrap_or_else(|| StoredOutput::from_text(String::new())).with_pending(pending);
-        kept.is_incomplete = is_deleted || self.outputs.is_cut(id);
-        kept
+        self.outputs
+            .open(self.started.id.as_str())
+            .unwrap_or_else(|| StoredOutput::from_text(String::new()))
+            .with_pending(self.bytes, pending)
     }
 
     fn flush(&mut self) {

@@ -9,10 +9,10 @@ use std::{
 
 use regex::Regex;
 
-use super::{Take, Watch};
+use super::{Take, Watch, capture::LINES_MISSING};
 use crate::{
     caller::ClientId,
-    output::{Found, INCOMPLETE, Position, Progress, StoredOutput},
+    output::{Found, Position, Progress, StoredOutput},
 };
 
 /// A job stops at its next block after this long, so one whose call has been answered soon ends.
@@ -75,10 +75,7 @@ impl Search {
                 progress.map_err(|_| "The pattern is slow, and not all of the output was searched in time.")?;
             self.advance(progress.map_err(|fault| format!("The output could not be searched: {fault:#}."))?);
         }
-        if self.found.is_none() && output.is_incomplete {
-            return Err(format!("{INCOMPLETE}, so not all of it was searched."));
-        }
-        Ok(())
+        if output.is_incomplete { Err(LINES_MISSING.into()) } else { Ok(()) }
     }
 }
 

@@ -15,5 +15,5 @@ pub use self::output_store::OutputStore;
 pub use self::page::{PAGE_BYTES, Page};
 pub use self::quota::Quota;
 pub use self::search::{Found, Position, Progress};
-pub use self::stored_output::{INCOMPLETE, StoredOutput};
+pub use self::stored_output::StoredOutput;
 pub use self::writer::{Writer, Written};

@@ -9,8 +9,6 @@ use anyhow::Result;
 /// How much is read at once: small enough to stay in the processor's cache.
 pub const BLOCK_BYTES: u64 = 256 << 10;
 
-pub const INCOMPLETE: &str = "Some of its output has been deleted, or could not be written to the disk";
-
 /// A byte of the whole output, and the number of the line that it is in.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Offset {
@@ -43,7 +41,7 @@ pub struct StoredOutput {
     pub(super) line_index: Vec<Offset>,
     /// Where the text that may still change begins.
     pub(super) final_bytes: u64,
-    /// The command's session knows that some of it has been deleted, or could not be written.
+    /// Some of it has been deleted, or could not be written. Only [`StoredOutput::with_pending`] can tell.
     pub is_incomplete: bool,
 }
 
@@ -70,9 +68,14 @@ impl StoredOutput {
         Ok(output)
     }
 
-    /// Adds the lines of a running command that are not on disk yet.
-    pub fn with_pending(mut self, text: String) -> StoredOutput {
+    /// Adds the lines of a running command that are not on disk yet. They follow `earlier_bytes` that should be.
+    pub fn with_pending(mut self, earlier_bytes: u64, mut text: String) -> StoredOutput {
         let start = self.end();
+        self.is_incomplete = start < earlier_bytes;
+        // What the disk has may end within a line, and joining the two would make one that was never printed.
+        if self.is_incomplete && start > 0 && !text.is_empty() {
+            text.insert(0, '\n');
+        }
         self.parts.push(Part { span: start..start + text.len() as u64, source: Content::Memory(text) });
         self
     }

@@ -62,6 +62,18 @@ fn a_file_that_was_opened_ahead_stays_only_with_output() {
     }
 }
 
+#[test]
+#[cfg(unix)]
+fn a_file_that_is_deleted_before_any_output_is_made_again() {
+    let (_folder, outputs) = outputs();
+    let mut writer = outputs.writer("a1");
+    writer.open_ahead();
+    fs::remove_dir_all(outputs.folders()[0]).unwrap();
+    writer.push("text\n");
+    writer.finish(true);
+    assert_eq!(whole(&outputs.open("a1").unwrap()), "text\n");
+}
+
 fn every_page(read: impl Fn(u64) -> anyhow::Result<Page>) -> String {
     let (mut pages, mut next) = (Vec::new(), Some(0));
     while let Some(offset) = next {
@@ -219,7 +231,7 @@ fn find_follows_a_running_command_and_gives_each_match_once() {
     let mut look = |finished: &str, pending: &str, from| {
         writer.push(finished);
         writer.flush();
-        find(&outputs.open("run").unwrap().with_pending(pending.into()), &ready, from, 1)
+        find(&outputs.open("run").unwrap().with_pending(0, pending.into()), &ready, from, 1)
     };
     let from = look("one\n", "a progress bar", Position::default()).unwrap_err();
     assert!(from > Position::default());

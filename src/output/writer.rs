@@ -116,7 +116,9 @@ impl Writer {
     fn write(&mut self, piece: &str) -> io::Result<()> {
         // A segment ends with a line, unless the line will not end.
         let full = if self.in_line { 2 * self.segment_bytes } else { self.segment_bytes };
-        if self.segment.as_ref().is_none_or(|(_, start)| self.end.byte - start >= full) {
+        let is_full = self.segment.as_ref().is_none_or(|(_, start)| self.end.byte - start >= full);
+        // A file that was opened ahead may have been deleted since.
+        if is_full || (self.end.byte == 0 && !self.outputs.segment(&self.id, self.end)?.exists()) {
             self.begin_segment()?;
         }
         if let Some((file, _)) = &mut self.segment {

@@ -124,7 +124,7 @@ fn reduce(kept: &StoredOutput, mut reducer: Reducer, exit_code: Option<i32>, roo
     })
 }
 
-/// Says so if the end of the output is missing.
+/// Says so if some of the output is missing.
 fn cut_notice(outputs: &OutputStore, command: &StoredCommand, output: &StoredOutput) -> anyhow::Result<Option<String>> {
     // powershell-terminal-mcp counted lines in its own way.
     let printed = command.line_count.filter(|_| command.output.is_none()).unwrap_or(0);
@@ -141,9 +141,11 @@ fn cut_notice(outputs: &OutputStore, command: &StoredCommand, output: &StoredOut
 
 async fn find(hub: &Hub, id: String) -> Result<(StoredCommand, StoredOutput)> {
     let stored = hub.store(move |store| {
-        store
-            .command(&id)?
-            .with_context(|| format!("there is no command `{id:.80}`; get_command_history lists the known ones"))
+        store.command(&id)?.with_context(|| {
+            format!(
+                "there is no command `{id:.80}`, or its history was deleted; get_command_history lists the known ones"
+            )
+        })
     });
     let stored = stored.await?;
     let id = &stored.row.command_id;

@@ -96,6 +96,8 @@ pub struct Awaited {
     output: String,
     state: State,
     exit_code: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<String>,
 }
 
 impl Tool for WaitFor {
@@ -115,12 +117,12 @@ impl Tool for WaitFor {
             Call::Seek { pattern: self.pattern.0.clone(), context: self.context.map_or(0, |lines| lines.0), limit };
         let CommandResult { matched, output, state, exit_code, notice, .. } =
             call.send(&call.hub.session(self.session).await?, seek).await?;
-        let awaited = Awaited { matched: matched == Some(true), output, state, exit_code };
+        let mut awaited = Awaited { matched: matched == Some(true), output, state, exit_code, notice };
         if awaited.matched {
             return Ok(awaited);
         }
         let why = if state == State::Exited { "nothing is running any more" } else { "the time ran out" };
-        let notice = notice.map(|notice| format!(". {notice}")).unwrap_or_default();
+        let notice = awaited.notice.take().map(|notice| format!(". {notice}")).unwrap_or_default();
         let mut fields = json!(awaited);
         fields["error"] = json!(format!(
             "no line matched `{:.200}`, and {why}; poll shows what it printed{notice}",

@@ -150,16 +150,31 @@ mod unix {
         t.tab().sees("well");
     }
 
+    /// Makes the server's writes fail past this size, as on a full disk.
+    #[cfg(target_os = "linux")]
+    fn limit_files(t: &Terminal, bytes: libc::rlim_t) {
+        let limit = libc::rlimit { rlim_cur: bytes, rlim_max: libc::RLIM_INFINITY };
+        // SAFETY: the pointers are valid or null.
+        assert_eq!(unsafe { libc::prlimit(t.pid() as i32, libc::RLIMIT_FSIZE, &limit, std::ptr::null_mut()) }, 0);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_line_that_a_full_disk_has_cut_is_not_joined_to_a_later_one() {
+        let mut t = Terminal::with_shell("bash");
+        t.run("true");
+        limit_files(&t, 1000);
+        t.run("printf '%2000s\\n' first; printf 'Name: '; read name");
+        let found = t.call("wait_for", json!({ "pattern": "Name" }));
+        assert_eq!(found["output"].as_str().unwrap().trim_end(), "Name:");
+        assert_has(&found["notice"], "may miss lines");
+    }
+
     #[test]
     #[cfg(target_os = "linux")]
     fn with_no_room_on_the_disk_commands_run_and_the_ai_is_told() {
         let mut t = Terminal::with_shell("bash");
         t.run("true");
-        let limit_files = |t: &Terminal, bytes| {
-            let limit = libc::rlimit { rlim_cur: bytes, rlim_max: libc::RLIM_INFINITY };
-            // SAFETY: the pointers are valid or null.
-            assert_eq!(unsafe { libc::prlimit(t.pid() as i32, libc::RLIMIT_FSIZE, &limit, std::ptr::null_mut()) }, 0);
-        };
         limit_files(&t, 1000);
         let result = expect!(t.run("seq 20000; (exit 3)"), "exit_code": 3);
         assert_has(&result["output"], "20000");
@@ -220,8 +235,8 @@ fn deleted_output_is_named_as_deleted() {
 #[test]
 fn a_search_says_when_a_running_commands_output_is_deleted() {
     let mut t = Terminal::new();
-    let command = "'early'; Start-Sleep 200";
-    let running = t.run_with(command, json!({ "expect": "early" }));
+    let command = "'early'; 'more'; Start-Sleep 200";
+    let running = t.run_with(command, json!({ "expect": "more" }));
     std::fs::remove_dir_all(t.home.join("run")).unwrap();
     let search = t.refused("wait_for", json!({ "pattern": "never", "timeout": 0 }));
     assert_has(&expect!(search, "matched": false)["error"], "deleted");

@@ -108,13 +108,24 @@ fn a_server_that_is_asked_to_stop_exits_after_its_processes() {
     t.run_with("sh stubborn.sh in_session", json!({ "timeout": 0 }));
     t.begin("run_command", json!({ "command": "sh stubborn.sh one_shot" }));
     let mut pids = vec![t.number_in("in_session"), t.number_in("one_shot")];
-    for thread in fs::read_dir(format!("/proc/{}/task", t.pid())).unwrap() {
-        let children = fs::read_to_string(thread.unwrap().path().join("children")).unwrap_or_default();
-        pids.extend(children.split_whitespace().map(|pid| pid.parse::<u32>().unwrap()));
-    }
+    pids.extend(children(&t));
     t.stop();
-    pids.retain(|pid| is_alive(*pid));
-    assert_eq!(pids, [] as [u32; 0]);
+    assert!(!pids.into_iter().any(is_alive));
+
+    let history = t.call("get_command_history", json!({ "query": "in_session" }));
+    assert!(expect!(history["commands"][0], "status": "interrupted")["duration_ms"].as_u64() > Some(0));
+    // This server's parser is still starting.
+    eventually("the parser runs", || !children(&t).is_empty());
+    let pids = children(&t);
+    t.stop();
+    assert!(!pids.into_iter().any(is_alive));
+}
+
+#[cfg(target_os = "linux")]
+fn children(t: &Terminal) -> Vec<u32> {
+    let threads = fs::read_dir(format!("/proc/{}/task", t.pid())).unwrap().flatten();
+    let lists: String = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+    lists.split_whitespace().map(|pid| pid.parse().unwrap()).collect()
 }
 
 #[test]
