@@ -17,6 +17,7 @@ use std::{
 
 use tempfile::TempDir;
 
+const PORT_TRIES: usize = 5;
 const NOBODY: u32 = 65534;
 /// Preloaded into sshd, in place of the machine's lists of users and groups.
 const ACCOUNT: &str = r#"
@@ -57,6 +58,11 @@ impl Sshd {
     }
 
     fn start_with(keeps_user: bool) -> Self {
+        (0..PORT_TRIES).find_map(|_| Self::try_start(keeps_user)).expect("every port was taken")
+    }
+
+    /// `None` if another test has taken the port since it was found free.
+    fn try_start(keeps_user: bool) -> Option<Self> {
         let folder = tempfile::Builder::new().permissions(Permissions::from_mode(0o755)).tempdir().unwrap();
         let [source, library, key] = ["account.c", "account.so", "key"].map(|name| folder.path().join(name));
         fs::write(&source, ACCOUNT).unwrap();
@@ -88,13 +94,17 @@ impl Sshd {
         let mut process = command.spawn().unwrap();
         let mut log = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
         let first = log.next();
+        if first.as_ref().is_some_and(|line| line.contains("already in use")) {
+            process.wait().unwrap();
+            return None;
+        }
         assert!(first.as_ref().is_some_and(|line| line.contains("listening")), "sshd said {first:?}");
         std::thread::spawn(move || log.count());
         let login = format!(
             "ssh -t -F none -p {port} -o UserKnownHostsFile=hosts -o PreferredAuthentications=password \
              guest@127.0.0.1 'PS1=\"far> \" exec sh'"
         );
-        Self { password, login, port, home, process, folder }
+        Some(Self { password, login, port, home, process, folder })
     }
 
     /// Logs in to `shell` with no question asked, through `port`.

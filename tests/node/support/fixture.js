@@ -41,7 +41,10 @@ export function useFixture({ browserArgs, settings } = {}) {
     refusal: (...args) => fixture.server.ai.refusal(...args),
   };
 
-  before(async () => ([fixture.server, browser] = await Promise.all([overHttp({}, settings), launch(browserArgs)])));
+  before(async () => {
+    fixture.server = await overHttp({}, settings);
+    browser = await launch(browserArgs);
+  });
   beforeEach(() => fixture.run('Clear-Host').catch(() => fixture.call('restart_session')));
   afterEach(async () => {
     const faults = tabs.flatMap((tab) => tab.faults);
