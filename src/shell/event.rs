@@ -95,6 +95,13 @@ pub struct InnerState {
     pub may_be_gone: bool,
 }
 
+impl InnerState {
+    /// Its command has ended, and its prompt has not shown yet.
+    pub fn is_before_prompt(&self) -> bool {
+        self.is_free && !self.at_prompt
+    }
+}
+
 /// A `Read-Host` that waits.
 #[derive(Clone, Copy, Debug)]
 pub struct Question {

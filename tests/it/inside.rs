@@ -160,15 +160,72 @@ fn a_dropped_connection_is_an_error_and_nothing_runs_here() {
     expect!(t.run("ls"), "output": "");
 }
 
-#[test]
-fn a_program_that_follows_a_dropped_connection_is_not_typed_into() {
+/// Runs `last_command` in the far shell, and then drops the connection, after which a program here asks a question.
+fn assert_not_typed_into_after_a_drop(shell: &str, last_command: &str) {
     let sshd = Sshd::start();
     let mut t = Terminal::with_shell("bash");
-    t.run(&format!("{}; echo; read -p 'Next: ' next; echo \"[$next]\"", sshd.login_by_key("bash --norc", sshd.port)));
-    signal("KILL", &inside(&mut t, "echo $PPID")["output"]);
-    t.tab().sees("Next: ");
+    t.run(&format!("{}; echo; read -p 'Next'': ' next; echo \"[$next]\"", sshd.login_by_key(shell, sshd.port)));
+    let server = inside(&mut t, "echo $PPID")["output"].take();
+    let mut tab = t.tab();
+    inside(&mut t, last_command);
+    signal("KILL", &server);
+    tab.sees("Next: ");
     assert_has(&refused_inside(&mut t, "touch ran"), "nothing was typed");
     assert_has(&t.call("send_input", json!({ "text": "mine" }))["output"], "[mine]");
+}
+
+#[test]
+fn a_program_that_follows_a_dropped_connection_is_not_typed_into() {
+    FAR_SHELLS.iter().for_each(|shell| assert_not_typed_into_after_a_drop(shell, "true"));
+}
+
+#[test]
+fn a_connection_that_drops_before_the_prompt_is_noticed_in_bash() {
+    assert_not_typed_into_after_a_drop("bash --norc", "PS1='$(sleep 60)$ '");
+}
+
+#[test]
+fn a_connection_that_drops_before_the_prompt_is_noticed_in_zsh() {
+    assert_not_typed_into_after_a_drop("zsh -f", "setopt promptsubst; PS1='$(sleep 60)$ '");
+}
+
+#[test]
+fn a_connection_that_drops_before_the_prompt_is_noticed_in_sh() {
+    assert_not_typed_into_after_a_drop("dash", "PS1='$(sleep 60)$ '");
+}
+
+#[test]
+fn a_shell_that_follows_one_lost_before_its_prompt_can_be_entered() {
+    let sshd = Sshd::start();
+    let mut t = Terminal::with_shell("bash");
+    t.run(&format!("{}; PS1='next''$ ' dash", sshd.login_by_key("bash --norc", sshd.port)));
+    signal("KILL", &inside(&mut t, "PS1='$(sleep 60)$ '; echo $PPID")["output"]);
+    t.tab().sees("next$ ");
+    assert_has(&refused_inside(&mut t, "touch ran"), "needs an Enter");
+    t.call("send_input", json!({ "text": "" }));
+    expect!(inside(&mut t, "ls; echo here"), "output": "here", "cwd": t.dir);
+}
+
+#[test]
+fn a_slow_or_taller_prompt_costs_no_command() {
+    let sshd = Sshd::start();
+    for shell in ["bash --norc", "dash"] {
+        let mut t = logged_in(&sshd, shell);
+        inside(&mut t, "PS1='first row\n$([ ! -e slow ] || { rm slow; sleep 4; })$ '");
+        expect!(inside(&mut t, "touch slow; echo one"), "output": "one");
+        expect!(inside(&mut t, "echo two"), "output": "two");
+    }
+}
+
+#[test]
+fn a_question_of_an_inner_prompt_hook_can_be_answered() {
+    let sshd = Sshd::start();
+    let mut t = logged_in(&sshd, "bash --norc");
+    inside(&mut t, "PS1='$([ -e answer ] || { read -p \"Update? \" reply; echo \"$reply\" >answer; })$ '");
+    let waited = t.refused("execute_command", json!({ "command": "touch ran", "inside": true, "timeout": 1 }));
+    assert_has(&waited["error"], "nothing was typed");
+    t.call("send_input", json!({ "text": "later" }));
+    expect!(inside(&mut t, "ls; cat answer"), "output": "answer\nlater");
 }
 
 #[test]

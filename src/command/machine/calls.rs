@@ -134,6 +134,7 @@ impl Machine {
             ));
         }
         self.last_inner = None;
+        self.effects.extend(self.is_inner_prompt_late(now).then_some(Effect::AllowAnswer));
         self.note_input(input.ends_a_line(), now);
         self.effects.push(Effect::Type(input));
         Ok(())

@@ -28,7 +28,7 @@ pub enum Effect {
         only_if_own: bool,
     },
     StopEntering,
-    /// Let the AI type although no command runs.
+    /// Let the AI type although no command runs in the innermost shell.
     AllowAnswer,
     /// Undo the person's Ctrl+S, which would keep the prompt from showing.
     Resume,

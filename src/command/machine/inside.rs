@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 
-use super::{Effect, Machine, Outcome, Take};
+use super::{Effect, Machine, Outcome, Take, prompt_wait::QUESTION_SILENCE};
 use crate::{
     command::{CallId, Observation, Request, State, brief, detect::Waiting},
     error::Error,
@@ -20,7 +20,7 @@ const PROMPT_WAIT: Duration = Duration::from_secs(3);
 const PROBE_WAIT: Duration = Duration::from_secs(5);
 /// The hooks are about 25 KB as typed, which takes a while on a slow link.
 const LOAD_WAIT: Duration = Duration::from_secs(30);
-pub const RAN_NOWHERE: &str = "so this was not run, there or here";
+const RAN_NOWHERE: &str = "so this was not run, there or here";
 
 /// A call that waits until the innermost shell can take a command.
 pub struct Entrant {
@@ -110,6 +110,16 @@ impl Machine {
         request.inside.as_ref().is_some_and(|inside| Some(inside.level) == level)
     }
 
+    /// The prompt may never come: a prompt hook asks something, or the connection dropped and another program follows.
+    pub(super) fn is_inner_prompt_late(&self, now: Instant) -> bool {
+        self.inner.as_ref().is_some_and(InnerState::is_before_prompt)
+            && self.ended_at.is_some_and(|ended_at| now - ended_at >= QUESTION_SILENCE)
+    }
+
+    pub(super) fn asks_before_inner_prompt(&self, now: Instant) -> bool {
+        self.is_inner_prompt_late(now) && self.running.iter().any(|running| running.detector.waiting == Waiting::Known)
+    }
+
     /// Acts on a look at the screen. Says whether a probe has gone out, after which the look no longer holds.
     pub(super) fn probe_if_at_prompt(&mut self, Observation { probe, view }: &Observation, now: Instant) -> bool {
         let Some(running) = self.running.as_mut().filter(|_| self.entering_until.is_none()) else {
@@ -186,4 +196,12 @@ impl Machine {
         self.inner_end_is_news = false;
         self.last_inner.clone().filter(|_| self.is_queue_idle())
     }
+}
+
+/// For a command that waited in vain for an inner shell that has hooks.
+pub fn not_at_prompt() -> Error {
+    Error::Refused(format!(
+        "the inner shell has gone or is no longer at its prompt, {RAN_NOWHERE}, and nothing was typed. See \
+         read_terminal. If it shows a question, that needs an answer; if a new shell's prompt, that needs an Enter"
+    ))
 }

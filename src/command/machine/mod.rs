@@ -106,6 +106,8 @@ pub struct Machine {
     waiters: Vec<Waiter>,
     /// How the AI's last command ended.
     last: Outcome,
+    /// When the last command ended, whoever's it was.
+    ended_at: Option<Instant>,
     /// Whose command started last.
     last_author: Author,
     /// Until then, the person's Enter may yet start a command.
@@ -136,6 +138,7 @@ impl Machine {
             computed_at: None,
             waiters: Vec::new(),
             last: Outcome::default(),
+            ended_at: None,
             last_author: Author::Person,
             yield_until: None,
             typed_ahead: false,

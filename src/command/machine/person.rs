@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::{Machine, ShellState, calls::YIELD};
 use crate::{
     keyboard::{Focus, has_enter},
-    shell::Question,
+    shell::{InnerState, Question},
     store::Author,
 };
 
@@ -17,10 +17,7 @@ impl Machine {
             (Some(_), _) if self.is_submitting_inside() && self.submission.iter().any(|sent| !sent.unwatched) => {
                 Focus::BeforeAi
             }
-            (Some(_), _)
-                if self.last_author == Author::Ai
-                    && self.inner.iter().any(|inner| inner.is_free && !inner.at_prompt) =>
-            {
+            (Some(_), _) if self.last_author == Author::Ai && self.inner.iter().any(InnerState::is_before_prompt) => {
                 Focus::AfterAi
             }
             (Some(_), _) if self.inner.as_ref().is_some_and(|inner| inner.is_free && !inner.may_be_gone) => {

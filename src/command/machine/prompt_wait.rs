@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// A starting shell reads the terminal for reasons of its own, so only a longer silence can be a question.
-const QUESTION_SILENCE: Duration = Duration::from_secs(1);
+pub const QUESTION_SILENCE: Duration = Duration::from_secs(1);
 
 pub struct PromptWait {
     pub since: Instant,

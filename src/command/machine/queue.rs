@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Effect, Holder, Machine, Take, calls::person_in_control, inside::RAN_NOWHERE, submission::Submission};
+use super::{Effect, Holder, Machine, Take, calls::person_in_control, inside::not_at_prompt, submission::Submission};
 use crate::{
     command::{CallId, Request, Wait},
     error::Error,
@@ -92,8 +92,7 @@ impl Machine {
         for queued in std::mem::take(&mut self.queue) {
             match self.refused_at(&queued) <= now {
                 true if queued.request.inside.is_some() => {
-                    let reason = format!("the inner shell has gone or is no longer at its prompt, {RAN_NOWHERE}");
-                    self.effects.push(Effect::Refuse(queued.call, Error::Refused(reason)));
+                    self.effects.push(Effect::Refuse(queued.call, not_at_prompt()));
                 }
                 true => self.effects.push(Effect::Refuse(queued.call, self.busy())),
                 false => self.queue.push_back(queued),

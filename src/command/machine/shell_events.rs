@@ -151,7 +151,7 @@ impl Machine {
         let Some(running) = self.running.take() else { return };
         self.running = self.outer.pop();
         self.prompt_wait = self.running.is_none().then(|| PromptWait::new(now));
-        self.entering_until = None;
+        (self.entering_until, self.ended_at) = (None, Some(now));
         self.note_activity(now);
         let outcome = Outcome {
             inside: running.inside,

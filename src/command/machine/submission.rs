@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::{
     Effect, Holder, Machine, Outcome, Take,
     calls::person_in_control,
+    inside::not_at_prompt,
     queue::{Queued, WAKE_INTERVAL},
 };
 use crate::{command::State, error::Error, id::CommandId};
@@ -164,8 +165,12 @@ impl Machine {
             }
             _ if !is_due => return,
             Stage::Recording | Stage::Recorded => return self.refuse_submission(self.busy()),
-            Stage::Sent { at, .. } if self.gives_up_at(&submission.queued, at) <= now => {
-                return self.withdraw_submission(Some(Error::Refused(NOT_TAKEN.into())), now);
+            Stage::Sent { at, .. }
+                if self.gives_up_at(&submission.queued, at) <= now || self.asks_before_inner_prompt(now) =>
+            {
+                let refusal =
+                    if self.is_submitting_inside() { not_at_prompt() } else { Error::Refused(NOT_TAKEN.into()) };
+                return self.withdraw_submission(Some(refusal), now);
             }
             Stage::Sent { at, .. } => {
                 self.effects.extend(may_press.then_some(Effect::WakeAgain));

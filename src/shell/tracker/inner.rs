@@ -52,6 +52,8 @@ pub struct InnerLevel {
     pub may_be_gone: bool,
     /// A shell without a line editor prints its prompt after the mark.
     prompt_follows: bool,
+    /// The line ends in the last such prompt.
+    prompt_line_ends: usize,
     /// A console that paints frames has shown something since the prompt's mark.
     prompt_painted: bool,
 }
@@ -79,6 +81,7 @@ impl InnerLevel {
             ai_typed: false,
             may_be_gone: false,
             prompt_follows: false,
+            prompt_line_ends: 0,
             prompt_painted: false,
         }
     }
@@ -167,14 +170,14 @@ impl InnerLevel {
             return;
         }
         let is_prompt = std::mem::take(&mut self.prompt_follows);
-        // A console that paints frames shows the prompt after its mark, and uses line ends to reach rows that it erases.
-        let is_new = match fenced {
-            true => has_visible_characters(text) && std::mem::replace(&mut self.prompt_painted, true),
-            false => !is_prompt,
+        let line_ends = text.bytes.iter().filter(|byte| **byte == b'\n').count();
+        self.may_be_gone |= match fenced {
+            // Such a console shows the prompt after its mark, and uses line ends to reach rows that it erases.
+            true => has_visible_characters(text) && std::mem::replace(&mut self.prompt_painted, true) && line_ends > 0,
+            // What is taller than the last prompt may be another program's text.
+            false if is_prompt => line_ends > std::mem::replace(&mut self.prompt_line_ends, line_ends),
+            false => line_ends > 0,
         };
-        if is_new && text.bytes.contains(&b'\n') {
-            self.may_be_gone = true;
-        }
     }
 
     pub fn note_keys(&mut self, author: Author, keys: &[u8], outbox: &mut Outbox) {
@@ -190,7 +193,7 @@ impl InnerLevel {
 
     /// A command has just ended, and the prompt has not shown. Input meant for that command would run there.
     pub fn is_between_commands(&self) -> bool {
-        matches!(self.level.phase, Phase::BeforePrompt { .. }) && !self.line_entered
+        matches!(self.level.phase, Phase::BeforePrompt { asks: false }) && !self.line_entered
     }
 
     /// Lets the level act, and passes on only those of its events that an inner shell may cause.

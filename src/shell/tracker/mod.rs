@@ -237,7 +237,7 @@ impl Tracker {
 
     /// The profile or a prompt hook asks a question, so the AI may type until the prompt shows.
     pub fn allow_answer(&mut self) {
-        self.own.allow_answer();
+        self.innermost().0.allow_answer();
     }
 
     /// Whether input may go in: the AI's must not reach the prompt.

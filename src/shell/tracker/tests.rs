@@ -91,3 +91,17 @@ fn a_prompt_ends_a_command_only_after_ctrl_c() {
     stage.tracker.note_interrupt();
     assert!(matches!(stage.mark("B", "k")[..], [ShellEvent::Ended(Some(130)), ShellEvent::Ready]));
 }
+
+#[test]
+fn text_in_the_place_of_an_inner_prompt_casts_doubt_only_if_it_is_taller() {
+    let mut inner = InnerLevel::new(&Posix::Sh, "nonce".into(), Some(7));
+    let mut doubts_after = |text: &str| {
+        inner.read(Report::Ready { editor: false }, false, &mut Outbox::default());
+        inner.note_text(&Text::own(text), false);
+        inner.may_be_gone
+    };
+    assert!(doubts_after("~/app\r\n$ "));
+    assert!(!doubts_after("~/app/src\r\n$ "));
+    assert!(!doubts_after("$ "));
+    assert!(doubts_after("$ Connection closed.\r\nNext: "));
+}
