@@ -169,7 +169,7 @@ fn assert_not_typed_into_after_a_drop(shell: &str, last_command: &str) {
     let mut tab = t.tab();
     inside(&mut t, last_command);
     signal("KILL", &server);
-    tab.sees("Next: ");
+    tab.sees("Next:");
     assert_has(&refused_inside(&mut t, "touch ran"), "nothing was typed");
     assert_has(&t.call("send_input", json!({ "text": "mine" }))["output"], "[mine]");
 }
@@ -200,10 +200,37 @@ fn a_shell_that_follows_one_lost_before_its_prompt_can_be_entered() {
     let mut t = Terminal::with_shell("bash");
     t.run(&format!("{}; PS1='next''$ ' dash", sshd.login_by_key("bash --norc", sshd.port)));
     signal("KILL", &inside(&mut t, "PS1='$(sleep 60)$ '; echo $PPID")["output"]);
-    t.tab().sees("next$ ");
+    t.tab().sees("next$");
     assert_has(&refused_inside(&mut t, "touch ran"), "needs an Enter");
     t.call("send_input", json!({ "text": "" }));
+    assert_has(&refused_inside(&mut t, "touch ran"), "another shell's");
     expect!(inside(&mut t, "ls; echo here"), "output": "here", "cwd": t.dir);
+}
+
+#[test]
+fn a_command_meant_for_a_lost_login_does_not_run_in_the_next() {
+    let sshd = Sshd::start();
+    let mut t = Terminal::with_shell("bash");
+    let (first, second) =
+        (sshd.login_by_key("bash --norc", sshd.port), sshd.login_by_key("env PS1=ne\"\"xt% dash", sshd.port));
+    t.run(&format!("{first}; echo; {second}"));
+    let mut tab = t.tab();
+    let server = inside(&mut t, "mkdir build; cd build; PS1='fir''st$ '; echo $PPID")["output"].take();
+    tab.sees("first$");
+    signal("KILL", &server);
+    tab.sees("next%");
+    assert_has(&refused_inside(&mut t, "touch ran"), "another shell's");
+    expect!(inside(&mut t, "find . -name ran"), "output": "", "cwd": sshd.home);
+}
+
+#[test]
+fn an_inner_prompt_that_hangs_can_be_interrupted() {
+    let sshd = Sshd::start();
+    let mut t = logged_in(&sshd, "bash --norc");
+    inside(&mut t, "PROMPT_COMMAND+='\n[ -e hung ] || { touch hung; sleep 600; }'");
+    t.refused("execute_command", json!({ "command": "touch ran", "inside": true, "timeout": 1 }));
+    t.call("send_interrupt", json!({}));
+    expect!(inside(&mut t, "ls"), "output": "hung");
 }
 
 #[test]

@@ -47,6 +47,9 @@ impl Machine {
             }
             Call::Enter { consent } => self.enter(id, consent, now),
             Call::Poll(_) | Call::Seek { .. } | Call::Interrupt if let Some(outcome) = self.last_inner_outcome() => {
+                if matches!(call, Call::Interrupt) && self.is_inner_prompt_late(now) && self.ai_may_type() {
+                    self.interrupt(now);
+                }
                 self.answer_at_once(id, call, outcome, now);
             }
             Call::Poll(wait) => self.wait(id, wait, now),

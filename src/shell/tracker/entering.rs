@@ -19,6 +19,8 @@ use crate::{
 /// Each level slows every mark a little, and nobody nests this deep.
 const MAX_INNER_LEVELS: usize = 8;
 const ERASE_LINE: &str = "\r\x1b[K";
+const REPLACED: &str = "the inner shell has gone. The prompt is another shell's, with its own directory and variables, \
+    where later calls will act";
 
 pub struct Entering {
     probe: Probe,
@@ -103,6 +105,8 @@ impl Tracker {
                 return Ok(Step::Resuming);
             }
             inner.lose(&mut self.outbox);
+            // The hooks are still loaded, but the calls that wait were meant for the old shell.
+            self.outbox.events.push(ShellEvent::NotEntered(REPLACED.into()));
         }
         anyhow::ensure!(
             self.inner.len() < MAX_INNER_LEVELS,
