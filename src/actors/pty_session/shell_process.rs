@@ -29,7 +29,7 @@ pub enum PtyControl {
     Resume,
     /// The command is silent, with the cursor after this text.
     Paused(String),
-    /// The profile or a prompt hook asks something, which the AI may answer.
+    /// Something may ask a question before the prompt, which the AI may answer.
     AllowAnswer,
     /// Load the hooks into the shell whose prompt is showing.
     Enter {

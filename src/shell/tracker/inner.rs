@@ -170,7 +170,7 @@ impl InnerLevel {
             return;
         }
         let is_prompt = std::mem::take(&mut self.prompt_follows);
-        let line_ends = text.bytes.iter().filter(|byte| **byte == b'\n').count();
+        let line_ends = memchr::memchr_iter(b'\n', &text.bytes).count();
         self.may_be_gone |= match fenced {
             // Such a console shows the prompt after its mark, and uses line ends to reach rows that it erases.
             true => has_visible_characters(text) && std::mem::replace(&mut self.prompt_painted, true) && line_ends > 0,

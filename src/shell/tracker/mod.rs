@@ -235,7 +235,7 @@ impl Tracker {
         self.own.discard_unread_input(&mut self.outbox);
     }
 
-    /// The profile or a prompt hook asks a question, so the AI may type until the prompt shows.
+    /// Something may ask a question before the innermost shell's prompt, so the AI may type until that shows.
     pub fn allow_answer(&mut self) {
         self.innermost().0.allow_answer();
     }
